@@ -1,0 +1,54 @@
+//! What the page asks about a scenario.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Scenario;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub scenario: Scenario,
+    pub panel: PanelQuery,
+    /// The list of gates is long, so it is sent only while it is on screen.
+    pub with_gates: bool,
+}
+
+/// The panel on screen. Only that one is computed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PanelQuery {
+    Object(ObjectQuery),
+    Discovery,
+    Schema(SchemaQuery),
+    /// The body of a GET, for the raw form of Discovery and OpenAPI.
+    Raw(RawQuery),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ObjectQuery {
+    /// An index into the report's `objects`; past the end means the last.
+    pub object: usize,
+    /// The API versions to read it as. Those not served for its kind are skipped; none means its own.
+    pub read_as: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SchemaQuery {
+    /// Such as `apps/v1`. Without one, or if it is not served, that of the manifest's first object.
+    pub api_version: Option<String>,
+    /// The paths of the open rows.
+    pub expanded: BTreeSet<String>,
+    /// A search, like `inert_only`, shows the matching fields with their ancestors open.
+    pub search: String,
+    pub inert_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RawQuery {
+    /// Such as `/apis` or `/openapi/v3/apis/apps/v1`.
+    pub path: String,
+    /// Ask for aggregated discovery.
+    pub aggregated: bool,
+    /// Keep `x-kubecompat-inert`.
+    pub with_marks: bool,
+}

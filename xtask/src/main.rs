@@ -1,0 +1,3 @@
+//! The project's tasks, run as `cargo xtask`.
+
+fn main() {}
