@@ -1,3 +1,29 @@
 //! The project's tasks, run as `cargo xtask`.
 
-fn main() {}
+mod checks;
+mod process;
+mod site;
+mod tools;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Builds, tests and records kubecompat. Each task installs the tools that it lacks, and says so.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the page and serve it on loopback, rebuilding when a source changes
+    Serve(site::ServeOptions),
+    /// Check formatting and lints, then run the native tests and the browser tests
+    Test,
+    /// Build the static site in dist/
+    Dist,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Serve(options) => site::serve(&options),
+        Task::Test => checks::run_all(),
+        Task::Dist => site::dist(),
+    }
+}

@@ -1,0 +1,41 @@
+//! Every check of the project, the quickest first.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::tools::{WasmTools, browser, npm};
+use crate::{process, site};
+
+const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
+
+pub fn run_all() -> Result<()> {
+    npm::install()?;
+    let wasm = WasmTools::find_or_install()?;
+    let browser = browser::find_or_install()?;
+
+    step("Rust formatting", cargo().args(["fmt", "--all", "--check"]))?;
+    step("JavaScript and CSS lints", npm::command()?.args(["run", "--silent", "lint"]))?;
+    step("TypeScript types", npm::command()?.args(["run", "--silent", "types"]))?;
+    step("native lints", cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
+    step(
+        "wasm lints",
+        wasm.command("cargo-clippy")?
+            .args(["clippy", "--all-targets", "--features", "page", "--target", WasmTools::TARGET])
+            .args(DENY_WARNINGS),
+    )?;
+    step("native tests", cargo().args(["test", "--workspace"]))?;
+    site::dist()?;
+    step("browser tests", npm::command()?.args(["run", "--silent", "test"]).env(browser::SETTING, browser))?;
+    eprintln!("xtask: all checks passed");
+    Ok(())
+}
+
+fn cargo() -> Command {
+    process::command("cargo")
+}
+
+fn step(name: &str, command: &mut Command) -> Result<()> {
+    eprintln!("xtask: {name}");
+    process::run(command)
+}

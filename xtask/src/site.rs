@@ -1,0 +1,41 @@
+//! Building and serving the page.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process;
+use crate::tools::{WasmTools, npm};
+
+#[derive(clap::Args)]
+pub struct ServeOptions {
+    /// The port on 127.0.0.1
+    #[arg(long, default_value_t = 8080)]
+    port: u16,
+    /// Do not optimise: quicker to rebuild, slower to run
+    #[arg(long)]
+    debug: bool,
+}
+
+pub fn serve(options: &ServeOptions) -> Result<()> {
+    let mut trunk = trunk("serve")?;
+    // dist/ stays free of the reload script that Trunk adds while it serves.
+    trunk.args(["--dist", "target/serve", "--port", &options.port.to_string()]);
+    if !options.debug {
+        trunk.arg("--release");
+    }
+    process::run(&mut trunk)
+}
+
+pub fn dist() -> Result<()> {
+    process::run(trunk("build")?.arg("--release"))?;
+    eprintln!("xtask: the site is in {}", process::root().join("dist").display());
+    Ok(())
+}
+
+fn trunk(subcommand: &str) -> Result<Command> {
+    npm::install()?;
+    let mut trunk = WasmTools::find_or_install()?.command("trunk")?;
+    trunk.args([subcommand, "--skip-version-check"]);
+    Ok(trunk)
+}

@@ -1,0 +1,128 @@
+//! A Rust that targets wasm, Trunk and wasm-bindgen.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use super::announce_install;
+use crate::process::{self, root};
+
+const CONDA_PACKAGES: [&str; 4] =
+    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
+const TRUNK_VERSION: &str = "0.21.14";
+
+pub struct WasmTools {
+    /// Where programs are looked up: what we installed, then PATH.
+    directories: Vec<PathBuf>,
+}
+
+impl WasmTools {
+    pub const TARGET: &str = "wasm32-unknown-unknown";
+
+    pub fn find_or_install() -> Result<Self> {
+        let cache = cache_directory()?;
+        let mut tools = Self { directories: process::path_directories() };
+        tools.provide_target(&cache.join("toolchain"))?;
+        if !tools.has("trunk") {
+            tools.provide_crate(&cache, "trunk", "trunk", TRUNK_VERSION, &["--locked"])?;
+        }
+        // The program and the library must be of the very same version.
+        let lock = fs::read_to_string(root().join("Cargo.lock"))?;
+        let version = locked_version(&lock, "wasm-bindgen").context("Cargo.lock has no wasm-bindgen")?;
+        if tools.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
+            tools.provide_crate(&cache, "wasm-bindgen-cli", "wasm-bindgen", version, &[])?;
+        }
+        Ok(tools)
+    }
+
+    fn has(&self, program: &str) -> bool {
+        process::find_in(&self.directories, program).is_some()
+    }
+
+    pub fn command(&self, program: &str) -> Result<Command> {
+        let executable = process::find_in(&self.directories, program)
+            .with_context(|| format!("{program} is not installed"))?;
+        let mut command = process::command(executable);
+        command.env("PATH", env::join_paths(&self.directories)?);
+        // This may be another compiler than the native one. In one directory each would undo the other's work.
+        command.env("CARGO_TARGET_DIR", root().join("target/wasm")).env_remove("CARGO");
+        Ok(command)
+    }
+
+    fn output(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        process::output(self.command(program).ok()?.args(arguments))
+    }
+
+    fn has_target(&self) -> bool {
+        self.output("rustc", &["--print", "target-libdir", "--target", Self::TARGET])
+            .is_some_and(|directory| Path::new(&directory).is_dir())
+    }
+
+    fn provide_target(&mut self, prefix: &Path) -> Result<()> {
+        if self.has_target() {
+            return Ok(());
+        }
+        self.directories.insert(0, prefix.join("bin"));
+        if self.has_target() {
+            return Ok(());
+        }
+        if let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(process::find_on_path) {
+            announce_install("Rust for wasm, Trunk and Binaryen from conda-forge", prefix.display());
+            let mut create = process::command(conda);
+            create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
+            process::run(create.arg("--prefix").arg(prefix).args(CONDA_PACKAGES))
+        } else {
+            announce_install(Self::TARGET, "rustup's active toolchain");
+            process::run(process::command("rustup").args(["target", "add", Self::TARGET]))
+        }
+    }
+
+    fn provide_crate(
+        &mut self,
+        cache: &Path,
+        package: &str,
+        program: &str,
+        version: &str,
+        options: &[&str],
+    ) -> Result<()> {
+        let prefix = cache.join(format!("{program}-{version}"));
+        let bin = prefix.join("bin");
+        if process::find_in(std::slice::from_ref(&bin), program).is_none() {
+            announce_install(&format!("{program} {version} (a few minutes, once)"), prefix.display());
+            let mut install = process::command("cargo");
+            // Optimising these tools takes longer than it ever saves.
+            install.args(["install", package, "--version", version, "--bin", program, "--debug"]);
+            process::run(install.args(options).arg("--root").arg(&prefix))?;
+        }
+        self.directories.insert(0, bin);
+        Ok(())
+    }
+}
+
+fn cache_directory() -> Result<PathBuf> {
+    let base = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("found no home directory; set XDG_CACHE_HOME")?;
+    Ok(base.join("kubecompat"))
+}
+
+fn locked_version<'a>(lock: &'a str, package: &str) -> Option<&'a str> {
+    let name = format!("name = \"{package}\"");
+    let version = lock.lines().skip_while(|line| *line != name).nth(1)?;
+    version.strip_prefix("version = \"")?.strip_suffix('"')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::locked_version;
+
+    #[test]
+    fn a_locked_version_is_that_of_the_exact_name() {
+        let lock = "name = \"a-macro\"\nversion = \"2.0.0\"\n\nname = \"a\"\nversion = \"1.2.3\"\n";
+        assert_eq!(locked_version(lock, "a"), Some("1.2.3"));
+        assert_eq!(locked_version(lock, "b"), None);
+    }
+}
