@@ -7,4 +7,6 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 #[doc(hidden)]
+pub mod engine;
+#[doc(hidden)]
 pub mod scenario;

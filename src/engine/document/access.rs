@@ -1,0 +1,121 @@
+//! Reading and editing an object by dotted path, where an absent field reads as Go's zero value.
+
+use serde_json::{Map, Value};
+
+static NULL: Value = Value::Null;
+
+pub trait Json {
+    /// Null if absent. The empty path is the value itself.
+    fn at(&self, path: &str) -> &Value;
+    /// The entry of a map, whose key may hold dots.
+    fn entry_of(&self, path: &str, key: &str) -> Option<&str> {
+        self.at(path).get(key).and_then(Value::as_str)
+    }
+    fn has(&self, path: &str) -> bool {
+        !self.at(path).is_null()
+    }
+    fn text(&self, path: &str) -> &str {
+        self.at(path).as_str().unwrap_or_default()
+    }
+    fn int(&self, path: &str) -> i64 {
+        self.at(path).as_i64().unwrap_or_default()
+    }
+    fn is_true(&self, path: &str) -> bool {
+        self.at(path).as_bool().unwrap_or_default()
+    }
+    fn items(&self, path: &str) -> &[Value] {
+        self.at(path).as_array().map_or(&[], Vec::as_slice)
+    }
+    fn texts(&self, path: &str) -> impl Iterator<Item = &str> {
+        self.items(path).iter().filter_map(Value::as_str)
+    }
+    fn entries(&self, path: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.at(path).as_object().into_iter().flatten()
+    }
+    /// Absent, or a string, list or map with nothing in it.
+    fn lacks(&self, path: &str) -> bool {
+        match self.at(path) {
+            Value::Null => true,
+            Value::String(text) => text.is_empty(),
+            Value::Array(items) => items.is_empty(),
+            Value::Object(members) => members.is_empty(),
+            Value::Bool(_) | Value::Number(_) => false,
+        }
+    }
+}
+
+impl Json for Value {
+    fn at(&self, path: &str) -> &Value {
+        path.split_terminator('.').try_fold(self, |value, name| value.get(name)).unwrap_or(&NULL)
+    }
+}
+
+pub trait JsonMut {
+    fn at_mut(&mut self, path: &str) -> Option<&mut Value>;
+    /// Creates the objects on the way. Null removes the field instead.
+    fn set(&mut self, path: &str, value: impl Into<Value>);
+    fn set_entry(&mut self, path: &str, key: &str, value: impl Into<Value>);
+    /// Removes the field, and returns it or null.
+    fn remove(&mut self, path: &str) -> Value;
+    fn remove_entry(&mut self, path: &str, key: &str) -> Option<String>;
+    fn set_default(&mut self, path: &str, value: impl Into<Value>);
+    fn rename(&mut self, from: &str, to: &str) {
+        let value = self.remove(from);
+        self.set(to, value);
+    }
+    fn items_mut(&mut self, path: &str) -> &mut [Value] {
+        self.at_mut(path).and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    }
+}
+
+impl JsonMut for Value {
+    fn at_mut(&mut self, path: &str) -> Option<&mut Value> {
+        path.split_terminator('.').try_fold(self, |value, name| value.get_mut(name))
+    }
+
+    fn set(&mut self, path: &str, value: impl Into<Value>) {
+        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        insert(self, parent, name, value.into());
+    }
+
+    fn set_entry(&mut self, path: &str, key: &str, value: impl Into<Value>) {
+        insert(self, path, key, value.into());
+    }
+
+    fn remove(&mut self, path: &str) -> Value {
+        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        take(self, parent, name).unwrap_or_default()
+    }
+
+    fn remove_entry(&mut self, path: &str, key: &str) -> Option<String> {
+        take(self, path, key)?.as_str().map(Into::into)
+    }
+
+    fn set_default(&mut self, path: &str, value: impl Into<Value>) {
+        if !self.has(path) {
+            self.set(path, value);
+        }
+    }
+}
+
+fn take(root: &mut Value, parent: &str, name: &str) -> Option<Value> {
+    root.at_mut(parent)?.as_object_mut()?.remove(name)
+}
+
+fn insert(root: &mut Value, parent: &str, name: &str, value: Value) {
+    if value.is_null() {
+        take(root, parent, name);
+        return;
+    }
+    let holder = parent.split_terminator('.').try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null)));
+    if let Some(members) = holder.and_then(members) {
+        members.insert(name.into(), value);
+    }
+}
+
+fn members(value: &mut Value) -> Option<&mut Map<String, Value>> {
+    if value.is_null() {
+        *value = Value::Object(Map::new());
+    }
+    value.as_object_mut()
+}

@@ -1,0 +1,115 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// An `apiVersion`. The core group's name is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct GroupVersion {
+    pub group: String,
+    pub version: String,
+}
+
+/// The stability that a version's name promises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Alpha,
+    Beta,
+    Stable,
+}
+
+impl GroupVersion {
+    pub fn new(group: &str, version: &str) -> Self {
+        Self { group: group.into(), version: version.into() }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        match text.split_once('/') {
+            None => Ok(Self::new("", text)),
+            Some((group, version)) if !version.contains('/') => Ok(Self::new(group, version)),
+            Some(_) => Err(format!("unexpected GroupVersion string: {text}")),
+        }
+    }
+
+    /// `/api/v1` or `/apis/GROUP/VERSION`.
+    pub fn path(&self) -> String {
+        format!("/{}/{self}", if self.group.is_empty() { "api" } else { "apis" })
+    }
+
+    pub fn with_kind(&self, kind: &str) -> Gvk {
+        Gvk { group_version: self.clone(), kind: kind.into() }
+    }
+
+    pub fn level(&self) -> Option<Level> {
+        self.priority().map(|(level, ..)| level)
+    }
+
+    /// Kubernetes' version priority: greater is preferred, and a name of another form is least.
+    pub fn priority(&self) -> Option<(Level, u32, u32)> {
+        let numbered = self.version.strip_prefix('v')?;
+        for (word, level) in [("alpha", Level::Alpha), ("beta", Level::Beta)] {
+            if let Some((major, minor)) = numbered.split_once(word) {
+                return Some((level, major.parse().ok()?, minor.parse().ok()?));
+            }
+        }
+        Some((Level::Stable, numbered.parse().ok()?, 0))
+    }
+}
+
+impl fmt::Display for GroupVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.group.is_empty() {
+            write!(f, "{}/", self.group)?;
+        }
+        f.write_str(&self.version)
+    }
+}
+
+impl TryFrom<String> for GroupVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text)
+    }
+}
+
+impl From<GroupVersion> for String {
+    fn from(group_version: GroupVersion) -> Self {
+        group_version.to_string()
+    }
+}
+
+/// A group, a version and a kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Gvk {
+    pub group_version: GroupVersion,
+    pub kind: String,
+}
+
+impl Gvk {
+    pub fn group(&self) -> &str {
+        &self.group_version.group
+    }
+
+    pub fn version(&self) -> &str {
+        &self.group_version.version
+    }
+}
+
+impl fmt::Display for Gvk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.group_version, self.kind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stable_versions_outrank_newer_betas() {
+        let mut versions = ["v1alpha1", "v2beta1", "custom", "v1", "v10", "v2", "v2beta2"];
+        versions.sort_by_key(|version| std::cmp::Reverse(GroupVersion::new("a", version).priority()));
+        assert_eq!(versions, ["v10", "v2", "v1", "v2beta2", "v2beta1", "v1alpha1", "custom"]);
+    }
+}

@@ -1,0 +1,17 @@
+//! Kubernetes' own vocabulary: versions, kinds, field paths and errors.
+
+mod field_error;
+mod group_version;
+mod path;
+mod quantity;
+mod status;
+pub mod text;
+pub mod time;
+mod version;
+
+pub use field_error::{Fault, FieldError};
+pub use group_version::{GroupVersion, Gvk, Level};
+pub use path::{Path, Segment};
+pub use quantity::Quantity;
+pub use status::Status;
+pub use version::Version;

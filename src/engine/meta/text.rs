@@ -1,0 +1,45 @@
+//! Values as Go prints and reads them in the server's messages.
+
+use std::fmt::Write;
+
+/// Go's `%q`.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        let code = u32::from(c);
+        // Writing to a String cannot fail.
+        let _ = match c {
+            '"' | '\\' => write!(quoted, "\\{c}"),
+            '\n' => write!(quoted, "\\n"),
+            '\r' => write!(quoted, "\\r"),
+            '\t' => write!(quoted, "\\t"),
+            _ if c.is_ascii_control() => write!(quoted, "\\x{code:02x}"),
+            _ if is_invisible(c) => write!(quoted, "\\u{code:04x}"),
+            _ => write!(quoted, "{c}"),
+        };
+    }
+    quoted + "\""
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control() || (c.is_whitespace() && c != ' ') || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+}
+
+/// Several errors as one message, each once.
+pub fn aggregate(messages: impl IntoIterator<Item = String>) -> String {
+    let mut seen = std::collections::BTreeSet::new();
+    let distinct: Vec<String> = messages.into_iter().filter(|message| seen.insert(message.clone())).collect();
+    match distinct.as_slice() {
+        [only] => only.clone(),
+        several => format!("[{}]", several.join(", ")),
+    }
+}
+
+/// Go's `strconv.ParseBool`, with its error.
+pub fn parse_bool(text: &str) -> Result<bool, String> {
+    match text {
+        "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
+        "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
+        _ => Err(format!("strconv.ParseBool: parsing {}: invalid syntax", quote(text))),
+    }
+}

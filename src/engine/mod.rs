@@ -1,0 +1,11 @@
+//! The API server's behaviour, with no I/O, clock, randomness or browser types.
+//!
+//! Each module depends only on those listed before it.
+
+pub mod meta;
+
+pub mod document;
+
+pub mod schema;
+
+pub mod release;

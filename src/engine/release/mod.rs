@@ -1,0 +1,81 @@
+//! What was recorded from one kube-apiserver binary.
+
+pub mod format;
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+pub use format::{Api, GateSpec, Resource, Stage};
+use format::{Binary, FORMAT, Operation, ReleaseFile};
+use sha2::{Digest, Sha256};
+
+use super::meta::{GroupVersion, Gvk, Version};
+use super::schema::{TypeGraph, TypeId};
+
+#[derive(Debug)]
+pub struct Release {
+    pub version: Version,
+    pub binary: Binary,
+    pub emulates: Vec<Version>,
+    pub flags: BTreeMap<String, bool>,
+    pub gates: BTreeMap<String, Vec<GateSpec>>,
+    pub apis: Vec<Api>,
+    pub types: TypeGraph,
+    pub operations: Vec<Operation>,
+    kinds: BTreeMap<GroupVersion, BTreeMap<String, String>>,
+}
+
+impl Release {
+    pub fn parse(json: &str) -> Result<Self, String> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let later = |format| format!("this release file has format {format}, and this kubecompat reads format {FORMAT}");
+        let file: ReleaseFile = serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
+            Ok(Header { format }) if format != FORMAT => later(format),
+            _ => format!("this is not a release file: {error}"),
+        })?;
+        if file.format != FORMAT {
+            return Err(later(file.format));
+        }
+        let ReleaseFile { version, binary, emulates, flags, gates, apis, kinds, types, operations, .. } = file;
+        Ok(Self { version, binary, emulates, flags, gates, apis, types: TypeGraph::new(types)?, operations, kinds })
+    }
+
+    /// The type of a kind that the binary can decode, whether or not it serves it.
+    pub fn type_of(&self, gvk: &Gvk) -> Option<TypeId> {
+        self.types.find(self.kinds.get(&gvk.group_version)?.get(&gvk.kind)?)
+    }
+
+    /// Every group version that the binary can decode.
+    pub fn registered(&self) -> impl Iterator<Item = &GroupVersion> {
+        self.kinds.keys()
+    }
+
+    pub fn api(&self, group_version: &GroupVersion) -> Option<&Api> {
+        self.apis.iter().find(|api| api.group_version == *group_version)
+    }
+
+    /// The gate's state at a version; `None` if the gate is unknown, or newer than that.
+    pub fn gate_at(&self, name: &str, version: Version) -> Option<GateSpec> {
+        self.gates.get(name)?.iter().rev().find(|spec| spec.since <= version).copied()
+    }
+}
+
+impl Api {
+    /// What a resource's requests and replies hold, which for `scale` is of another group.
+    pub fn kind_of(&self, resource: &Resource) -> Gvk {
+        let listing = &resource.listing;
+        match &listing.version {
+            Some(version) => GroupVersion::new(listing.group.as_deref().unwrap_or_default(), version).with_kind(&listing.kind),
+            None => self.group_version.with_kind(&listing.kind),
+        }
+    }
+}
+
+/// Discovery's `storageVersionHash`.
+pub fn storage_version_hash(gvk: &Gvk) -> String {
+    let digest = Sha256::digest(format!("{}/{}/{}", gvk.group(), gvk.version(), gvk.kind));
+    BASE64_STANDARD.encode(digest.get(..8).unwrap_or_default())
+}

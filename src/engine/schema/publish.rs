@@ -1,0 +1,63 @@
+//! A type's OpenAPI v3 schema.
+
+use serde_json::{Map, Value, json};
+
+use super::{Body, Shape, TypeGraph, TypeId};
+use crate::engine::document::{JsonMut, patch};
+
+pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
+
+/// The schema that the server publishes, without descriptions.
+pub fn schema(graph: &TypeGraph, id: TypeId) -> Value {
+    let mut schema = implied_schema(graph, id);
+    if let Some(changes) = &graph.get(id).schema_patch {
+        patch::merge(&mut schema, changes);
+    }
+    schema
+}
+
+/// What the Go type alone implies. A release file holds only the difference from this.
+pub fn implied_schema(graph: &TypeGraph, id: TypeId) -> Value {
+    let fields = graph.get(id).fields();
+    let mut schema = json!({"type": "object"});
+    if !fields.is_empty() {
+        let properties: Map<String, Value> = fields.iter().map(|field| (field.name.clone(), of_shape(graph, &field.shape))).collect();
+        schema.set("properties", properties);
+    }
+    schema
+}
+
+pub fn reference(type_name: &str) -> Value {
+    json!({"$ref": format!("{REFERENCE_PREFIX}{type_name}")})
+}
+
+fn of_shape(graph: &TypeGraph, shape: &Shape) -> Value {
+    match graph.resolve(shape) {
+        Shape::Bool => json!({"type": "boolean"}),
+        Shape::Int32 => json!({"type": "integer", "format": "int32"}),
+        Shape::Int64 => json!({"type": "integer", "format": "int64"}),
+        Shape::Float => json!({"type": "number", "format": "double"}),
+        Shape::String | Shape::Pointer(_) => json!({"type": "string"}),
+        Shape::Bytes => json!({"type": "string", "format": "byte"}),
+        Shape::List(item) => json!({"type": "array", "items": of_shape(graph, item)}),
+        Shape::Map(entry) => json!({"type": "object", "additionalProperties": of_shape(graph, entry)}),
+        Shape::Named(id) => {
+            let target = graph.get(*id);
+            let mut schema = json!({"allOf": [reference(&target.name)]});
+            if matches!(target.body, Body::Struct(_)) && !matches!(shape, Shape::Pointer(_)) {
+                schema.set("default", json!({}));
+            }
+            schema
+        }
+    }
+}
+
+/// Calls `visit` with the name of each type that a schema refers to.
+pub fn references(schema: &Value, visit: &mut impl FnMut(&str)) {
+    match schema {
+        Value::String(text) => text.strip_prefix(REFERENCE_PREFIX).into_iter().for_each(visit),
+        Value::Array(items) => items.iter().for_each(|item| references(item, visit)),
+        Value::Object(members) => members.values().for_each(|member| references(member, visit)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
