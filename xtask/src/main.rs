@@ -2,6 +2,7 @@
 
 mod checks;
 mod process;
+mod record;
 mod site;
 mod tools;
 
@@ -18,6 +19,8 @@ enum Task {
     Test,
     /// Build the static site in dist/
     Dist,
+    /// Record release data from real kube-apiservers on loopback
+    Record(record::Options),
 }
 
 fn main() -> Result<()> {
@@ -25,5 +28,6 @@ fn main() -> Result<()> {
         Task::Serve(options) => site::serve(&options),
         Task::Test => checks::run_all(),
         Task::Dist => site::dist(),
+        Task::Record(options) => record::run(&options),
     }
 }

@@ -107,7 +107,9 @@ fn insert(root: &mut Value, parent: &str, name: &str, value: Value) {
         take(root, parent, name);
         return;
     }
-    let holder = parent.split_terminator('.').try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null)));
+    let holder = parent
+        .split_terminator('.')
+        .try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null)));
     if let Some(members) = holder.and_then(members) {
         members.insert(name.into(), value);
     }

@@ -27,6 +27,8 @@ pub fn between(from: &Value, to: &Value) -> Option<Value> {
     }
     let (Value::Object(old), Value::Object(new)) = (from, to) else { return Some(to.clone()) };
     let removed = old.keys().filter(|name| !new.contains_key(*name)).map(|name| (name.clone(), Value::Null));
-    let changed = new.iter().filter_map(|(name, value)| Some((name.clone(), between(old.get(name).unwrap_or(&Value::Null), value)?)));
+    let changed = new.iter().filter_map(|(name, value)| {
+        Some((name.clone(), between(old.get(name).unwrap_or(&Value::Null), value)?))
+    });
     Some(removed.chain(changed).collect())
 }

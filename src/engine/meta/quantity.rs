@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-const MALFORMED: &str = "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'";
+const MALFORMED: &str =
+    "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'";
 const BAD_SUFFIX: &str = "unable to parse quantity's suffix";
 const BAD_NUMBER: &str = "unable to parse numeric part of quantity";
 const DECIMAL_SUFFIXES: [(&str, i32); 10] =
@@ -39,7 +40,8 @@ impl Quantity {
         let (whole, rest) = split_digits(unsigned);
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
         let (notation, power) = read_suffix(suffix)?;
-        let significant = Some(whole.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
+        let significant =
+            Some(whole.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
         let digits = format!("{significant}{fraction}");
         let places = i32::try_from(fraction.len()).map_err(|_| BAD_NUMBER)?;
 
@@ -49,7 +51,10 @@ impl Quantity {
             (fits, digits.parse::<u64>().is_ok_and(|number| number % 8 != 0))
         } else {
             let scale = power.saturating_sub(places);
-            (digits.len() <= 18 && scale >= -9, scale % 3 == 0 && !digits.ends_with("000") && significant != "0")
+            (
+                digits.len() <= 18 && scale >= -9,
+                scale % 3 == 0 && !digits.ends_with("000") && significant != "0",
+            )
         };
         if !short && whole.is_empty() && fraction.is_empty() {
             return Err(BAD_NUMBER);
@@ -129,7 +134,10 @@ impl Quantity {
         let exponent = self.exponent.min(other.exponent);
         let sum = self.in_units(exponent).zip(other.in_units(exponent)).and_then(|(a, b)| a.checked_add(b));
         let notation = if self.is_zero() { other.notation } else { self.notation };
-        sum.map_or_else(|| self.max(other).clone(), |mantissa| Self { mantissa, exponent, notation, spelling: None })
+        sum.map_or_else(
+            || self.max(other).clone(),
+            |mantissa| Self { mantissa, exponent, notation, spelling: None },
+        )
     }
 }
 
@@ -143,8 +151,16 @@ fn read_suffix(suffix: &str) -> Result<(Notation, i32), &'static str> {
     if !split_digits(after_letters.strip_prefix(['+', '-']).unwrap_or(after_letters)).1.is_empty() {
         return Err(MALFORMED);
     }
-    let decimal = DECIMAL_SUFFIXES.iter().find(|(name, _)| *name == suffix).map(|(_, power)| (Notation::Decimal, *power));
-    let binary = || (0..).zip(BINARY_SUFFIXES).find(|(_, name)| *name == suffix).map(|(power, _)| (Notation::Binary, power));
+    let decimal = DECIMAL_SUFFIXES
+        .iter()
+        .find(|(name, _)| *name == suffix)
+        .map(|(_, power)| (Notation::Decimal, *power));
+    let binary = || {
+        (0..)
+            .zip(BINARY_SUFFIXES)
+            .find(|(_, name)| *name == suffix)
+            .map(|(power, _)| (Notation::Binary, power))
+    };
     let exponent = || Some((Notation::Exponent, suffix.strip_prefix(['e', 'E'])?.parse().ok()?));
     decimal.or_else(binary).or_else(exponent).ok_or(BAD_SUFFIX)
 }
@@ -163,7 +179,9 @@ impl fmt::Display for Quantity {
         if self.is_zero() {
             return f.write_str("0");
         }
-        if let Some(bytes) = self.in_units(0).filter(|bytes| self.notation == Notation::Binary && bytes.abs() >= 1024) {
+        if let Some(bytes) =
+            self.in_units(0).filter(|bytes| self.notation == Notation::Binary && bytes.abs() >= 1024)
+        {
             let power = (bytes.trailing_zeros() / 10).min(6);
             let suffix = BINARY_SUFFIXES.get(power as usize).unwrap_or(&"");
             return write!(f, "{}{suffix}", bytes >> (10 * power));
@@ -177,7 +195,9 @@ impl fmt::Display for Quantity {
             (_, 0) => Ok(()),
             (Notation::Exponent, power) => write!(f, "e{power}"),
             // Beyond exa the server has no suffix, and prints none.
-            (_, power) => f.write_str(DECIMAL_SUFFIXES.iter().find(|(_, p)| i64::from(*p) == power).map_or("", |(name, _)| name)),
+            (_, power) => f.write_str(
+                DECIMAL_SUFFIXES.iter().find(|(_, p)| i64::from(*p) == power).map_or("", |(name, _)| name),
+            ),
         }
     }
 }
@@ -217,7 +237,8 @@ mod tests {
 
     #[test]
     fn canonical_forms() {
-        let forms = [("0.25", "250m"), ("2048Mi", "2Gi"), ("2.5Gi", "2560Mi"), ("3000", "3k"), ("-1500m", "-1500m")];
+        let forms =
+            [("0.25", "250m"), ("2048Mi", "2Gi"), ("2.5Gi", "2560Mi"), ("3000", "3k"), ("-1500m", "-1500m")];
         for (written, canonical) in forms {
             assert_eq!(quantity(written).to_string(), canonical);
         }

@@ -34,7 +34,10 @@ impl Status {
     }
 
     pub fn no_such_resource() -> Self {
-        Self { details: json!({}), ..Self::new(404, "NotFound", "the server could not find the requested resource") }
+        Self {
+            details: json!({}),
+            ..Self::new(404, "NotFound", "the server could not find the requested resource")
+        }
     }
 
     pub fn method_not_allowed() -> Self {

@@ -22,7 +22,9 @@ pub fn quote(text: &str) -> String {
 }
 
 fn is_invisible(c: char) -> bool {
-    c.is_control() || (c.is_whitespace() && c != ' ') || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
 
 /// Several errors as one message, each once.

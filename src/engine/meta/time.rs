@@ -48,7 +48,12 @@ pub fn print((mut year, mut month, mut day): (i64, i64, i64), seconds: i64, frac
         (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
     }
     let clock = seconds.rem_euclid(86_400);
-    format!("{year:04}-{month:02}-{day:02}T{:02}:{:02}:{:02}{fraction}Z", clock / 3600, clock / 60 % 60, clock % 60)
+    format!(
+        "{year:04}-{month:02}-{day:02}T{:02}:{:02}:{:02}{fraction}Z",
+        clock / 3600,
+        clock / 60 % 60,
+        clock % 60
+    )
 }
 
 fn days_in(year: i64, month: i64) -> i64 {
@@ -69,7 +74,9 @@ impl<'a> Reader<'a> {
     fn expected(&self, element: &str) -> String {
         let micros = if self.precision == Precision::Micros { ".000000" } else { "" };
         let (text, rest) = (quote(self.text), quote(self.rest));
-        format!("parsing time {text} as \"2006-01-02T15:04:05{micros}Z07:00\": cannot parse {rest} as \"{element}\"")
+        format!(
+            "parsing time {text} as \"2006-01-02T15:04:05{micros}Z07:00\": cannot parse {rest} as \"{element}\""
+        )
     }
 
     fn out_of_range(&self, what: &str) -> String {
@@ -81,7 +88,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn number(&mut self, element: &str, width: usize, range: std::ops::RangeInclusive<i64>, what: &str) -> Result<i64, String> {
+    fn number(
+        &mut self,
+        element: &str,
+        width: usize,
+        range: std::ops::RangeInclusive<i64>,
+        what: &str,
+    ) -> Result<i64, String> {
         let (number, rest) = digits(self.rest, width).ok_or_else(|| self.expected(element))?;
         self.rest = rest;
         if range.contains(&number) { Ok(number) } else { Err(self.out_of_range(what)) }
@@ -89,7 +102,8 @@ impl<'a> Reader<'a> {
 
     /// The part that is kept: nothing, or a point and six digits.
     fn fraction(&mut self) -> Result<&'a str, String> {
-        let places = self.rest.strip_prefix('.').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
+        let places =
+            self.rest.strip_prefix('.').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
         let (taken, kept) = match self.precision {
             Precision::Seconds => (if places == 0 { 0 } else { places + 1 }, false),
             Precision::Micros if places >= 6 => (7, true),
@@ -126,7 +140,10 @@ mod tests {
 
     #[test]
     fn an_offset_moves_the_date() {
-        assert_eq!(normalize("2024-03-01T00:30:00.5+01:00", Precision::Seconds), Ok(Some("2024-02-29T23:30:00Z".into())));
+        assert_eq!(
+            normalize("2024-03-01T00:30:00.5+01:00", Precision::Seconds),
+            Ok(Some("2024-02-29T23:30:00Z".into()))
+        );
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What was recorded from one kube-apiserver binary.
 
 pub mod format;
+pub mod history;
 
 use std::collections::BTreeMap;
 
@@ -31,16 +32,30 @@ impl Release {
         struct Header {
             format: u32,
         }
-        let later = |format| format!("this release file has format {format}, and this kubecompat reads format {FORMAT}");
-        let file: ReleaseFile = serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
-            Ok(Header { format }) if format != FORMAT => later(format),
-            _ => format!("this is not a release file: {error}"),
-        })?;
+        let later = |format| {
+            format!("this release file has format {format}, and this kubecompat reads format {FORMAT}")
+        };
+        let file: ReleaseFile =
+            serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
+                Ok(Header { format }) if format != FORMAT => later(format),
+                _ => format!("this is not a release file: {error}"),
+            })?;
         if file.format != FORMAT {
             return Err(later(file.format));
         }
-        let ReleaseFile { version, binary, emulates, flags, gates, apis, kinds, types, operations, .. } = file;
-        Ok(Self { version, binary, emulates, flags, gates, apis, types: TypeGraph::new(types)?, operations, kinds })
+        let ReleaseFile { version, binary, emulates, flags, gates, apis, kinds, types, operations, .. } =
+            file;
+        Ok(Self {
+            version,
+            binary,
+            emulates,
+            flags,
+            gates,
+            apis,
+            types: TypeGraph::new(types)?,
+            operations,
+            kinds,
+        })
     }
 
     /// The type of a kind that the binary can decode, whether or not it serves it.
@@ -68,7 +83,8 @@ impl Api {
     pub fn kind_of(&self, resource: &Resource) -> Gvk {
         let listing = &resource.listing;
         match &listing.version {
-            Some(version) => GroupVersion::new(listing.group.as_deref().unwrap_or_default(), version).with_kind(&listing.kind),
+            Some(version) => GroupVersion::new(listing.group.as_deref().unwrap_or_default(), version)
+                .with_kind(&listing.kind),
             None => self.group_version.with_kind(&listing.kind),
         }
     }

@@ -133,11 +133,15 @@ impl TypeGraph {
     pub fn new(records: BTreeMap<String, TypeRecord>) -> Result<Self, String> {
         let names: Vec<String> = records.keys().cloned().collect();
         let types = records.into_iter().map(|(name, record)| {
-            let field = |FieldRecord(name, notation, omit)| Ok(Field { name, shape: parse_shape(&notation, &names)?, omit });
+            let field = |FieldRecord(name, notation, omit)| {
+                Ok(Field { name, shape: parse_shape(&notation, &names)?, omit })
+            };
             let body = match (Opaque::of(&name), record.alias) {
                 (Some(opaque), _) => Body::Opaque(opaque),
                 (None, Some(notation)) => Body::Alias(parse_shape(&notation, &names)?),
-                (None, None) => Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, String>>()?),
+                (None, None) => {
+                    Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, String>>()?)
+                }
             };
             Ok(Type { name, body, schema_patch: record.schema })
         });
@@ -208,7 +212,9 @@ fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, String> {
             .or_else(|| inside("map[string]").map(|inner| inner.map(Shape::Map)))
             .unwrap_or_else(|| {
                 let found = names.binary_search_by(|name| name.as_str().cmp(notation));
-                found.map(|index| Shape::Named(TypeId(index))).map_err(|_| format!("the type {notation} is not declared"))
+                found
+                    .map(|index| Shape::Named(TypeId(index)))
+                    .map_err(|_| format!("the type {notation} is not declared"))
             }),
     }
 }

@@ -21,7 +21,8 @@ pub fn implied_schema(graph: &TypeGraph, id: TypeId) -> Value {
     let fields = graph.get(id).fields();
     let mut schema = json!({"type": "object"});
     if !fields.is_empty() {
-        let properties: Map<String, Value> = fields.iter().map(|field| (field.name.clone(), of_shape(graph, &field.shape))).collect();
+        let properties: Map<String, Value> =
+            fields.iter().map(|field| (field.name.clone(), of_shape(graph, &field.shape))).collect();
         schema.set("properties", properties);
     }
     schema

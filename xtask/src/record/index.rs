@@ -1,0 +1,40 @@
+//! The two small files that span all releases.
+
+use kubecompat::engine::release::format::ReleaseFile;
+use kubecompat::engine::release::history::{History, Served};
+use kubecompat::scenario::{ReleaseEntry, ReleaseIndex};
+
+pub fn index(releases: &[ReleaseFile]) -> ReleaseIndex {
+    let entry = |release: &ReleaseFile| ReleaseEntry {
+        version: release.version.to_string(),
+        emulates: release.emulates.iter().rev().map(ToString::to_string).collect(),
+    };
+    ReleaseIndex { releases: releases.iter().rev().map(entry).collect() }
+}
+
+/// `releases` are oldest first.
+pub fn history(releases: &[ReleaseFile]) -> History {
+    let mut history =
+        History { releases: releases.iter().map(|release| release.version).collect(), ..History::default() };
+    for release in releases {
+        for (name, _) in
+            release.gates.iter().filter(|(_, specs)| specs.last().is_some_and(|spec| spec.default))
+        {
+            history.gates_on.entry(name.clone()).or_insert(release.version);
+        }
+        for api in &release.apis {
+            for resource in api
+                .resources
+                .iter()
+                .filter(|resource| resource.subresource().is_none() && resource.removed.is_none())
+            {
+                let kinds = history.kinds.entry(api.group_version.clone()).or_default();
+                kinds
+                    .entry(resource.listing.kind.clone())
+                    .or_insert(Served(release.version, release.version))
+                    .1 = release.version;
+            }
+        }
+    }
+    history
+}

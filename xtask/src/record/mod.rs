@@ -1,0 +1,130 @@
+//! `cargo xtask record`: release data from real kube-apiservers. `docs/releases.md` gives the method.
+
+mod attribution;
+mod discovery;
+mod gates;
+mod go_binary;
+mod index;
+mod install;
+mod openapi;
+mod release;
+mod server;
+mod types;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use kubecompat::engine::meta::Version;
+use kubecompat::engine::release::format::ReleaseFile;
+use serde_json::Value;
+use server::Program;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Minor releases to install and record, such as 1.34 [default: all that the page offers]
+    #[arg(conflicts_with = "server")]
+    releases: Vec<Version>,
+    /// Record this kube-apiserver binary instead
+    #[arg(long, value_name = "PATH")]
+    server: Option<PathBuf>,
+    /// The folder to write to [default: www/releases]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Write nothing, and fail if a file would change
+    #[arg(long)]
+    check: bool,
+    /// Start no server, and only rebuild the index and the history from the release files
+    #[arg(long, conflicts_with_all = ["releases", "server"])]
+    index_only: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let folder = options.out.clone().unwrap_or_else(|| crate::process::root().join("www/releases"));
+    fs::create_dir_all(&folder)?;
+    let output = Output { folder, check: options.check };
+    match (&options.server, options.releases.as_slice()) {
+        _ if options.index_only => {}
+        (Some(path), _) => output.record(path)?,
+        (None, []) => {
+            install::releases().try_for_each(|version| output.record(&install::server(version)?))?
+        }
+        (None, chosen) => chosen.iter().try_for_each(|version| output.record(&install::server(*version)?))?,
+    }
+    let releases = output.releases()?;
+    output.write("index.json", &serde_json::to_value(index::index(&releases))?)?;
+    output.write("history.json", &serde_json::to_value(index::history(&releases))?)
+}
+
+struct Output {
+    folder: PathBuf,
+    check: bool,
+}
+
+impl Output {
+    fn record(&self, path: &Path) -> Result<()> {
+        let program = Program::at(path)?;
+        eprintln!("Recording Kubernetes {}", program.version);
+        let earlier = self.releases()?.into_iter().rfind(|release| release.version < program.version);
+        let earlier_gates = earlier
+            .into_iter()
+            .flat_map(|release| release.gates)
+            .filter_map(|(name, history)| Some((name, *history.last()?)));
+        let release = release::record(&program, &earlier_gates.collect())?;
+        self.write(&format!("{}.json", release.version), &serde_json::to_value(release)?)
+    }
+
+    /// Oldest first.
+    fn releases(&self) -> Result<Vec<ReleaseFile>> {
+        let mut releases: Vec<ReleaseFile> = Vec::new();
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            if path
+                .file_name()
+                .and_then(|name| name.to_str()?.strip_suffix(".json")?.parse::<Version>().ok())
+                .is_some()
+            {
+                releases.push(
+                    serde_json::from_slice(&fs::read(&path)?)
+                        .with_context(|| format!("cannot read {}", path.display()))?,
+                );
+            }
+        }
+        releases.sort_by_key(|release| release.version);
+        Ok(releases)
+    }
+
+    fn write(&self, name: &str, content: &Value) -> Result<()> {
+        let (path, text) = (self.folder.join(name), in_lines(content, 2) + "\n");
+        if self.check {
+            ensure!(
+                fs::read_to_string(&path).is_ok_and(|old| old == text),
+                "{} is out of date",
+                path.display()
+            );
+            return Ok(());
+        }
+        Ok(fs::write(path, text)?)
+    }
+}
+
+/// Compact JSON with a line for each entry of the outer levels, so that a diff shows what changed.
+fn in_lines(value: &Value, levels: usize) -> String {
+    let wrap = |open, lines: Vec<String>, close| format!("{open}\n{}\n{close}", lines.join(",\n"));
+    match value {
+        Value::Object(members) if levels > 0 && !members.is_empty() => wrap(
+            '{',
+            members
+                .iter()
+                .map(|(name, member)| {
+                    format!("{}:{}", Value::from(name.as_str()), in_lines(member, levels - 1))
+                })
+                .collect(),
+            '}',
+        ),
+        Value::Array(items) if levels > 0 && !items.is_empty() => {
+            wrap('[', items.iter().map(|item| in_lines(item, levels - 1)).collect(), ']')
+        }
+        _ => value.to_string(),
+    }
+}

@@ -1,0 +1,146 @@
+//! API types: their Go declarations from the binary, and their schemas from its OpenAPI.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use kubecompat::engine::document::{Json, JsonMut, patch};
+use kubecompat::engine::meta::GroupVersion;
+use kubecompat::engine::schema::{FieldRecord, Omit, Opaque, TypeGraph, TypeRecord, publish};
+use serde_json::Value;
+
+use super::go_binary::{Descriptor, GoBinary, Kind};
+use super::openapi::Published;
+
+pub type Kinds = BTreeMap<GroupVersion, BTreeMap<String, String>>;
+
+pub fn record(binary: &GoBinary, published: &Published) -> Result<(Kinds, BTreeMap<String, TypeRecord>)> {
+    let structs: BTreeMap<String, Descriptor> =
+        binary.structs().into_iter().map(|(name, found)| (openapi_name(&name), found)).collect();
+    let kinds = registered_kinds(binary, &structs, published);
+    let mut declarations = Declarations { binary, types: BTreeMap::new() };
+    for name in published.schemas.keys().chain(kinds.values().flat_map(BTreeMap::values)) {
+        match structs.get(name) {
+            Some(descriptor) => {
+                drop(declarations.notation(*descriptor).with_context(|| format!("in {name}"))?)
+            }
+            // The linker drops a descriptor that only OpenAPI refers to.
+            None => drop(declarations.types.insert(name.clone(), TypeRecord::default())),
+        }
+    }
+    let mut types = declarations.types;
+    let graph = TypeGraph::new(types.clone()).map_err(anyhow::Error::msg)?;
+    for ((id, _), (name, record)) in graph.iter().zip(&mut types) {
+        let implied = publish::implied_schema(&graph, id);
+        let schema = published
+            .schemas
+            .get(name)
+            .map(|schema| if published.is_v2 { as_v3(schema, &implied) } else { schema.clone() });
+        record.schema = schema.and_then(|schema| patch::between(&implied, &schema));
+    }
+    Ok((kinds, types))
+}
+
+/// `k8s.io/api/apps/v1.Deployment` is `io.k8s.api.apps.v1.Deployment`.
+fn openapi_name(go_name: &str) -> String {
+    go_name.replacen("k8s.io/", "io.k8s.", 1).replace('/', ".")
+}
+
+/// The implied v3 schema, with what a v2 definition adds to it.
+fn as_v3(definition: &Value, implied: &Value) -> Value {
+    let mut schema = definition.clone();
+    for (name, property) in definition.entries("properties") {
+        let mut merged = implied.at("properties").get(name).cloned().unwrap_or_default();
+        for (key, value) in property.entries("").filter(|(key, _)| key.starts_with("x-") || *key == "enum") {
+            merged.set_entry("", key, value.clone());
+        }
+        schema.set_entry("properties", name, merged);
+    }
+    schema
+}
+
+/// A kind is a struct with a `kind` field, in the package of a registered group version.
+fn registered_kinds(
+    binary: &GoBinary,
+    structs: &BTreeMap<String, Descriptor>,
+    published: &Published,
+) -> Kinds {
+    let is_kind = |descriptor: Descriptor| {
+        let first =
+            binary.fields(descriptor).into_iter().next().and_then(|field| binary.name(field.descriptor));
+        first.is_some_and(|name| name.ends_with(".TypeMeta"))
+    };
+    let kinds_of = |group_version: &GroupVersion| {
+        let folder = match group_version.group.split('.').next() {
+            Some("") | None => "core",
+            Some("internal") => "apiserverinternal",
+            Some(label) => label,
+        };
+        let package = format!(".{folder}.{}", group_version.version);
+        let kind = |(name, descriptor): (&String, &Descriptor)| {
+            let (declared_in, kind) = name.rsplit_once('.')?;
+            (declared_in.ends_with(&package) && is_kind(*descriptor))
+                .then(|| (kind.to_string(), name.clone()))
+        };
+        structs.iter().filter_map(kind).collect()
+    };
+    published
+        .registered()
+        .into_iter()
+        .map(|group_version| (group_version.clone(), kinds_of(&group_version)))
+        .collect()
+}
+
+struct Declarations<'a> {
+    binary: &'a GoBinary,
+    types: BTreeMap<String, TypeRecord>,
+}
+
+impl Declarations<'_> {
+    /// A type in Go's notation, declaring the named types within it.
+    fn notation(&mut self, descriptor: Descriptor) -> Result<String> {
+        let Some(name) = self.binary.name(descriptor).map(|name| openapi_name(&name)) else {
+            return self.structure(descriptor);
+        };
+        if !self.types.contains_key(&name) {
+            // Declared before it is filled, since a type may contain itself.
+            self.types.insert(name.clone(), TypeRecord::default());
+            let record = match self.binary.kind(descriptor) {
+                _ if Opaque::of(&name).is_some() => TypeRecord::default(),
+                Kind::Struct => TypeRecord { fields: self.fields(descriptor)?, ..TypeRecord::default() },
+                _ => TypeRecord { alias: Some(self.structure(descriptor)?), ..TypeRecord::default() },
+            };
+            self.types.insert(name.clone(), record);
+        }
+        Ok(name)
+    }
+
+    fn structure(&mut self, descriptor: Descriptor) -> Result<String> {
+        Ok(match self.binary.kind(descriptor) {
+            Kind::Basic(name) => name.into(),
+            Kind::Pointer(inner) => format!("*{}", self.notation(inner)?),
+            Kind::Slice(inner) => format!("[]{}", self.notation(inner)?),
+            Kind::Map(inner) => format!("map[string]{}", self.notation(inner)?),
+            Kind::Struct | Kind::Other => bail!("a field has a type that JSON does not"),
+        })
+    }
+
+    fn fields(&mut self, descriptor: Descriptor) -> Result<Vec<FieldRecord>> {
+        let mut fields = Vec::new();
+        for field in self.binary.fields(descriptor) {
+            let options = field.tag.split("json:\"").nth(1).and_then(|rest| rest.split('"').next());
+            match options.map(|options| options.split(',').collect::<Vec<_>>()).as_deref() {
+                None | Some([] | ["-", ..]) => {}
+                Some(["", ..]) => fields.extend(self.fields(field.descriptor)?),
+                Some([name, options @ ..]) => {
+                    let omit = match options {
+                        _ if options.contains(&"omitzero") => Omit::Zero,
+                        _ if options.contains(&"omitempty") => Omit::Empty,
+                        _ => Omit::Never,
+                    };
+                    fields.push(FieldRecord((*name).into(), self.notation(field.descriptor)?, omit));
+                }
+            }
+        }
+        Ok(fields)
+    }
+}
