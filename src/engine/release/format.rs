@@ -28,6 +28,8 @@ pub struct ReleaseFile {
     pub types: BTreeMap<String, TypeRecord>,
     /// The distinct OpenAPI operations, which resources name by index.
     pub operations: Vec<Operation>,
+    #[serde(default)]
+    pub gated: super::gated::GatedFields,
 }
 
 /// Where the data came from.

@@ -1,6 +1,7 @@
 //! What was recorded from one kube-apiserver binary.
 
 pub mod format;
+pub mod gated;
 pub mod history;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ pub struct Release {
     pub apis: Vec<Api>,
     pub types: TypeGraph,
     pub operations: Vec<Operation>,
+    pub gated: gated::GatedFields,
     kinds: BTreeMap<GroupVersion, BTreeMap<String, String>>,
 }
 
@@ -43,8 +45,20 @@ impl Release {
         if file.format != FORMAT {
             return Err(later(file.format));
         }
-        let ReleaseFile { version, binary, emulates, flags, gates, apis, kinds, types, operations, .. } =
-            file;
+        let ReleaseFile {
+            version,
+            binary,
+            emulates,
+            flags,
+            gates,
+            apis,
+            kinds,
+            types,
+            operations,
+            gated,
+            gated,
+            ..
+        } = file;
         Ok(Self {
             version,
             binary,

@@ -150,7 +150,12 @@ pub fn histories(by_version: &BTreeMap<Version, Gates>) -> BTreeMap<String, Vec<
 pub fn switchable(gates: &Gates) -> Vec<String> {
     let free =
         gates.iter().filter(|(_, spec)| !spec.locked && matches!(spec.stage, Stage::Alpha | Stage::Beta));
-    free.map(|(name, _)| name.clone()).collect()
+    // Before 1.20 these need a token issuer, which a server does not have by default.
+    let needs_issuer = |name: &str, spec: &GateSpec| {
+        spec.since < Version::kube(20)
+            && ["BoundServiceAccountTokenVolume", "ServiceAccountIssuerDiscovery"].contains(&name)
+    };
+    free.filter(|(name, spec)| !needs_issuer(name, spec)).map(|(name, _)| name.clone()).collect()
 }
 
 /// The flag that turns on all of `gates` except those that are `off`.

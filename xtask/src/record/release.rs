@@ -86,6 +86,7 @@ pub fn record(program: &Program, earlier_gates: &Gates) -> Result<ReleaseFile> {
         kinds,
         types,
         operations,
+        gated: Default::default(),
     })
 }
 
@@ -110,7 +111,7 @@ impl Recorder<'_> {
 
     fn survey(&mut self, version: Version, switchable: &[String]) -> Result<Survey> {
         let every_gate = gates::flag(switchable, |_| false);
-        let server = self.serve(version, &[self.every_api(), every_gate.clone()], Wait::Ready)?;
+        let server = self.serve(version, &[self.every_api(), every_gate.clone()], Wait::Listing)?;
         // Discovery and OpenAPI settle just after readiness.
         std::thread::sleep(Duration::from_secs(2));
         let (mut apis, hashes) = discovery::read(&server)?;
@@ -143,7 +144,7 @@ impl Recorder<'_> {
             format!("--{FORWARD_COMPATIBLE}"),
             gates::flag(switchable, |_| false),
         ];
-        Ok(discovery::read(&self.serve(version, &flags, Wait::Ready)?)?.1)
+        Ok(discovery::read(&self.serve(version, &flags, Wait::Listing)?)?.1)
     }
 }
 

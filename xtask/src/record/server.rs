@@ -73,6 +73,9 @@ pub struct Storage {
 pub enum Wait {
     /// Every group version answers, but `/apis` may not list them all yet.
     Serving,
+    /// Ready but for the Service allocator, which under emulation may wait in vain for a later API.
+    /// The server then exits after a minute.
+    Listing,
     Ready,
 }
 
@@ -133,6 +136,9 @@ impl Storage {
         let mut server = Server { process, agent: agent.into(), url: format!("https://127.0.0.1:{port}") };
         let probe = match wait {
             Wait::Serving => "/version",
+            Wait::Listing => {
+                "/readyz?exclude=informer-sync&exclude=poststarthook/start-service-ip-repair-controllers&exclude=poststarthook/start-kubernetes-service-cidr-controller"
+            }
             Wait::Ready => "/readyz",
         };
         let started = Instant::now();
