@@ -56,7 +56,6 @@ impl Release {
             types,
             operations,
             gated,
-            gated,
             ..
         } = file;
         Ok(Self {
@@ -68,6 +67,7 @@ impl Release {
             apis,
             types: TypeGraph::new(types)?,
             operations,
+            gated,
             kinds,
         })
     }
