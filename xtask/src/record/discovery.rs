@@ -94,19 +94,16 @@ pub fn merge(known: &mut Vec<Api>, seen: Vec<Api>) {
     let mut next = 0;
     for api in seen {
         let Some(at) = known.iter().position(|other| other.group_version == api.group_version) else {
-            let in_group = |other: &Api| other.group_version.group == api.group_version.group;
-            let outranks = |other: &&Api| {
-                in_group(other) && other.group_version.priority() > api.group_version.priority()
-            };
-            let group_end = (next..=known.len()).find(|at| {
-                *at == 0
-                    || known
-                        .get(*at)
-                        .is_none_or(|other| other.group_version.group != known[at - 1].group_version.group)
-            });
-            let within_group =
-                known.iter().position(in_group).map(|first| first + known.iter().filter(outranks).count());
-            next = within_group.or(group_end).unwrap_or(next);
+            let group = &api.group_version.group;
+            let group_at = |at: usize| known.get(at).map(|other| &other.group_version.group);
+            if next == 0 || group_at(next - 1) != Some(group) {
+                let between_groups =
+                    (next..=known.len()).find(|at| *at == 0 || group_at(*at) != group_at(at - 1));
+                next = (0..known.len())
+                    .find(|at| group_at(*at) == Some(group))
+                    .or(between_groups)
+                    .unwrap_or(next);
+            }
             known.insert(next, api);
             next += 1;
             continue;

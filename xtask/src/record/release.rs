@@ -45,7 +45,7 @@ pub fn record(program: &Program, earlier_gates: &Gates) -> Result<ReleaseFile> {
     let file = std::fs::read(&program.path)?;
     let binary = GoBinary::load(&file).with_context(|| format!("cannot read {}", program.path.display()))?;
     let help = program.output(&["--help".into()])?;
-    let (flags, emulates) = (flags_in(&help), emulated_versions(&help, program.version));
+    let (flags, emulates) = (flags_in(&help), emulated_versions(program)?);
     let mut recorder = Recorder {
         program,
         storage: Storage::start()?,
@@ -207,8 +207,16 @@ fn flags_in(help: &str) -> BTreeMap<String, bool> {
     help.lines().filter_map(flag).collect()
 }
 
-/// From `Options are: kube=1.31..1.34`.
-fn emulated_versions(help: &str, own: Version) -> Vec<Version> {
-    let oldest = help.split("kube=").find_map(|rest| rest.split_once("..")?.0.parse::<Version>().ok());
-    (oldest.unwrap_or(own).minor..own.minor).map(|minor| Version { minor, ..own }).collect()
+/// Tries ever older versions until the binary objects.
+fn emulated_versions(program: &Program) -> Result<Vec<Version>> {
+    let mut versions = Vec::new();
+    for minor in (0..program.version.minor).rev() {
+        let version = Version { minor, ..program.version };
+        let complaints = program.output(&program.emulating(version))?;
+        if complaints.contains("emulation version") || complaints.contains("unknown flag") {
+            break;
+        }
+        versions.insert(0, version);
+    }
+    Ok(versions)
 }
