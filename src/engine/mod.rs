@@ -9,3 +9,11 @@ pub mod document;
 pub mod schema;
 
 pub mod release;
+
+pub mod config;
+
+pub mod kinds;
+
+pub mod server;
+
+pub mod cluster;

@@ -1,10 +1,14 @@
 //! The one input, a scenario, and the reports that answer it.
 
 mod flags;
+mod manifest;
+mod playground;
 pub mod question;
+pub mod replay;
 pub mod report;
 
 pub use flags::Flags;
+pub use playground::Playground;
 use serde::{Deserialize, Serialize};
 
 /// A server and what is sent to it. A result depends on nothing else.

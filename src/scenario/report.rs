@@ -245,6 +245,8 @@ pub struct SchemaRow {
     pub expandable: bool,
     pub expanded: bool,
     pub inert: Option<InertNote>,
+    /// The prober could not tell whether the field is gated.
+    pub unverified: bool,
     /// How many inert fields lie below.
     pub inert_below: usize,
 }

@@ -27,6 +27,18 @@ fn is_invisible(c: char) -> bool {
         || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
 
+/// The candidate that a misspelt word most likely meant.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = Some(word.to_lowercase()).filter(|word| word.len() < 100)?;
+    let distances = candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate));
+    distances
+        .min()
+        .filter(|(distance, _)| *distance <= (word.len() / 3).min(3))
+        .map(|(_, candidate)| candidate)
+}
+
 /// Several errors as one message, each once.
 pub fn aggregate(messages: impl IntoIterator<Item = String>) -> String {
     let mut seen = std::collections::BTreeSet::new();

@@ -1,6 +1,7 @@
 //! What no single release knows: when a gate came on, and when a kind came and went.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -33,4 +34,12 @@ impl History {
             format!("{first} at the latest")
         }
     }
+}
+
+/// The history of the releases that ship with kubecompat.
+pub fn recorded() -> &'static History {
+    static HISTORY: LazyLock<History> = LazyLock::new(|| {
+        serde_json::from_str(include_str!("../../../www/releases/history.json")).unwrap_or_default()
+    });
+    &HISTORY
 }

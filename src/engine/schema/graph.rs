@@ -181,6 +181,15 @@ impl TypeGraph {
         }
     }
 
+    /// The field at a dotted path below a struct, and its owner. Lists and maps on the way need no mention.
+    pub fn field_at(&self, root: TypeId, path: &str) -> Option<(TypeId, &Field)> {
+        let (parents, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let owner = parents
+            .split_terminator('.')
+            .try_fold(root, |id, step| self.struct_within(&self.get(id).field(step)?.shape))?;
+        Some((owner, self.get(owner).field(name)?))
+    }
+
     /// The shape as Go's errors name it.
     pub fn go_name(&self, shape: &Shape) -> String {
         match shape {

@@ -1,0 +1,168 @@
+//! The state of the feature gates.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::behavior;
+use crate::engine::meta::Version;
+use crate::engine::meta::text::{aggregate, parse_bool};
+use crate::engine::release::{GateSpec, Release, Stage, history};
+
+const ALL_OF_A_STAGE: [(&str, Stage); 2] = [("AllAlpha", Stage::Alpha), ("AllBeta", Stage::Beta)];
+
+/// A gate, one that it needs, and the server's refusal.
+const DEPENDENCIES: [(&str, &str, &str); 1] = [(
+    "UnknownVersionInteroperabilityProxy",
+    "StorageVersionAPI",
+    "UnknownVersionInteroperabilityProxy feature requires StorageVersionAPI feature flag to be enabled",
+)];
+
+type Settings = BTreeMap<String, bool>;
+
+#[derive(Debug)]
+pub struct Gates {
+    release: Rc<Release>,
+    emulated: Version,
+    settings: Settings,
+}
+
+impl Gates {
+    /// `pairs` are the parts of `--feature-gates`, such as `ImageVolume=true`.
+    pub fn new(release: Rc<Release>, emulated: Version, pairs: &[String]) -> Result<Self, String> {
+        let settings = parse(&release, pairs)?;
+        let errors = errors(&release, emulated, &settings);
+        if errors.is_empty() { Ok(Self { release, emulated, settings }) } else { Err(aggregate(errors)) }
+    }
+
+    /// Without the settings that the server would refuse, so that the page can list gates and mend them.
+    pub fn lenient(release: Rc<Release>, emulated: Version, pairs: &[String]) -> Self {
+        let settings = pairs
+            .iter()
+            .filter_map(|pair| parse(&release, std::slice::from_ref(pair)).ok())
+            .flatten()
+            .collect();
+        Self { release, emulated, settings }
+    }
+
+    /// Older servers check gates as they read the flag, and stop at the first error.
+    pub(super) fn check_early(release: &Release, pairs: &[String]) -> Result<(), String> {
+        errors(release, release.version, &parse(release, pairs)?).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// `None` if the binary has no such gate, or not yet at the emulated version.
+    pub fn spec(&self, name: &str) -> Option<GateSpec> {
+        self.release.gate_at(name, self.emulated)
+    }
+
+    /// A gate that the binary lacks is on if its feature has graduated, and off if it is still to come.
+    pub fn is_on(&self, name: &str) -> bool {
+        if !self.release.gates.contains_key(name) {
+            return history::recorded()
+                .gates_on
+                .get(name)
+                .is_some_and(|since| *since <= self.release.version);
+        }
+        self.spec(name).is_some_and(|spec| {
+            let of_its_stage = || {
+                ALL_OF_A_STAGE
+                    .iter()
+                    .find(|(_, stage)| *stage == spec.stage)
+                    .and_then(|(all, _)| self.settings.get(*all))
+            };
+            self.settings.get(name).or_else(of_its_stage).copied().unwrap_or(spec.default)
+        })
+    }
+
+    /// The first version after the emulated one at which a gate is on by default, in words.
+    pub fn first_on(&self, name: &str) -> Option<String> {
+        let own =
+            self.release.gates.get(name)?.iter().find(|spec| spec.default && spec.since > self.emulated);
+        let history = history::recorded();
+        let later = || {
+            history
+                .gates_on
+                .get(name)
+                .filter(|since| **since > self.release.version)
+                .map(|since| history.since(*since))
+        };
+        own.map(|spec| spec.since.to_string()).or_else(later)
+    }
+
+    pub(super) fn unmet_dependencies(&self) -> impl Iterator<Item = String> {
+        DEPENDENCIES
+            .iter()
+            .filter(|(gate, needed, _)| self.is_on(gate) && !self.is_on(needed))
+            .map(|(.., refusal)| (*refusal).into())
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let retiring = |(name, value): (&String, &bool)| {
+            let stage = match self.spec(name)?.stage {
+                Stage::GA => "GA",
+                Stage::Deprecated => "deprecated",
+                Stage::Alpha | Stage::Beta => return None,
+            };
+            Some(format!(
+                "Setting {stage} feature gate {name}={value}. It will be removed in a future release."
+            ))
+        };
+        let mut warnings: Vec<String> = self.settings.iter().filter_map(retiring).collect();
+        let is_alpha_and_on =
+            |name: &&str| self.spec(name).is_some_and(|spec| spec.stage == Stage::Alpha) && self.is_on(name);
+        let alpha: Vec<&str> =
+            self.release.gates.keys().map(String::as_str).filter(is_alpha_and_on).collect();
+        if self.emulated < self.release.version
+            && !alpha.is_empty()
+            && behavior::WARNS_OF_ALPHA_UNDER_EMULATION.holds_in(self.release.version)
+        {
+            warnings.push(format!("component has alpha features enabled in emulated version, this is unsupported: features=[{}]", alpha.join(" ")));
+        }
+        warnings
+    }
+}
+
+fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
+    let by_component = behavior::GATES_BY_COMPONENT.holds_in(release.version);
+    if by_component
+        && pairs.iter().any(|pair| pair.starts_with("kube:"))
+        && pairs.iter().any(|pair| !pair.contains(':'))
+    {
+        return Err(
+            "set kube feature gates with default empty prefix or kube: prefix consistently, do not mix use"
+                .into(),
+        );
+    }
+    let setting = |pair: &String| {
+        let pair = match pair.split_once(':').filter(|_| by_component) {
+            Some((component, pair)) if component.trim() == "kube" => pair,
+            Some((component, _)) => return Err(format!("component not registered: {}", component.trim())),
+            None => pair,
+        };
+        let (name, value) =
+            pair.split_once('=').ok_or_else(|| format!("missing bool value for {}", pair.trim()))?;
+        let (name, value) = (name.trim(), value.trim());
+        Ok((
+            name.into(),
+            parse_bool(value).map_err(|why| format!("invalid value of {name}={value}, err: {why}"))?,
+        ))
+    };
+    pairs.iter().map(setting).collect()
+}
+
+fn errors(release: &Release, emulated: Version, settings: &Settings) -> Vec<String> {
+    let mut errors = Vec::new();
+    for (name, value) in settings.iter().filter(|(name, _)| ALL_OF_A_STAGE.iter().all(|(all, _)| all != name))
+    {
+        if !release.gates.contains_key(name) {
+            errors.push(format!("unrecognized feature gate: {name}"));
+            break;
+        }
+        let why = match release.gate_at(name, emulated) {
+            Some(spec) if spec.locked && spec.default != *value => format!("locked to {}", spec.default),
+            Some(_) => continue,
+            None => format!("PreAlpha at emulated version {emulated}"),
+        };
+        errors.push(format!("cannot set feature gate {name} to {value}, feature is {why}"));
+    }
+    errors
+}

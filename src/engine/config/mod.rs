@@ -1,0 +1,146 @@
+//! From a binary and its flags to a running configuration, or to the server's own refusal.
+
+mod availability;
+pub mod behavior;
+mod flags;
+mod gates;
+mod runtime_config;
+
+use std::rc::Rc;
+
+pub use availability::Unserved;
+use behavior::Behavior;
+pub use flags::ServerFlags;
+pub use gates::Gates;
+use runtime_config::RuntimeConfig;
+
+use super::meta::text::aggregate;
+use super::meta::{GroupVersion, Version};
+use super::release::{Api, Release, Resource};
+use super::schema::TypeGraph;
+
+#[derive(Debug)]
+pub struct Config {
+    pub release: Rc<Release>,
+    /// The binary's own version unless a flag says otherwise.
+    pub emulated: Version,
+    pub gates: Gates,
+    /// What the server logs about its flags.
+    pub warnings: Vec<String>,
+    pub flags: ServerFlags,
+    /// For each resource of each API in the release.
+    unserved: Vec<Vec<Option<Unserved>>>,
+}
+
+impl Config {
+    pub fn start(release: Rc<Release>, arguments: &[String]) -> Result<Self, String> {
+        let (flags, complaint) = ServerFlags::parse(&release, arguments);
+        complaint.map_or(Ok(()), Err)?;
+        let emulated = flags.emulated_version()?.unwrap_or(release.version);
+        let gates = Gates::new(Rc::clone(&release), emulated, &flags.feature_gates)?;
+        let runtime_config = RuntimeConfig::parse(&flags.runtime_config);
+
+        let mut errors = version_errors(&release, emulated);
+        if flags.emulation_forward_compatible && emulated == release.version {
+            errors.push(same_version_error("EmulationForwardCompatible"));
+        }
+        if flags.runtime_config_forward_compatible && emulated == release.version {
+            errors.push(same_version_error("RuntimeConfigEmulationForwardCompatible"));
+        }
+        errors.extend(runtime_config.unknown_groups(&release));
+        errors.extend(gates.unmet_dependencies());
+        if !errors.is_empty() {
+            return Err(aggregate(errors));
+        }
+        runtime_config.check_values(&release)?;
+
+        let warnings = [gates.warnings(), runtime_config.warnings(&release, emulated)].concat();
+        let mut config = Self { release, emulated, gates, warnings, flags, unserved: Vec::new() };
+        config.unserved = availability::decide(&config, &runtime_config)?;
+        Ok(config)
+    }
+
+    pub fn types(&self) -> &TypeGraph {
+        &self.release.types
+    }
+
+    /// Whether the binary behaves in a certain way. Emulation does not change that.
+    pub fn has(&self, behavior: Behavior) -> bool {
+        behavior.holds_in(self.release.version)
+    }
+
+    pub fn is_on(&self, gate: &str) -> bool {
+        self.gates.is_on(gate)
+    }
+
+    pub fn min_compatibility(&self) -> Version {
+        min_compatibility(&self.release, self.emulated)
+    }
+
+    /// Every API of the binary in discovery's order, each resource with the reason if it is not served.
+    pub fn apis(
+        &self,
+    ) -> impl Iterator<Item = (&Api, impl Iterator<Item = (&Resource, Option<&Unserved>)> + Clone)> {
+        let pairs = self.release.apis.iter().zip(&self.unserved);
+        pairs.map(|(api, unserved)| (api, api.resources.iter().zip(unserved.iter().map(Option::as_ref))))
+    }
+
+    pub fn served_apis(&self) -> impl Iterator<Item = &Api> {
+        self.apis().filter_map(|(api, mut resources)| {
+            resources.any(|(_, unserved)| unserved.is_none()).then_some(api)
+        })
+    }
+
+    pub fn resources<'a>(
+        &'a self,
+        group_version: &GroupVersion,
+    ) -> impl Iterator<Item = (&'a Resource, Option<&'a Unserved>)> + use<'a> {
+        self.apis()
+            .find(|(api, _)| api.group_version == *group_version)
+            .into_iter()
+            .flat_map(|(_, resources)| resources)
+    }
+
+    pub fn served<'a>(
+        &'a self,
+        group_version: &GroupVersion,
+    ) -> impl Iterator<Item = &'a Resource> + use<'a> {
+        self.resources(group_version)
+            .filter_map(|(resource, unserved)| unserved.is_none().then_some(resource))
+    }
+
+    pub fn storage_version<'a>(&self, resource: &'a Resource) -> Option<&'a GroupVersion> {
+        let current = resource.storage.range(..=self.emulated).next_back();
+        current.or_else(|| resource.storage.first_key_value()).map(|(_, version)| version)
+    }
+
+    pub fn deprecation<'a>(&self, resource: &'a Resource) -> Option<&'a str> {
+        let current = resource.deprecation.as_ref().filter(|deprecation| deprecation.since <= self.emulated);
+        current.map(|deprecation| deprecation.warning.as_str())
+    }
+}
+
+fn min_compatibility(release: &Release, emulated: Version) -> Version {
+    emulated.previous().max(release.emulates.first().copied().unwrap_or(emulated.previous()))
+}
+
+fn version_errors(release: &Release, emulated: Version) -> Vec<String> {
+    let floor = release.emulates.first().copied().unwrap_or(release.version.previous());
+    let mut errors = Vec::new();
+    if emulated < floor || emulated > release.version {
+        errors.push(format!("emulation version {emulated} is not between [{floor}, {}.0]", release.version));
+    }
+    if release.emulates.is_empty() && emulated != release.version {
+        errors.push(format!("emulation version needs to be equal to binary version({}) in compatibility-version alpha, got {emulated}", release.version));
+    }
+    if emulated < floor && behavior::COMPATIBILITY_FOLLOWS_EMULATION.holds_in(release.version) {
+        errors.push(format!("minCompatibilityVersion version {floor} is not between [{floor}, {emulated}]"));
+    }
+    errors
+}
+
+fn same_version_error(option: &str) -> String {
+    format!(
+        "ServerRunOptions.{option} cannot be set to true if the emulation version is the same as the binary version"
+    )
+}

@@ -1,0 +1,173 @@
+use serde_json::Value;
+
+use crate::engine::meta::{Path, Segment};
+
+/// A range of the source, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// One document, as the JSON that the server's decoder sees.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub root: Node,
+    /// Repeated YAML keys, of which the last has won. Repeated JSON keys stay in the tree.
+    pub duplicates: Vec<Duplicate>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Duplicate {
+    /// The key as Go prints it.
+    pub key: String,
+    pub span: Span,
+    /// The line of its value, from 1.
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyntaxError {
+    pub message: String,
+    pub span: Span,
+    /// The text is beyond a limit of ours, and a real server might read it.
+    pub own_limit: bool,
+}
+
+impl SyntaxError {
+    pub fn new(message: impl Into<String>, span: Span) -> Self {
+        Self { message: message.into(), span, own_limit: false }
+    }
+
+    pub fn too_deep(span: Span) -> Self {
+        Self {
+            own_limit: true,
+            ..Self::new(format!("nesting deeper than {} levels", super::MAX_DEPTH), span)
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub content: Content,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Content {
+    #[default]
+    Null,
+    Bool(bool),
+    /// As JSON spells it, since `1.0` is not an integer to the server.
+    Number(String),
+    String(String),
+    List(Vec<Node>),
+    Map(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn entries(&self) -> &[Entry] {
+        if let Content::Map(entries) = &self.content { entries } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        if let Content::List(items) = &self.content { items } else { &[] }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Content::String(text) = &self.content { Some(text) } else { None }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.content, Content::Null)
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().rfind(|entry| entry.key == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    /// The word for it in Go's errors.
+    pub fn json_type(&self) -> &'static str {
+        match self.content {
+            Content::Null => "null",
+            Content::Bool(_) => "bool",
+            Content::Number(_) => "number",
+            Content::String(_) => "string",
+            Content::List(_) => "array",
+            Content::Map(_) => "object",
+        }
+    }
+
+    /// What to underline for a path, and whether the path is there. If not, it is the nearest ancestor that is.
+    pub fn locate(&self, path: &Path) -> (Span, bool) {
+        let (mut node, mut span) = (self, self.head());
+        for segment in &path.0 {
+            let found = match segment {
+                Segment::Field(name) => node.entry(name).map(|entry| (&entry.value, entry.head())),
+                Segment::Index(index) => node.items().get(*index).map(|item| (item, item.head())),
+            };
+            let Some(found) = found else { return (span, false) };
+            (node, span) = found;
+        }
+        (span, true)
+    }
+
+    /// The first key of a map, or else the whole node.
+    fn head(&self) -> Span {
+        self.entries()
+            .iter()
+            .min_by_key(|entry| entry.key_span.start)
+            .map_or(self.span, |entry| entry.key_span)
+    }
+
+    pub fn to_value(&self) -> Value {
+        match &self.content {
+            Content::Null => Value::Null,
+            Content::Bool(truth) => Value::Bool(*truth),
+            Content::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Content::String(text) => Value::String(text.clone()),
+            Content::List(items) => items.iter().map(Self::to_value).collect(),
+            Content::Map(entries) => {
+                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_value())).collect()
+            }
+        }
+    }
+}
+
+impl Entry {
+    /// The key, with its value if that is a scalar.
+    pub fn head(&self) -> Span {
+        let is_scalar = !matches!(self.value.content, Content::List(_) | Content::Map(_));
+        Span { end: self.key_span.end.max(if is_scalar { self.value.span.end } else { 0 }), ..self.key_span }
+    }
+}
+
+impl From<&Value> for Node {
+    fn from(value: &Value) -> Self {
+        let entry = |(key, value): (&String, &Value)| Entry {
+            key: key.clone(),
+            key_span: Span::default(),
+            value: value.into(),
+        };
+        let content = match value {
+            Value::Null => Content::Null,
+            Value::Bool(truth) => Content::Bool(*truth),
+            Value::Number(number) => Content::Number(number.to_string()),
+            Value::String(text) => Content::String(text.clone()),
+            Value::Array(items) => Content::List(items.iter().map(Self::from).collect()),
+            Value::Object(members) => Content::Map(members.iter().map(entry).collect()),
+        };
+        Self { content, span: Span::default() }
+    }
+}

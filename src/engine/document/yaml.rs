@@ -1,0 +1,295 @@
+//! YAML as the server turns it into JSON: 1.1 scalars, merge keys, sorted maps and a limit on aliases.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+
+use super::scalar::Scalar;
+use super::{Content, Document, Duplicate, Entry, MAX_DEPTH, Node, Span, SyntaxError};
+
+/// The server limits the number of nodes that aliases add, but not their size.
+const MAX_ALIASED_BYTES: usize = 32 << 20;
+
+/// A request's body. The server never looks past the first document.
+pub fn parse_first(text: &str) -> Result<Document, SyntaxError> {
+    Ok(Reader::new(text).document()?.unwrap_or_default())
+}
+
+pub fn parse_all(text: &str) -> Result<Vec<Document>, SyntaxError> {
+    let mut reader = Reader::new(text);
+    std::iter::from_fn(|| reader.document().transpose()).collect()
+}
+
+/// A node before it is known to be a key or a value.
+#[derive(Clone)]
+struct Parsed {
+    shape: Parts,
+    span: Span,
+    line: usize,
+}
+
+#[derive(Clone)]
+enum Parts {
+    Scalar(Scalar),
+    MergeKey,
+    List(Vec<Parsed>),
+    /// By each key's Go syntax.
+    Map(BTreeMap<String, Pair>),
+}
+
+#[derive(Clone)]
+struct Pair {
+    key: String,
+    key_span: Span,
+    value: Parsed,
+}
+
+/// How much a part of the document holds, with its aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    nodes: usize,
+    bytes: usize,
+}
+
+struct Anchor {
+    node: Parsed,
+    size: Size,
+    height: usize,
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: BTreeMap<usize, Anchor>,
+    duplicates: Vec<Duplicate>,
+    total: Size,
+    aliased: Size,
+    /// The greatest depth reached within the node being read.
+    deepest: usize,
+}
+
+type Located<'a> = (Event<'a>, Span, usize);
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        let options = granit_parser::options! {
+            bom_inside_document_as_content: true,
+            block_scalar_eof_without_line_feed: true,
+            block_scalar_indent_at_least_one: true,
+        };
+        let parser = Parser::new_from_str_with_options(text, options);
+        Self {
+            parser,
+            anchors: BTreeMap::new(),
+            duplicates: Vec::new(),
+            total: Size::default(),
+            aliased: Size::default(),
+            deepest: 0,
+        }
+    }
+
+    fn next(&mut self) -> Result<Option<Located<'a>>, SyntaxError> {
+        match self.parser.next_event() {
+            None => Ok(None),
+            Some(Ok((event, span))) => {
+                let range = span.byte_range().unwrap_or_default();
+                Ok(Some((event, Span { start: range.start, end: range.end }, span.start.line())))
+            }
+            Some(Err(error)) => {
+                let at = error.marker().byte_offset().unwrap_or_default();
+                Err(SyntaxError::new(error.info(), Span { start: at, end: at }))
+            }
+        }
+    }
+
+    fn document(&mut self) -> Result<Option<Document>, SyntaxError> {
+        while let Some(event) = self.next()? {
+            // Bytes add up over a whole file, and nodes over a document.
+            (self.total.nodes, self.aliased.nodes) = (0, 0);
+            if let Some(root) = self.node(event, 0)? {
+                self.anchors.clear();
+                return Ok(Some(Document {
+                    root: root.into_node()?,
+                    duplicates: std::mem::take(&mut self.duplicates),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next node of a collection, or `None` at its end, which `span` is stretched to.
+    fn child(&mut self, span: &mut Span, depth: usize) -> Result<Option<Parsed>, SyntaxError> {
+        let Some(event) = self.next()? else { return Ok(None) };
+        let bracket = event.1;
+        let child = self.node(event, depth + 1)?;
+        span.end = span.end.max(
+            child
+                .as_ref()
+                .map_or(if bracket.start < bracket.end { bracket.end } else { 0 }, |child| child.span.end),
+        );
+        Ok(child)
+    }
+
+    fn node(
+        &mut self,
+        (event, mut span, mut line): Located<'a>,
+        depth: usize,
+    ) -> Result<Option<Parsed>, SyntaxError> {
+        if depth > MAX_DEPTH {
+            return Err(SyntaxError::too_deep(span));
+        }
+        let (anchor, before) = (event.anchor_id(), self.total);
+        let outer_deepest = std::mem::replace(&mut self.deepest, depth);
+        let shape = match event {
+            Event::Scalar { value, style, tag, .. } => {
+                self.total.bytes += value.len();
+                let starts_with_key =
+                    matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. })
+                        || span.start == span.end;
+                line = if starts_with_key { 0 } else { line };
+                Some(
+                    scalar(&value, style, tag.as_deref())
+                        .map_err(|message| SyntaxError::new(message, span))?,
+                )
+            }
+            Event::Alias { anchor_id, .. } => Some(self.expand(anchor_id, span, depth)?),
+            Event::SequenceStart { .. } => Some(Parts::List(
+                std::iter::from_fn(|| self.child(&mut span, depth).transpose()).collect::<Result<_, _>>()?,
+            )),
+            Event::MappingStart { .. } => Some(Parts::Map(self.mapping(&mut span, depth)?)),
+            _ => None,
+        };
+        let height = self.deepest - depth;
+        self.deepest = self.deepest.max(outer_deepest);
+        let Some(shape) = shape else { return Ok(None) };
+        self.total.nodes += 1;
+        let node = Parsed { shape, span, line };
+        if let Some(anchor) = anchor {
+            let size =
+                Size { nodes: self.total.nodes - before.nodes, bytes: self.total.bytes - before.bytes };
+            self.anchors.insert(anchor, Anchor { node: node.clone(), size, height });
+        }
+        Ok(Some(node))
+    }
+
+    fn expand(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Parts, SyntaxError> {
+        let anchor = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| SyntaxError::new("an anchor's value contains itself", span))?;
+        for size in [&mut self.total, &mut self.aliased] {
+            size.nodes += anchor.size.nodes;
+            size.bytes += anchor.size.bytes;
+        }
+        self.deepest = depth + anchor.height;
+        // The share of nodes that may come from aliases falls from 99% at 400,000 nodes to 10% at 4,000,000.
+        let progress = ((self.total.nodes as f64 - 400_000.0) / 3_600_000.0).clamp(0.0, 1.0);
+        let allowed = (0.99 - 0.89 * progress) * self.total.nodes as f64;
+        if self.total.nodes > 1000 && self.aliased.nodes as f64 > allowed {
+            Err(SyntaxError::new("document contains excessive aliasing", span))
+        } else if self.aliased.bytes > MAX_ALIASED_BYTES {
+            Err(SyntaxError {
+                own_limit: true,
+                ..SyntaxError::new("aliases that expand to more than 32 MiB", span)
+            })
+        } else if self.deepest > MAX_DEPTH {
+            Err(SyntaxError::too_deep(span))
+        } else {
+            Ok(anchor.node.shape.clone())
+        }
+    }
+
+    fn mapping(&mut self, span: &mut Span, depth: usize) -> Result<BTreeMap<String, Pair>, SyntaxError> {
+        let mut pairs = BTreeMap::new();
+        while let Some(key) = self.child(span, depth)? {
+            let Some(mut value) = self.child(span, depth)? else { break };
+            value.line = value.line.max(key.line);
+            let additions = match key.shape {
+                Parts::MergeKey => merged(value)?,
+                Parts::Scalar(scalar) => {
+                    let name =
+                        scalar.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?;
+                    vec![(scalar.go_syntax(), Pair { key: name, key_span: key.span, value })]
+                }
+                Parts::List(_) | Parts::Map(_) => {
+                    return Err(SyntaxError::new("a key cannot be a list or a map", key.span));
+                }
+            };
+            for (identity, pair) in additions {
+                if pairs.contains_key(&identity) {
+                    self.duplicates.push(Duplicate {
+                        key: identity.clone(),
+                        span: pair.key_span,
+                        line: pair.value.line,
+                    });
+                }
+                pairs.insert(identity, pair);
+            }
+        }
+        Ok(pairs)
+    }
+}
+
+/// The pairs that `<<` brings in, weakest first.
+fn merged(source: Parsed) -> Result<Vec<(String, Pair)>, SyntaxError> {
+    let maps = if let Parts::List(maps) = source.shape { maps } else { vec![source] };
+    let mut pairs = Vec::new();
+    for map in maps.into_iter().rev() {
+        let Parts::Map(own) = map.shape else {
+            return Err(SyntaxError::new(
+                "map merge requires map or sequence of maps as the value",
+                map.span,
+            ));
+        };
+        let start = pairs.len();
+        pairs.extend(own);
+        pairs.split_at_mut(start).1.sort_by_key(|(_, pair)| pair.key_span.start);
+    }
+    Ok(pairs)
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Parts, String> {
+    let plain = matches!(style, ScalarStyle::Plain { .. });
+    let wanted = tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default());
+    Ok(Parts::Scalar(match (wanted.as_deref(), Scalar::resolve(text)) {
+        (None | Some("merge"), _) if plain && text == "<<" => return Ok(Parts::MergeKey),
+        (None, resolved) if plain => resolved,
+        (Some("null"), resolved @ Scalar::Null)
+        | (Some("bool"), resolved @ Scalar::Bool(_))
+        | (Some("int" | "float"), resolved @ Scalar::Int(_))
+        | (Some("float"), resolved @ Scalar::Float(_)) => resolved,
+        (Some(wanted @ ("null" | "bool" | "int" | "float")), _) => {
+            return Err(format!("cannot decode `{text}` as a !!{wanted}"));
+        }
+        (Some("binary"), _) => {
+            let bytes = BASE64_STANDARD
+                .decode(text.replace(['\n', '\r'], ""))
+                .map_err(|_| "!!binary value contains invalid base64 data")?;
+            Scalar::String(String::from_utf8_lossy(&bytes).into())
+        }
+        _ => Scalar::String(text.into()),
+    }))
+}
+
+impl Parsed {
+    fn into_node(self) -> Result<Node, SyntaxError> {
+        let content = match self.shape {
+            Parts::Scalar(scalar) => scalar
+                .into_content()
+                .ok_or_else(|| SyntaxError::new("JSON has no infinity and no NaN", self.span))?,
+            Parts::MergeKey => Content::String("<<".into()),
+            Parts::List(items) => {
+                Content::List(items.into_iter().map(Self::into_node).collect::<Result<_, _>>()?)
+            }
+            Parts::Map(pairs) => {
+                let entry =
+                    |Pair { key, key_span, value }| Ok(Entry { key, key_span, value: value.into_node()? });
+                let mut entries = pairs.into_values().map(entry).collect::<Result<Vec<_>, SyntaxError>>()?;
+                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                entries.dedup_by(|a, b| a.key == b.key);
+                Content::Map(entries)
+            }
+        };
+        Ok(Node { content, span: self.span })
+    }
+}

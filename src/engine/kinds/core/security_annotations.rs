@@ -1,0 +1,98 @@
+//! Seccomp and AppArmor profiles began as annotations. For a while the server copies between the two forms.
+
+use serde_json::{Value, json};
+
+use crate::engine::config::{Config, behavior};
+use crate::engine::document::{Json, JsonMut};
+
+pub const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
+pub const SECCOMP_CONTAINER: &str = "container.seccomp.security.alpha.kubernetes.io/";
+pub const APPARMOR_CONTAINER: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub const SECCOMP_FIELD: &str = "securityContext.seccompProfile";
+pub const APPARMOR_FIELD: &str = "securityContext.appArmorProfile";
+pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+
+/// The field that an annotation's value stands for.
+pub fn profile(annotation: &str, field: &str) -> Option<Value> {
+    match annotation {
+        "unconfined" => Some(json!({"type": "Unconfined"})),
+        "runtime/default" => Some(json!({"type": "RuntimeDefault"})),
+        "docker/default" if field == SECCOMP_FIELD => Some(json!({"type": "RuntimeDefault"})),
+        _ => annotation
+            .strip_prefix("localhost/")
+            .filter(|name| !name.is_empty())
+            .map(|name| json!({"type": "Localhost", "localhostProfile": name})),
+    }
+}
+
+fn annotation(profile: &Value) -> Option<String> {
+    match profile.text("type") {
+        "Unconfined" => Some("unconfined".into()),
+        "RuntimeDefault" => Some("runtime/default".into()),
+        "Localhost" => profile.at("localhostProfile").as_str().map(|name| format!("localhost/{name}")),
+        _ => None,
+    }
+}
+
+struct Copying {
+    field: &'static str,
+    to_field: bool,
+    to_annotation: bool,
+}
+
+impl Copying {
+    /// `inherited` is the pod's profile, where that counts for a container without its own.
+    fn copy(&self, annotations: &mut Value, key: &str, holder: &mut Value, inherited: &Value) {
+        let own = holder.at(self.field);
+        match annotations.entry_of("", key) {
+            None if self.to_annotation => {
+                annotations.set_entry("", key, annotation(if own.is_null() { inherited } else { own }))
+            }
+            Some(text) if self.to_field && own.is_null() => {
+                holder.set(self.field, profile(text, self.field).filter(|profile| profile != inherited))
+            }
+            _ => {}
+        }
+    }
+
+    fn copy_for_containers(
+        &self,
+        annotations: &mut Value,
+        prefix: &str,
+        spec: &mut Value,
+        inherited: &Value,
+    ) {
+        for list in CONTAINER_LISTS {
+            for container in spec.items_mut(list) {
+                self.copy(annotations, &format!("{prefix}{}", container.text("name")), container, inherited);
+            }
+        }
+    }
+}
+
+pub fn synchronize(pod: &mut Value, config: &Config) {
+    let mut annotations = pod.remove("metadata.annotations");
+    if let Some(spec) = pod.at_mut("spec") {
+        let (to_field, to_annotation) = (
+            config.has(behavior::SECCOMP_ANNOTATION_SETS_FIELD),
+            config.has(behavior::SECCOMP_FIELD_SETS_ANNOTATION),
+        );
+        let seccomp = Copying { field: SECCOMP_FIELD, to_field, to_annotation };
+        seccomp.copy(&mut annotations, SECCOMP_POD, spec, &Value::Null);
+        seccomp.copy_for_containers(&mut annotations, SECCOMP_CONTAINER, spec, &Value::Null);
+        if spec.text("os.name") != "windows" && config.is_on("AppArmorFields") {
+            let (to_field, to_annotation) = (
+                config.has(behavior::APPARMOR_ANNOTATION_SETS_FIELD),
+                config.has(behavior::APPARMOR_FIELD_SETS_ANNOTATION),
+            );
+            let inherited = spec.at(APPARMOR_FIELD).clone();
+            Copying { field: APPARMOR_FIELD, to_field, to_annotation }.copy_for_containers(
+                &mut annotations,
+                APPARMOR_CONTAINER,
+                spec,
+                &inherited,
+            );
+        }
+    }
+    pod.set("metadata.annotations", annotations);
+}

@@ -1,0 +1,193 @@
+//! A Service's defaults, and the addresses and ports that the server allocates to it.
+
+use std::net::Ipv4Addr;
+
+use serde_json::{Value, json};
+
+use crate::engine::config::{Config, behavior};
+use crate::engine::document::{Json, JsonMut};
+use crate::engine::kinds::Write;
+use crate::engine::meta::Status;
+
+const DEFAULT_NODE_PORTS: (i64, i64) = (30_000, 32_767);
+/// kubeadm's range, used when no flag gives one.
+const USUAL_RANGE: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 0);
+
+pub fn has_node_ports(spec: &Value) -> bool {
+    matches!(spec.text("type"), "NodePort" | "LoadBalancer")
+}
+
+pub fn is_externally_accessible(spec: &Value, config: &Config) -> bool {
+    has_node_ports(spec)
+        || (config.has(behavior::TRAFFIC_POLICY_FOR_EXTERNAL_IPS)
+            && spec.text("type") == "ClusterIP"
+            && !spec.lacks("externalIPs"))
+}
+
+pub fn needs_health_check(spec: &Value) -> bool {
+    spec.text("type") == "LoadBalancer" && spec.text("externalTrafficPolicy") == "Local"
+}
+
+pub fn default(service: &mut Value, config: &Config) {
+    let is_balancer = service.text("spec.type") == "LoadBalancer";
+    if is_balancer && config.is_on("LoadBalancerIPMode") {
+        for ingress in
+            service.items_mut("status.loadBalancer.ingress").iter_mut().filter(|ingress| ingress.has("ip"))
+        {
+            ingress.set_default("ipMode", "VIP");
+        }
+    }
+    let Some(spec) = service.at_mut("spec") else { return };
+    match spec.text("sessionAffinity") {
+        "None" => drop(spec.remove("sessionAffinityConfig")),
+        "ClientIP" => spec.set_default("sessionAffinityConfig.clientIP.timeoutSeconds", 10_800),
+        _ => {}
+    }
+    for port in spec.items_mut("ports").iter_mut().filter(|port| port.lacks("targetPort")) {
+        port.set("targetPort", port.at("port").clone());
+    }
+    if is_externally_accessible(spec, config) {
+        spec.set_default("externalTrafficPolicy", "Cluster");
+    }
+    if config.is_on("ServiceInternalTrafficPolicy") {
+        if spec.text("type") == "ExternalName" && config.has(behavior::NO_TRAFFIC_POLICY_FOR_EXTERNAL_NAME) {
+            spec.remove("internalTrafficPolicy");
+        } else {
+            spec.set_default("internalTrafficPolicy", "Cluster");
+        }
+    }
+    if is_balancer && config.is_on("ServiceLBNodePortControl") {
+        spec.set_default("allocateLoadBalancerNodePorts", true);
+    }
+}
+
+pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
+    let mut spec = service.remove("spec");
+    if let Some(old) = write.old {
+        carry_over(&mut spec, old.at("spec"), write.config);
+    }
+    if spec.text("type") != "ExternalName" {
+        choose_families(&mut spec, write.config);
+        allocate_address(&mut spec, write);
+    }
+    allocate_node_ports(&mut spec, write);
+    service.set("spec", spec);
+    (write.explain)(service, "allocated by the server; the value depends on the cluster");
+    Ok(())
+}
+
+/// An update keeps what was allocated, and loses what a new type has no use for.
+fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
+    let has_address = |spec: &Value| spec.text("type") != "ExternalName";
+    let is_balancer = |spec: &Value| spec.text("type") == "LoadBalancer";
+    let is_accessible = |spec: &Value| is_externally_accessible(spec, config);
+    let keeps = config.has(behavior::SERVICE_UPDATE_KEEPS_ALLOCATIONS);
+    let dependents: [(&[&str], &dyn Fn(&Value) -> bool, bool); 5] = [
+        (&["clusterIP", "clusterIPs"], &has_address, keeps),
+        (&["ipFamilies", "ipFamilyPolicy"], &has_address, true),
+        (&["healthCheckNodePort"], &needs_health_check, keeps),
+        (&["allocateLoadBalancerNodePorts", "loadBalancerClass"], &is_balancer, false),
+        (&["externalTrafficPolicy"], &is_accessible, false),
+    ];
+    for (fields, is_needed, is_kept) in dependents.into_iter().filter(|(_, is_needed, _)| is_needed(old)) {
+        for field in fields {
+            if is_needed(spec) && is_kept {
+                spec.set_default(field, old.at(field).clone());
+            } else if !is_needed(spec)
+                && spec.at(field) == old.at(field)
+                && config.has(behavior::SERVICE_CLUSTER_IPS)
+            {
+                spec.remove(field);
+            }
+        }
+    }
+    if spec.at("clusterIP") != old.at("clusterIP") && spec.at("clusterIPs") == old.at("clusterIPs") {
+        spec.remove("clusterIPs");
+    }
+    let (had_ports, has_ports) = (has_node_ports(old), has_node_ports(spec));
+    for port in spec.items_mut("ports").iter_mut().filter(|_| had_ports) {
+        if has_ports && keeps {
+            let same = old.items("ports").iter().find(|earlier| earlier.at("name") == port.at("name"));
+            port.set_default("nodePort", same.map(|earlier| earlier.at("nodePort").clone()));
+        } else if !has_ports
+            && old.items("ports").iter().any(|earlier| earlier.at("nodePort") == port.at("nodePort"))
+        {
+            port.remove("nodePort");
+        }
+    }
+}
+
+/// As a cluster with IPv4 alone does.
+fn choose_families(spec: &mut Value, config: &Config) {
+    if !config.has(behavior::SERVICE_CLUSTER_IPS) || !config.is_on("IPv6DualStack") {
+        return;
+    }
+    let is_bare = spec.text("clusterIP") == "None" && spec.lacks("selector");
+    let bare_policy = if config.has(behavior::SELECTORLESS_HEADLESS_REQUIRES_DUAL_STACK) {
+        "RequireDualStack"
+    } else {
+        "PreferDualStack"
+    };
+    spec.set_default("ipFamilyPolicy", if is_bare { bare_policy } else { "SingleStack" });
+    let mut families = Some(spec.items("ipFamilies").to_vec())
+        .filter(|named| !named.is_empty())
+        .unwrap_or_else(|| vec!["IPv4".into()]);
+    if is_bare && families.len() == 1 && spec.text("ipFamilyPolicy") != "SingleStack" {
+        families.push(if families.contains(&"IPv4".into()) { "IPv6" } else { "IPv4" }.into());
+    }
+    spec.set("ipFamilies", families);
+}
+
+fn allocate_address(spec: &mut Value, write: &Write) {
+    if !spec.has("clusterIP") && spec.lacks("clusterIPs") {
+        let configured =
+            write.config.flags.service_cidrs.iter().find_map(|cidr| cidr.split('/').next()?.parse().ok());
+        let first = u32::from(configured.unwrap_or(USUAL_RANGE)).saturating_add(100);
+        let taken: Vec<&str> = (write.peers)().iter().map(|peer| peer.text("spec.clusterIP")).collect();
+        let mut addresses =
+            (first..u32::MAX).skip(taken.len()).map(|address| Ipv4Addr::from(address).to_string());
+        spec.set("clusterIP", addresses.find(|address| !taken.contains(&address.as_str())));
+    }
+    if spec.lacks("clusterIPs") {
+        spec.set("clusterIPs", json!([spec.at("clusterIP")]));
+    }
+}
+
+pub fn node_port_range(config: &Config) -> (i64, i64) {
+    config.flags.node_ports.unwrap_or(DEFAULT_NODE_PORTS)
+}
+
+pub fn node_ports(spec: &Value) -> impl Iterator<Item = i64> {
+    spec.items("ports")
+        .iter()
+        .map(|port| port.int("nodePort"))
+        .chain([spec.int("healthCheckNodePort")])
+        .filter(|port| *port != 0)
+}
+
+fn allocate_node_ports(spec: &mut Value, write: &Write) {
+    if !has_node_ports(spec) {
+        return;
+    }
+    let taken: Vec<i64> =
+        (write.peers)().iter().map(|peer| peer.at("spec")).chain([&*spec]).flat_map(node_ports).collect();
+    let (low, high) = node_port_range(write.config);
+    // Like the server, leave the low end of the range to those who name a port.
+    let mut free =
+        (low..=high).rev().skip(usize::from(high > low + 1000) * 500).filter(|port| !taken.contains(port));
+    if spec.text("type") == "NodePort" || spec.at("allocateLoadBalancerNodePorts") != false {
+        let mut chosen = spec.items("ports").to_vec();
+        for (index, port) in
+            spec.items_mut("ports").iter_mut().enumerate().filter(|(_, port)| !port.has("nodePort"))
+        {
+            // One port number with two protocols shares a node port.
+            let twin =
+                chosen.iter().find(|other| other.at("port") == port.at("port") && other.has("nodePort"));
+            port.set("nodePort", twin.map(|twin| twin.int("nodePort")).or_else(|| free.next()));
+            chosen.splice(index..=index, [port.clone()]);
+        }
+    }
+    if needs_health_check(spec) {
+        spec.set_default("healthCheckNodePort", free.next());
+    }
+}

@@ -1,0 +1,126 @@
+//! The two forms of a typed object, which differ in how they show Go's zero values.
+
+use serde_json::{Map, Value};
+
+use super::{Body, Field, Omit, Opaque, Shape, TypeGraph, TypeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// For rules to work on. A field is present if Go could tell it from unset, and a struct that is no pointer always is.
+    Memory,
+    /// As Go's encoder prints it.
+    Wire,
+}
+
+/// Puts an object into a form, and removes the fields that its type does not have.
+pub fn conform(graph: &TypeGraph, id: TypeId, object: &mut Value, form: Form) {
+    conform_value(graph, &Shape::Named(id), object, form);
+}
+
+fn conform_value(graph: &TypeGraph, shape: &Shape, value: &mut Value, form: Form) {
+    match (graph.resolve(shape), value) {
+        (Shape::List(item), Value::Array(items)) => {
+            items.iter_mut().for_each(|value| conform_value(graph, item, value, form))
+        }
+        (Shape::Map(entry), Value::Object(entries)) => {
+            entries.values_mut().for_each(|value| conform_value(graph, entry, value, form))
+        }
+        (Shape::Named(id), Value::Object(members)) => {
+            if let Body::Struct(fields) = &graph.get(*id).body {
+                conform_struct(graph, fields, members, form);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn conform_struct(graph: &TypeGraph, fields: &[Field], members: &mut Map<String, Value>, form: Form) {
+    members.retain(|name, value| {
+        let Some(field) = fields.iter().find(|field| field.name == *name) else { return false };
+        conform_value(graph, &field.shape, value, form);
+        !value.is_null() && !is_left_out(graph, field, value, form)
+    });
+    for field in fields {
+        let shown = match (&field.shape, graph.resolve(&field.shape), form) {
+            (Shape::Pointer(_), _, Form::Memory) => false,
+            (_, Shape::Named(id), Form::Memory) => matches!(graph.get(*id).body, Body::Struct(_)),
+            (_, _, Form::Memory) => false,
+            (Shape::Pointer(_), _, Form::Wire) => field.omit == Omit::Never,
+            // `omitempty` never omits a struct.
+            (_, Shape::Named(_), Form::Wire) => field.omit != Omit::Zero,
+            (_, _, Form::Wire) => field.omit == Omit::Never,
+        };
+        if shown && !members.contains_key(&field.name) {
+            let mut value = zero(graph, &field.shape);
+            conform_value(graph, &field.shape, &mut value, form);
+            members.insert(field.name.clone(), value);
+        }
+    }
+}
+
+fn is_left_out(graph: &TypeGraph, field: &Field, value: &Value, form: Form) -> bool {
+    let omits_empty = form == Form::Wire && field.omit == Omit::Empty;
+    match (graph.resolve(&field.shape), value) {
+        _ if matches!(field.shape, Shape::Pointer(_)) => false,
+        (Shape::List(_), Value::Array(items)) => omits_empty && items.is_empty(),
+        (Shape::Map(_), Value::Object(entries)) => omits_empty && entries.is_empty(),
+        (Shape::Bytes, _) => omits_empty && value == "",
+        (Shape::Named(id), _) => {
+            form == Form::Memory
+                && value == 0
+                && matches!(graph.get(*id).body, Body::Opaque(Opaque::IntOrString))
+        }
+        (_, _) => {
+            (form == Form::Memory || field.omit != Omit::Never)
+                && (value == "" || value == 0 || value == false)
+        }
+    }
+}
+
+pub(super) fn zero(graph: &TypeGraph, shape: &Shape) -> Value {
+    match shape {
+        Shape::Bool => false.into(),
+        Shape::Int32 | Shape::Int64 | Shape::Float => 0.into(),
+        Shape::String => "".into(),
+        Shape::Bytes | Shape::Pointer(_) | Shape::List(_) | Shape::Map(_) => Value::Null,
+        Shape::Named(id) => match &graph.get(*id).body {
+            Body::Struct(_) => Value::Object(Map::new()),
+            Body::Alias(inner) => zero(graph, inner),
+            Body::Opaque(Opaque::Quantity) => "0".into(),
+            Body::Opaque(Opaque::IntOrString) => 0.into(),
+            Body::Opaque(Opaque::Time | Opaque::MicroTime | Opaque::Any) => Value::Null,
+        },
+    }
+}
+
+/// The exact text that Go's encoder gives: fields in their declared order, and HTML escaped.
+pub fn go_json(graph: &TypeGraph, shape: &Shape, value: &Value) -> String {
+    let mut wire = value.clone();
+    conform_value(graph, shape, &mut wire, Form::Wire);
+    in_declared_order(graph, shape, &wire)
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026")
+}
+
+fn in_declared_order(graph: &TypeGraph, shape: &Shape, value: &Value) -> String {
+    match (graph.resolve(shape), value) {
+        (Shape::List(item), Value::Array(items)) => {
+            format!(
+                "[{}]",
+                items.iter().map(|value| in_declared_order(graph, item, value)).collect::<Vec<_>>().join(",")
+            )
+        }
+        (Shape::Named(id), Value::Object(members)) if !graph.get(*id).fields().is_empty() => {
+            let member = |field: &Field| {
+                Some(format!(
+                    "\"{}\":{}",
+                    field.name,
+                    in_declared_order(graph, &field.shape, members.get(&field.name)?)
+                ))
+            };
+            format!("{{{}}}", graph.get(*id).fields().iter().filter_map(member).collect::<Vec<_>>().join(","))
+        }
+        _ => value.to_string(),
+    }
+}

@@ -1,0 +1,65 @@
+//! The way of an object between its versions, the hub and storage.
+
+use serde_json::Value;
+
+use super::store::Record;
+use crate::engine::config::Config;
+use crate::engine::document::{Json, JsonMut};
+use crate::engine::kinds::{apply_defaults, family};
+use crate::engine::meta::text::quote;
+use crate::engine::meta::{GroupVersion, Gvk, Status};
+use crate::engine::schema::{Form, TypeId, conform};
+
+pub fn not_registered(config: &Config, gvk: &Gvk) -> String {
+    let (kind, version) = (quote(&gvk.kind), quote(&gvk.group_version.to_string()));
+    format!(
+        "no kind {kind} is registered for version {version} in scheme {}",
+        quote(&config.release.binary.scheme)
+    )
+}
+
+pub fn type_of(config: &Config, gvk: &Gvk) -> Result<TypeId, Status> {
+    config.release.type_of(gvk).ok_or_else(|| Status::internal(not_registered(config, gvk)))
+}
+
+/// `object` is in memory form.
+pub fn default(config: &Config, id: TypeId, object: &mut Value) {
+    apply_defaults(config, id, object);
+    conform(config.types(), id, object, Form::Memory);
+}
+
+pub fn to_hub(config: &Config, from: &Gvk, mut object: Value) -> Value {
+    object.remove("apiVersion");
+    object.remove("kind");
+    family(from).to_hub(from, &mut object, config);
+    object
+}
+
+pub fn from_hub(config: &Config, to: &Gvk, mut object: Value, form: Form) -> Result<Value, Status> {
+    family(to).leave_hub(to, &mut object, config);
+    Ok(in_form(config, to, type_of(config, to)?, object, form))
+}
+
+pub fn in_form(config: &Config, gvk: &Gvk, id: TypeId, mut object: Value, form: Form) -> Value {
+    object.set("apiVersion", gvk.group_version.to_string());
+    object.set("kind", gvk.kind.as_str());
+    conform(config.types(), id, &mut object, form);
+    object
+}
+
+/// Stored bytes are decoded by the running binary: what it does not know is hidden, and its defaults apply.
+pub fn read(config: &Config, mut stored: Value) -> Result<Value, Status> {
+    let gvk = GroupVersion::parse(stored.text("apiVersion"))
+        .map_err(Status::internal)?
+        .with_kind(stored.text("kind"));
+    let id = type_of(config, &gvk)?;
+    conform(config.types(), id, &mut stored, Form::Memory);
+    default(config, id, &mut stored);
+    Ok(to_hub(config, &gvk, stored))
+}
+
+pub fn read_record(config: &Config, record: &Record) -> Result<Value, Status> {
+    let mut hub = read(config, record.object.clone())?;
+    hub.set("metadata.resourceVersion", record.revision.to_string());
+    Ok(hub)
+}

@@ -1,0 +1,90 @@
+//! Delete. With no controllers to finish the work, an object with finalizers or a grace period stays.
+
+use serde_json::{Value, json};
+
+use super::body::{self, Options};
+use super::route::Target;
+use super::{Reply, Request, Server, convert};
+use crate::engine::document::{Json, JsonMut};
+use crate::engine::kinds::strategy;
+use crate::engine::meta::Status;
+use crate::engine::schema::Form;
+
+const ORPHAN: &str = "orphan";
+const FOREGROUND: &str = "foregroundDeletion";
+
+impl Server<'_> {
+    pub(super) fn delete(&mut self, target: &Target, request: &Request) -> Reply {
+        let mut options =
+            body::parse(request.body)?.map(|document| document.root.to_value()).unwrap_or_default();
+        options.set_default("propagationPolicy", request.parameter("propagationPolicy"));
+        options.set_default(
+            "gracePeriodSeconds",
+            request.parameter("gracePeriodSeconds").and_then(|seconds| seconds.parse::<i64>().ok()),
+        );
+        let dry_run =
+            Options::read(self.config, request, "DeleteOptions")?.dry_run || !options.lacks("dryRun");
+        if options.has("preconditions") {
+            return Err(Status::not_modelled("the preconditions of a delete"));
+        }
+        let mut record = self.find(target)?.clone();
+        let (key, kind) = (target.key(target.name.unwrap_or_default()), target.gvk.kind.as_str());
+        let mut hub = convert::read(self.config, record.object.clone())?;
+        let grace_period = strategy::grace_period(kind, &hub, options.at("gracePeriodSeconds").as_i64());
+        set_finalizers(&mut hub, target, options.text("propagationPolicy"));
+
+        let lingers = !hub.lacks("metadata.finalizers")
+            || !hub.lacks("spec.finalizers")
+            || grace_period.is_some_and(|seconds| seconds > 0);
+        if lingers || grace_period.is_some() {
+            self.mark_deleted(&mut hub, kind, grace_period);
+            let stored_as = target.stored_as.as_ref().unwrap_or(&target.gvk);
+            record.object = convert::from_hub(self.config, stored_as, hub, Form::Wire)?;
+            if !dry_run {
+                record.revision = self.store.put(&key, record.object.clone(), record.managed_in.clone());
+            }
+        }
+        if !lingers && !dry_run {
+            self.store.remove(&key);
+            record.revision = self.store.revision();
+        }
+        if lingers || strategy::delete_returns_object(self.config, &target.gvk) {
+            return Ok((200, self.present(target, &record)?));
+        }
+        let mut details = json!({"name": target.name, "kind": target.resource.plural(), "uid": record.object.at("metadata.uid")});
+        details.set("group", Some(target.group()).filter(|group| !group.is_empty()));
+        Ok((
+            200,
+            json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success", "details": details}),
+        ))
+    }
+
+    fn mark_deleted(&self, hub: &mut Value, kind: &str, grace_period: Option<i64>) {
+        let is_first = !hub.has("metadata.deletionTimestamp");
+        hub.set_default("metadata.deletionTimestamp", self.store.time_in(grace_period.unwrap_or(0)));
+        if kind == "Namespace" {
+            return hub.set("status.phase", "Terminating");
+        }
+        hub.set("metadata.deletionGracePeriodSeconds", grace_period.unwrap_or(0));
+        if is_first && hub.has("metadata.generation") {
+            hub.set("metadata.generation", hub.int("metadata.generation").saturating_add(1));
+        }
+    }
+}
+
+/// The garbage collector learns from a finalizer what to do with dependents.
+fn set_finalizers(hub: &mut Value, target: &Target, policy: &str) {
+    let is_its_own = |finalizer: &&str| [ORPHAN, FOREGROUND].contains(finalizer);
+    let wanted = match policy {
+        "Orphan" => Some(ORPHAN),
+        "Foreground" => Some(FOREGROUND),
+        "" => hub
+            .texts("metadata.finalizers")
+            .find(is_its_own)
+            .or(strategy::orphans_by_default(&target.gvk).then_some(ORPHAN)),
+        _ => None,
+    };
+    let finalizers: Value =
+        hub.texts("metadata.finalizers").filter(|finalizer| !is_its_own(finalizer)).chain(wanted).collect();
+    hub.set("metadata.finalizers", finalizers);
+}

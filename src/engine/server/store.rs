@@ -1,0 +1,79 @@
+//! What etcd would hold, with a clock and identifiers that depend only on the requests so far.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use serde_json::Value;
+
+use crate::engine::meta::time;
+
+const EPOCH: (i64, i64, i64) = (2025, 1, 1);
+/// A new cluster has already written its own objects.
+const FIRST_REVISION: u64 = 200;
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    records: BTreeMap<String, Record>,
+    writes: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// In its storage version, without a resource version.
+    pub object: Value,
+    pub revision: u64,
+    /// All that is modelled of `managedFields`: the group that they are in, where that matters.
+    pub managed_in: Option<String>,
+}
+
+impl Store {
+    pub fn get(&self, key: &str) -> Option<&Record> {
+        self.records.get(key)
+    }
+
+    pub fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a String, &'a Record)> {
+        self.records
+            .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
+            .take_while(move |(key, _)| key.starts_with(prefix))
+    }
+
+    pub fn revision(&self) -> u64 {
+        FIRST_REVISION + self.writes
+    }
+
+    /// Returns the object's revision, which stays as it is if nothing changed.
+    pub(super) fn put(&mut self, key: &str, object: Value, managed_in: Option<String>) -> u64 {
+        if let Some(same) =
+            self.get(key).filter(|record| record.object == object && record.managed_in == managed_in)
+        {
+            return same.revision;
+        }
+        self.writes += 1;
+        self.records.insert(key.into(), Record { object, revision: self.revision(), managed_in });
+        self.revision()
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        self.writes += 1;
+        self.records.remove(key);
+    }
+
+    /// The clock moves one second with each write.
+    pub(super) fn time_in(&self, seconds: i64) -> String {
+        time::print(EPOCH, (self.writes as i64).saturating_add(seconds.clamp(0, i32::MAX.into())), "")
+    }
+
+    pub(super) fn next_uid(&self) -> String {
+        format!("00000000-0000-4000-8000-{:012x}", self.writes + 1)
+    }
+
+    /// Five characters from the server's alphabet for generated names.
+    pub(super) fn next_suffix(&self) -> String {
+        const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+        let scrambled = (self.writes + 1).wrapping_mul(7_654_321);
+        (0..5)
+            .filter_map(|place| ALPHABET.get((scrambled / 27_u64.pow(place) % 27) as usize))
+            .map(|byte| char::from(*byte))
+            .collect()
+    }
+}

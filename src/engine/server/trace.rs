@@ -1,0 +1,102 @@
+//! The record of what a write did to an object, and why.
+
+use std::cell::RefCell;
+
+use serde_json::Value;
+
+use crate::engine::document::Span;
+use crate::engine::meta::{Path, Status};
+use crate::engine::release::gated::GateRule;
+use crate::engine::schema::decode::Stray;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Decoded,
+    Defaulted,
+    Prepared,
+    Stored,
+    Returned,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Said(String),
+    /// The same content in another shape.
+    Converted(String),
+    Gated(GateRule),
+}
+
+impl From<&str> for Reason {
+    fn from(text: &str) -> Self {
+        Self::Said(text.into())
+    }
+}
+
+/// The object after a rule has run, as the server would print it.
+#[derive(Debug)]
+pub struct Step {
+    pub stage: Stage,
+    pub reason: Reason,
+    pub object: Value,
+}
+
+/// A warning or an error whose place is known.
+#[derive(Debug)]
+pub struct Finding {
+    pub message: String,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub enum Place {
+    Span(Span),
+    Path(Path),
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    pub steps: Vec<Step>,
+    /// Unknown and duplicate fields, whether or not the request asked about them.
+    pub strays: Vec<Stray>,
+    pub findings: Vec<Finding>,
+    pub refusal: Option<Status>,
+    /// The checks that a real server runs on this request and kubecompat does not.
+    pub not_modelled: Vec<String>,
+}
+
+/// Records nothing, and costs nothing, unless made by `recording`.
+#[derive(Debug, Default)]
+pub struct Trace(Option<RefCell<Log>>);
+
+impl Trace {
+    pub fn recording() -> Self {
+        Self(Some(RefCell::default()))
+    }
+
+    pub fn into_log(self) -> Log {
+        self.0.unwrap_or_default().into_inner()
+    }
+
+    pub(super) fn record(&self, write: impl FnOnce(&mut Log)) {
+        if let Some(mut log) = self.0.as_ref().and_then(|log| log.try_borrow_mut().ok()) {
+            write(&mut log);
+        }
+    }
+
+    pub(super) fn step(&self, stage: Stage, describe: impl FnOnce() -> (Reason, Value)) {
+        self.record(|log| {
+            let (reason, object) = describe();
+            if log.steps.last().is_none_or(|last| last.stage != stage || last.object != object) {
+                log.steps.push(Step { stage, reason, object });
+            }
+        });
+    }
+
+    pub(super) fn not_modelled(&self, check: &str) {
+        self.record(|log| log.not_modelled.push(check.into()));
+    }
+
+    pub(super) fn refused(&self, status: Status) {
+        self.record(|log| log.refusal = Some(status));
+    }
+}

@@ -1,0 +1,104 @@
+//! A file of objects: YAML or JSON, with several documents and lists.
+
+use super::report::Location;
+use crate::engine::document::{Content, Document, Duplicate, Node, Span, SyntaxError, json, yaml};
+
+/// One document for each object. Empty documents are skipped, and lists give their items.
+pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
+    let documents = if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+        json::parse_all(text).or_else(|error| yaml::parse_all(text).map_err(|_| error))
+    } else {
+        yaml::parse_all(text)
+    };
+    let mut objects = Vec::new();
+    for Document { root, duplicates } in documents.map_err(|error| with_likely_cause(text, error))? {
+        collect(root, &duplicates, &mut objects);
+    }
+    Ok(objects)
+}
+
+fn collect(node: Node, duplicates: &[Duplicate], objects: &mut Vec<Document>) {
+    let is_list = node
+        .get("kind")
+        .and_then(Node::as_str)
+        .is_some_and(|kind| kind == "List" || (kind.ends_with("List") && node.get("items").is_some()));
+    match node.content {
+        Content::Null => {}
+        Content::Map(entries) if is_list => {
+            if let Some(Content::List(items)) =
+                entries.into_iter().rfind(|entry| entry.key == "items").map(|entry| entry.value.content)
+            {
+                items.into_iter().for_each(|item| collect(item, duplicates, objects));
+            }
+        }
+        _ => {
+            let own =
+                duplicates.iter().filter(|key| (node.span.start..node.span.end).contains(&key.span.start));
+            objects.push(Document { duplicates: own.cloned().collect(), root: node });
+        }
+    }
+}
+
+/// A parser names what it expected. People need to hear what they did.
+fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
+    let (before, after) = text.split_at_checked(error.span.start).unwrap_or((text, ""));
+    let line = format!(
+        "{}{}",
+        before.rsplit('\n').next().unwrap_or_default(),
+        after.lines().next().unwrap_or_default()
+    );
+    let cause = if line.contains("{{") {
+        "This looks like a template that was not rendered"
+    } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
+        "YAML is indented with spaces, and this line has a tab"
+    } else if line.contains('\u{a0}') {
+        "This line has a non-breaking space, as text copied from a web page often does"
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "This line has curly quotes, as text copied from a web page often does"
+    } else {
+        return error;
+    };
+    error.message = format!("{cause}: {}", error.message);
+    error
+}
+
+/// Turns byte offsets into the editor's positions.
+pub struct Positions<'a> {
+    text: &'a str,
+    /// The start of each line, in bytes and in UTF-16 code units.
+    lines: Vec<(usize, usize)>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let ends = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).scan(
+            (0, 0),
+            |(bytes, units), line| {
+                (*bytes, *units) = (*bytes + line.len(), *units + line.encode_utf16().count());
+                Some((*bytes, *units))
+            },
+        );
+        Self { text, lines: [(0, 0)].into_iter().chain(ends).collect() }
+    }
+
+    /// The line from 1, and the offset in code units.
+    fn of(&self, offset: usize) -> (usize, usize) {
+        let line = self.lines.partition_point(|(start, _)| *start <= offset);
+        let (bytes, units) = self.lines.get(line - 1).copied().unwrap_or_default();
+        (
+            line,
+            units
+                + self
+                    .text
+                    .get(bytes..offset.min(self.text.len()))
+                    .unwrap_or_default()
+                    .encode_utf16()
+                    .count(),
+        )
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let (line, from) = self.of(span.start);
+        Location { from, to: self.of(span.end).1.max(from), line }
+    }
+}

@@ -1,0 +1,122 @@
+//! The Object panel.
+
+use super::stages::{self, Note};
+use super::submission::{Exchange, Submission, collection};
+use super::wording;
+use crate::engine::cluster::Cluster;
+use crate::engine::config::Config;
+use crate::engine::document::Json;
+use crate::engine::kinds::gated;
+use crate::engine::meta::{GroupVersion, Path};
+use crate::engine::release::Resource;
+use crate::engine::server::Request;
+use crate::scenario::manifest::Positions;
+use crate::scenario::question::ObjectQuery;
+use crate::scenario::report::{Mark, ObjectPanel, Reading};
+
+const NEVER_MODELLED: [&str; 3] = ["admission plugins and webhooks", "authorization", "managedFields"];
+
+pub fn panel(
+    submission: &Submission,
+    index: usize,
+    query: &ObjectQuery,
+    cluster: &mut Cluster,
+    positions: &Positions,
+) -> ObjectPanel {
+    let stages = stages::views(submission, positions);
+    let command = format!(
+        "kubectl create --validate={} -o yaml -f manifest.yaml",
+        submission.validation.as_str().to_lowercase()
+    );
+    let exchange = match &submission.result {
+        Ok(exchange) => exchange,
+        Err(unsent) => {
+            return ObjectPanel {
+                object: index,
+                command,
+                refusal: Some(unsent.message.clone()),
+                stages,
+                ..ObjectPanel::default()
+            };
+        }
+    };
+    let config = submission.config;
+    let versions = if exchange.log.refusal.is_none() {
+        wording::served_versions(config, &exchange.gvk)
+    } else {
+        Vec::new()
+    };
+    let find = |wanted: &String| versions.iter().find(|(version, _)| version.to_string() == *wanted);
+    let mut chosen: Vec<_> = query.read_as.iter().filter_map(find).collect();
+    if chosen.is_empty() {
+        chosen.extend(find(&exchange.gvk.group_version.to_string()));
+    }
+    ObjectPanel {
+        object: index,
+        request: format!("POST {}", exchange.url),
+        command,
+        refusal: exchange.log.refusal.as_ref().map(|refusal| refusal.message.clone()),
+        reply: format!("{:#}", exchange.response.body),
+        stages,
+        versions: versions.iter().map(|(version, _)| version.to_string()).collect(),
+        readings: chosen
+            .into_iter()
+            .map(|(version, resource)| reading(exchange, version, resource, cluster))
+            .collect(),
+        not_modelled: not_modelled(config, exchange),
+    }
+}
+
+fn not_modelled(config: &Config, exchange: &Exchange) -> Vec<String> {
+    let decoded = exchange.log.steps.first().map(|step| &step.object);
+    let unverified =
+        decoded.into_iter().flat_map(|object| gated::unverified_in(config, &exchange.gvk, object));
+    let own = exchange
+        .log
+        .not_modelled
+        .iter()
+        .cloned()
+        .chain(unverified.map(|path| format!("whether {path} is gated")));
+    own.chain(NEVER_MODELLED.map(String::from)).collect()
+}
+
+fn reading(
+    exchange: &Exchange,
+    version: &GroupVersion,
+    resource: &Resource,
+    cluster: &mut Cluster,
+) -> Reading {
+    let created = &exchange.response.body;
+    let (name, namespace) = (created.text("metadata.name"), created.text("metadata.namespace"));
+    let response =
+        cluster.send(&Request::get(&format!("{}/{name}", collection(version, resource, namespace))));
+    let note = |path: &Path, mark, is_replaced: bool| {
+        let reason = match (path.fields().nth(1), mark) {
+            _ if is_replaced => format!("as {version} has it"),
+            (Some("annotations"), Mark::Added) => {
+                format!("{version} has no field for this, so an annotation carries it")
+            }
+            (Some("annotations"), _) => format!("{version} has a field for this"),
+            (_, Mark::Added) => format!("where {version} has it"),
+            _ => format!("not here in {version}"),
+        };
+        Note { reason, ..Note::default() }
+    };
+    let scope = if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
+    let qualified = format!("{}.{}.{}", resource.plural(), version.version, version.group);
+    Reading {
+        api_version: version.to_string(),
+        command: format!("kubectl get {qualified} {}{scope} -o yaml", shell_word(name)),
+        lines: stages::diff_lines(created, &response.body, note),
+        warnings: response.warnings,
+    }
+}
+
+/// A name may hold shell characters, and the command is offered for copying.
+pub fn shell_word(text: &str) -> String {
+    if text.chars().all(|c| c.is_ascii_alphanumeric() || "-._/:".contains(c)) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,151 @@
+//! Why a field is inert or a resource is not served, in words, and the flags that would change it.
+
+use crate::engine::config::{Config, Unserved};
+use crate::engine::meta::text::nearest;
+use crate::engine::meta::{GroupVersion, Gvk};
+use crate::engine::release::gated::{GateRule, Inert};
+use crate::engine::release::{Resource, history};
+use crate::engine::schema::decode::Stray;
+use crate::engine::schema::{TypeGraph, TypeId};
+use crate::engine::{kinds, meta};
+use crate::scenario::report::Remedy;
+
+fn gate_is_off(config: &Config, name: &str) -> String {
+    let at = config.emulated;
+    let state = match config.gates.spec(name) {
+        Some(spec) if spec.default => return format!("the gate {name} is turned off by --feature-gates"),
+        Some(spec) => format!("the gate {name} is off at {at} ({:?})", spec.stage),
+        None => format!("the gate {name} does not exist yet at {at}"),
+    };
+    match config.gates.first_on(name) {
+        Some(version) => format!("{state}, and on by default from {version}"),
+        None => format!("{state}, and on by default in no recorded release"),
+    }
+}
+
+fn gates_are_off(config: &Config, gates: &[String]) -> String {
+    gates
+        .iter()
+        .filter(|gate| !config.is_on(gate))
+        .map(|gate| gate_is_off(config, gate))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+pub fn inert(config: &Config, rule: &GateRule) -> String {
+    let what = match &rule.outcome {
+        Inert::Dropped => "dropped".into(),
+        Inert::DroppedWithItem => "dropped with its list item".into(),
+        Inert::DroppedUnless(kept) => format!(
+            "dropped unless it is {}",
+            kept.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
+        ),
+        Inert::Rewritten(value) => format!("rewritten to {value}"),
+        Inert::Rejected(_) => "rejected".into(),
+    };
+    format!("{what}: {}", gates_are_off(config, &rule.gates))
+}
+
+/// `None` if a gate cannot be turned on at the emulated version.
+pub fn remedy(config: &Config, gates: &[String], runtime_config: Option<String>) -> Option<Remedy> {
+    let gates: Vec<String> = gates.iter().filter(|gate| !config.is_on(gate)).cloned().collect();
+    let can_be_set = gates.iter().all(|gate| config.gates.spec(gate).is_some_and(|spec| !spec.locked));
+    let names: Vec<&str> = runtime_config.iter().chain(&gates).map(String::as_str).collect();
+    let label = format!("Enable {}", names.join(" and "));
+    can_be_set.then(|| Remedy { label, gates, runtime_config: runtime_config.into_iter().collect() })
+}
+
+pub fn unserved(
+    config: &Config,
+    api: &GroupVersion,
+    resource: &Resource,
+    why: &Unserved,
+) -> (String, Option<Remedy>) {
+    match why {
+        Unserved::RemovedIn(version) => (format!("removed in {version}"), None),
+        Unserved::IntroducedIn(version) => {
+            (format!("introduced in {version}, after the emulated version {}", config.emulated), None)
+        }
+        Unserved::Disabled { runtime_config, gates } => {
+            let switch = match runtime_config {
+                Some(true) => None,
+                Some(false) => Some("turned off by --runtime-config".to_string()),
+                None => Some("off by default".into()),
+            };
+            let key =
+                if resource.only_by_name { format!("{api}/{}", resource.plural()) } else { api.to_string() };
+            let remedy = remedy(config, gates, switch.is_some().then_some(key));
+            let reasons: Vec<String> =
+                switch.into_iter().chain((!gates.is_empty()).then(|| gates_are_off(config, gates))).collect();
+            (reasons.join("; "), remedy)
+        }
+    }
+}
+
+/// Why the binary has no resource for a kind; `None` if it may be a custom resource.
+pub fn absent(config: &Config, gvk: &Gvk) -> Option<String> {
+    let history = history::recorded();
+    let why = match history.served(gvk) {
+        Some(served) if served.0 > config.release.version => {
+            format!("Kubernetes serves it from {}", history.since(served.0))
+        }
+        Some(served) => format!("the last recorded release that serves it is {}", served.1),
+        None if gvk.group().contains('.') && history.kinds.keys().all(|known| known.group != gvk.group()) => {
+            return None;
+        }
+        None => match nearest(
+            &gvk.kind,
+            config.served(&gvk.group_version).map(|resource| resource.listing.kind.as_str()),
+        ) {
+            Some(kind) => format!("did you mean {kind}?"),
+            None => "no recorded release has it".into(),
+        },
+    };
+    Some(why)
+}
+
+/// The API versions that serve the same objects as a kind.
+pub fn served_versions<'a>(config: &'a Config, gvk: &Gvk) -> Vec<(&'a GroupVersion, &'a Resource)> {
+    let serving = |api: &'a crate::engine::release::Api| {
+        let is_it = |resource: &&Resource| {
+            resource.subresource().is_none() && kinds::share_hub(gvk, &api.kind_of(resource))
+        };
+        Some((&api.group_version, config.served(&api.group_version).find(is_it)?))
+    };
+    config.served_apis().filter_map(serving).collect()
+}
+
+/// What an unknown field was probably meant to be: another spelling, or the same field at another level.
+pub fn suggestion(graph: &TypeGraph, root: TypeId, stray: &Stray) -> Option<String> {
+    let owner = graph.get(stray.unknown_in?);
+    let names: Vec<&str> = stray.path.fields().collect();
+    let (name, parents) = names.split_last()?;
+    let respelt = || {
+        nearest(name, owner.fields().iter().map(|field| field.name.as_str()))
+            .map(|field| format!("did you mean {field}?"))
+    };
+    let outdented = || {
+        let ancestors = (0..parents.len()).rev().filter_map(|length| parents.get(..length));
+        let mut fitting = ancestors
+            .filter(|ancestor| graph.field_at(root, &[ancestor, &[*name][..]].concat().join(".")).is_some());
+        fitting.next().map(|ancestor| match ancestor {
+            [] => "it belongs at the top level, indented less".to_string(),
+            _ => format!("it belongs under {}, indented less", ancestor.join(".")),
+        })
+    };
+    let indented = || {
+        let has_it = |field: &&crate::engine::schema::Field| {
+            graph.struct_within(&field.shape).is_some_and(|id| graph.get(id).field(name).is_some())
+        };
+        let holder = owner.fields().iter().filter(|field| field.name != "status").find(has_it)?;
+        Some(format!(
+            "it belongs under {}, indented more",
+            meta::Path::parse(&parents.join(".")).field(&holder.name)
+        ))
+    };
+    let is_misspelt_slightly = owner
+        .fields()
+        .iter()
+        .any(|field| field.name.eq_ignore_ascii_case(name) || field.name.strip_suffix('s') == Some(name));
+    if is_misspelt_slightly { respelt() } else { indented().or_else(outdented).or_else(respelt) }
+}
