@@ -26,12 +26,15 @@ pub fn record(
         gates = table.into_iter().chain(gates).collect();
         // The table lacks a few gates of the generic server, which an earlier release will have listed.
         for (name, earlier) in candidates {
-            if !gates.contains_key(name)
-                && !program
-                    .output(&[format!("--feature-gates={name}=true")])?
-                    .contains("unrecognized feature gate")
-            {
-                gates.insert(name.clone(), GateSpec { since, stage: Stage::GA, locked: false, ..*earlier });
+            if gates.contains_key(name) {
+                continue;
+            }
+            let refusal = program.output(&[format!("--feature-gates={name}=false")])?;
+            if !refusal.contains("unrecognized feature gate") {
+                // Help hides both stages, and a gate may have been locked on since the earlier release.
+                let stage = if earlier.stage == Stage::Deprecated { Stage::Deprecated } else { Stage::GA };
+                let default = earlier.default || refusal.contains("locked to true");
+                gates.insert(name.clone(), GateSpec { since, stage, default, locked: false });
             }
         }
     }
