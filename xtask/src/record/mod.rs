@@ -7,6 +7,7 @@ mod go_binary;
 mod index;
 mod install;
 mod openapi;
+mod prober;
 mod release;
 mod server;
 mod types;
@@ -37,12 +38,15 @@ pub struct Options {
     /// Start no server, and only rebuild the index and the history from the release files
     #[arg(long, conflicts_with_all = ["releases", "server"])]
     index_only: bool,
+    /// Measure only the gated fields, and keep the rest of each existing release file
+    #[arg(long, conflicts_with = "index_only")]
+    gated_only: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let folder = options.out.clone().unwrap_or_else(|| crate::process::root().join("www/releases"));
     fs::create_dir_all(&folder)?;
-    let output = Output { folder, check: options.check };
+    let output = Output { folder, check: options.check, gated_only: options.gated_only };
     match (&options.server, options.releases.as_slice()) {
         _ if options.index_only => {}
         (Some(path), _) => output.record(path)?,
@@ -59,19 +63,30 @@ pub fn run(options: &Options) -> Result<()> {
 struct Output {
     folder: PathBuf,
     check: bool,
+    gated_only: bool,
 }
 
 impl Output {
     fn record(&self, path: &Path) -> Result<()> {
         let program = Program::at(path)?;
         eprintln!("Recording Kubernetes {}", program.version);
+        let mut release = if self.gated_only { self.recorded(&program)? } else { self.survey(&program)? };
+        release.gated = prober::measure(&program, &release)?;
+        self.write(&format!("{}.json", release.version), &serde_json::to_value(release)?)
+    }
+
+    fn recorded(&self, program: &Program) -> Result<ReleaseFile> {
+        let release = self.releases()?.into_iter().find(|release| release.version == program.version);
+        release.with_context(|| format!("{} has no file for {}", self.folder.display(), program.version))
+    }
+
+    fn survey(&self, program: &Program) -> Result<ReleaseFile> {
         let earlier = self.releases()?.into_iter().rfind(|release| release.version < program.version);
         let earlier_gates = earlier
             .into_iter()
             .flat_map(|release| release.gates)
             .filter_map(|(name, history)| Some((name, *history.last()?)));
-        let release = release::record(&program, &earlier_gates.collect())?;
-        self.write(&format!("{}.json", release.version), &serde_json::to_value(release)?)
+        release::record(program, &earlier_gates.collect())
     }
 
     /// Oldest first.

@@ -16,7 +16,8 @@ use ureq::tls::TlsConfig;
 const TOKEN: &str = "recorder";
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 /// Storing one of these would make the server dial the address in it.
-const DIALS_OUT: [&str; 3] = ["webhookconfigurations", "apiservices", "customresourcedefinitions"];
+const DIALS_OUT: [&str; 4] =
+    ["webhookconfigurations", "apiservices", "customresourcedefinitions", "auditsinks"];
 
 /// A kube-apiserver binary.
 pub struct Program {
@@ -125,7 +126,8 @@ impl Storage {
                 "--service-account-issuer=https://kubernetes.default.svc",
             ]);
         }
-        command.args(flags);
+        // These servers are short-lived, and collecting garbage is much of the cost of a start.
+        command.args(flags).env("GOGC", "800");
         let process = spawn(command, self.scratch.path(), "server.log")?;
         let agent = ureq::Agent::config_builder()
             .proxy(None)
@@ -152,6 +154,11 @@ impl Storage {
         let reason = log.lines().find(|line| line.starts_with("Error: ") || line.starts_with("panic: "));
         bail!("the server did not start: {}", reason.or_else(|| log.lines().next_back()).unwrap_or_default())
     }
+}
+
+/// Whether objects may be written at a path other than by a dry run.
+pub fn may_store(path: &str) -> bool {
+    !DIALS_OUT.iter().any(|name| path.contains(name))
 }
 
 fn spawn(mut command: Command, folder: &Path, log: &str) -> Result<Process> {
@@ -185,7 +192,7 @@ impl Server {
 
     pub fn send(&self, method: &str, path: &str, body: &Value) -> Result<Reply> {
         let stores = method != "GET" && !path.contains("dryRun=All");
-        ensure!(!(stores && DIALS_OUT.iter().any(|name| path.contains(name))), "{path} must be a dry run");
+        ensure!(!stores || may_store(path), "{path} must be a dry run");
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))

@@ -1,0 +1,91 @@
+//! Starts servers with every API on and a choice of gates off.
+
+use std::cell::Cell;
+
+use anyhow::Result;
+use kubecompat::engine::meta::Version;
+use kubecompat::engine::release::{Release, Stage};
+
+use super::client::Client;
+use crate::record::gates::{self, Gates};
+use crate::record::server::{Program, Storage, Wait};
+
+/// Emulating a version before 1.33 with this on, a server waits in vain for a later API, and then exits.
+const SERVICE_ALLOCATOR: &str = "MultiCIDRServiceAllocator";
+
+/// Every probe is a dry run.
+const DRY_RUN: &str = "DryRun";
+
+pub struct Launcher<'a> {
+    program: &'a Program,
+    release: &'a Release,
+    storage: Storage,
+    starts: Cell<usize>,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(program: &'a Program, release: &'a Release) -> Result<Self> {
+        Ok(Self { program, release, storage: Storage::start()?, starts: Cell::new(0) })
+    }
+
+    pub fn starts(&self) -> usize {
+        self.starts.get()
+    }
+
+    /// Every gate that is not locked, whatever its stage.
+    pub fn switchable(&self, version: Version) -> Vec<String> {
+        let spec = |name: &String| Some((name.clone(), self.release.gate_at(name, version)?));
+        let specs: Gates = self.release.gates.keys().filter_map(spec).collect();
+        let mut names = gates::switchable(&specs);
+        let late = specs.iter().filter(|(_, spec)| matches!(spec.stage, Stage::GA | Stage::Deprecated));
+        names.extend(late.filter(|(_, spec)| !spec.locked).map(|(name, _)| name.clone()));
+        names
+            .retain(|name| name != DRY_RUN && (name != SERVICE_ALLOCATOR || version == self.release.version));
+        names.sort();
+        names
+    }
+
+    fn serve(&self, version: Version, gates: Option<String>) -> Result<Client> {
+        let mut apis = "--runtime-config=api/all=true".to_string();
+        for api in &self.release.apis {
+            for resource in
+                api.resources.iter().filter(|found| found.only_by_name && found.subresource().is_none())
+            {
+                apis += &format!(",{}/{}=true", api.group_version, resource.name());
+            }
+        }
+        let mut flags = self.program.emulating(version);
+        // Filling the watch caches is a good part of a start, and dry runs have no use for them.
+        flags.extend([apis, "--watch-cache=false".into()].into_iter().chain(gates));
+        self.starts.set(self.starts.get() + 1);
+        Ok(Client::new(self.storage.serve(self.program, &flags, Wait::Serving)?))
+    }
+
+    pub fn with_default_gates(&self, version: Version) -> Result<Client> {
+        self.serve(version, None)
+    }
+
+    pub fn without(&self, version: Version, off: &[String]) -> Result<Client> {
+        self.serve(version, Some(gates::flag(&self.switchable(version), |gate| off.contains(gate))))
+    }
+
+    /// A server with `gates` set as in `on`, but without those that it refuses for lack of another.
+    pub fn nearest(&self, version: Version, gates: &[String], on: &mut [bool]) -> Option<Client> {
+        loop {
+            let off: Vec<String> =
+                gates.iter().zip(&*on).filter(|(_, on)| !**on).map(|(gate, _)| gate.clone()).collect();
+            let refusal = match self.without(version, &off) {
+                Ok(server) => return Some(server),
+                Err(refusal) => refusal.to_string(),
+            };
+            let is_named = |gate: &String| {
+                refusal.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == gate)
+            };
+            let Some(blamed) = (0..gates.len()).find(|at| on[*at] && is_named(&gates[*at])) else {
+                eprintln!("    skipping a combination of gates: {refusal}");
+                return None;
+            };
+            on[blamed] = false;
+        }
+    }
+}
