@@ -60,7 +60,7 @@ pub fn fit(
         trials.extend(start(on)?);
     }
     let history = |trials: &[Trial], index: usize| trials.iter().map(|trial| trial.active[index]).collect();
-    let mut planned = Vec::new();
+    let (mut planned, mut doubt_before) = (Vec::new(), None);
     loop {
         let rivals = explain(&trials, (0..count).map(|index| history(&trials, index)).collect());
         let open: Vec<&Rivals> = rivals.values().filter(|rivals| rivals.len() > 1).collect();
@@ -68,7 +68,11 @@ pub fn fit(
         let without =
             |off: &[usize]| (0..gates.len()).map(|gate| !off.contains(&gate)).collect::<Vec<bool>>();
         let is_unproven = |needs: &&Needs<usize>| matches!(needs, Needs::Any(any) if trials.iter().all(|trial| trial.on != without(any)));
-        let telling = (!open.is_empty()).then(|| most_telling(&open, gates.len()));
+        // A start that rules nothing out means that the server does not allow what would.
+        let doubt: Vec<Vec<Needs<usize>>> =
+            open.iter().map(|rivals| rivals.iter().map(|(needs, _)| needs.clone()).collect()).collect();
+        let is_stuck = doubt_before.replace(doubt.clone()) == Some(doubt);
+        let telling = (!open.is_empty() && !is_stuck).then(|| most_telling(&open, gates.len()));
         let proofs =
             rivals.values().filter_map(settled).filter(is_unproven).map(|needs| without(needs.gates()));
         let next = telling.into_iter().chain(proofs).find(|on| !planned.contains(on));
@@ -78,11 +82,16 @@ pub fn fit(
             continue;
         }
         let named = |indexes: &[usize]| indexes.iter().map(|index| gates[*index].clone()).collect();
-        let needs =
-            |index| match settled(&rivals[&history(&trials, index)]).filter(|needs| !is_unproven(needs))? {
+        let needs = |index| {
+            let history = history(&trials, index);
+            // A gate may hide in the starts where nothing could be told.
+            let rivals =
+                Some(&rivals[&history]).filter(|rivals| rivals.len() == 1 || !history.contains(&None))?;
+            match settled(rivals).filter(|needs| !is_unproven(needs))? {
                 Needs::All(indexes) => Some(Needs::All(named(indexes))),
                 Needs::Any(indexes) => Some(Needs::Any(named(indexes))),
-            };
+            }
+        };
         return Ok((0..count).map(needs).collect());
     }
 }

@@ -109,7 +109,9 @@ impl Probe {
             Seen::AbsentWithHolder => self.judge_lost_holder(server)?,
             Seen::Validated(causes) => self.judge_causes(&causes, baseline),
             Seen::Unnoticed(causes)
-                if causes.iter().all(|cause| cause.is_among(&baseline.causes_without)) =>
+                if causes
+                    .iter()
+                    .all(|cause| cause.is_among(&baseline.causes_without) || self.is_missed_by(cause)) =>
             {
                 Verdict::Inert(Inert::Dropped, None)
             }
@@ -132,20 +134,26 @@ impl Probe {
         })
     }
 
+    fn is_at_or_below(&self, cause: &Cause) -> bool {
+        self.pointer.split('/').any(|step| Some(step) == cause.names().next_back())
+    }
+
+    /// Whether a cause asks for the field, or for something in its place.
+    fn is_missed_by(&self, cause: &Cause) -> bool {
+        cause.reason == "FieldValueRequired" && self.is_at_or_below(cause)
+    }
+
     fn judge_causes(&self, causes: &[Cause], baseline: &Baseline) -> Verdict {
         let (_, name) = self.holder_and_name();
-        let at_or_above =
-            |cause: &Cause| self.pointer.split('/').any(|step| Some(step) == cause.names().next_back());
+
         let new: Vec<&Cause> = causes.iter().filter(|cause| !cause.is_among(&baseline.own_causes)).collect();
         let refusal = new.iter().find(|cause| {
             let is_gate = baseline.own_causes.is_empty() || cause.is_forbidden();
-            is_gate && (at_or_above(cause) || cause.names().any(|step| step == name))
+            is_gate && (self.is_at_or_below(cause) || cause.names().any(|step| step == name))
         });
         match refusal {
             // Defaulting saw the field, and so left a gap where it was dropped.
-            _ if new.iter().any(|cause| cause.reason == "FieldValueRequired" && at_or_above(cause)) => {
-                Verdict::Inert(Inert::Dropped, None)
-            }
+            _ if new.iter().any(|cause| self.is_missed_by(cause)) => Verdict::Inert(Inert::Dropped, None),
             Some(cause) => Verdict::Inert(Inert::Rejected(cause.message.clone()), None),
             None => Verdict::Active,
         }

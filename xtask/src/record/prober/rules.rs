@@ -51,7 +51,7 @@ pub fn assemble(findings: &[Finding], mut unverified: BTreeSet<(String, String)>
                 );
             }
             _ => {
-                eprintln!("    no gates explain {kind} {path} {:?} {:?}", finding.needs, finding.verdict);
+                eprintln!("    no gates explain {kind} {path}");
                 unverified.insert((kind, path));
             }
         }
