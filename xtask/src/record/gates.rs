@@ -83,7 +83,7 @@ fn from_table(binary: &GoBinary, known: &Gates, since: Version) -> Option<Gates>
     };
     let is_known = |at: u64| name_at(at).is_some_and(|name| known.contains_key(name));
     let anchor = binary.words().find(|at| {
-        (0..60).filter(|index| is_known(at + index * KEY_SIZE)).take(30).count() == 30 && is_known(*at)
+        is_known(*at) && (0..60).filter(|index| is_known(at + index * KEY_SIZE)).take(30).count() == 30
     })?;
     let before = (1..).take_while(|index| name_at(anchor - index * KEY_SIZE).is_some()).count() as u64;
     let names: Vec<&str> =
