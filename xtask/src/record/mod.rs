@@ -16,6 +16,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use kubecompat::engine::document::Json;
 use kubecompat::engine::meta::Version;
 use kubecompat::engine::release::format::ReleaseFile;
 use serde_json::Value;
@@ -77,7 +78,16 @@ impl Output {
 
     fn recorded(&self, program: &Program) -> Result<ReleaseFile> {
         let release = self.releases()?.into_iter().find(|release| release.version == program.version);
-        release.with_context(|| format!("{} has no file for {}", self.folder.display(), program.version))
+        let release = release
+            .with_context(|| format!("{} has no file for {}", self.folder.display(), program.version))?;
+        let build = release.binary.version_info.text("gitVersion");
+        let printed = program.output(&["--version".into()])?;
+        ensure!(
+            printed.split_whitespace().any(|word| word == build),
+            "the file for {} was recorded from {build}, not from this binary",
+            release.version
+        );
+        Ok(release)
     }
 
     fn survey(&self, program: &Program) -> Result<ReleaseFile> {

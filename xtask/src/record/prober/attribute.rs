@@ -6,20 +6,21 @@ use anyhow::Result;
 
 use super::client::Client;
 use super::finding::{Finding, Observed};
-use super::fit::{self, Needs, Trial};
+use super::fit::{self, Needs, Setting, Trial};
 use super::probe::Verdict;
 
 /// `start` is told which gates to turn on, and corrects that to what it could.
 pub fn attribute(
     gates: &[String],
-    hub: Option<usize>,
+
     findings: &mut [Finding],
-    start: impl Fn(&mut [bool]) -> Option<Client>,
+    start: impl Fn(&mut Setting) -> Option<Client>,
 ) -> Result<()> {
     let first_like = first_like(findings);
     let mut runs: Vec<Vec<Observed>> = Vec::new();
-    let trial = |mut on: Vec<bool>| {
-        let Some(server) = start(&mut on) else { return Ok(None) };
+    let trial = |on: Vec<bool>| {
+        let mut setting = Setting { on, requires: Vec::new() };
+        let Some(server) = start(&mut setting) else { return Ok(None) };
         let mut observed: Vec<Observed> = Vec::new();
         for (finding, first) in findings.iter().zip(&first_like) {
             observed.push(match observed.get(*first) {
@@ -29,9 +30,9 @@ pub fn attribute(
         }
         let active = observed.iter().map(Observed::is_active).collect();
         runs.push(observed);
-        Ok(Some(Trial { on, active }))
+        Ok(Some(Trial { gates: setting, active }))
     };
-    let fitted = fit::fit(gates, hub, findings.len(), trial)?;
+    let fitted = fit::fit(gates, findings.len(), trial)?;
     findings.iter_mut().zip(fitted).for_each(|(finding, needs)| finding.needs = needs);
     for at in 0..findings.len() {
         if let Some(lesser) = findings.iter().position(|other| needs_fewer_gates(other, &findings[at])) {

@@ -32,10 +32,16 @@ impl<Gate> Needs<Gate> {
     }
 }
 
+/// The gates of one start, by their indexes.
+pub struct Setting {
+    pub on: Vec<bool>,
+    /// Gates that the server refused, each with one that it needs. They were turned off.
+    pub requires: Vec<(usize, usize)>,
+}
+
 /// One server start.
 pub struct Trial {
-    /// For each gate. It may differ from what was asked, since some gates need others.
-    pub on: Vec<bool>,
+    pub gates: Setting,
     /// For each finding, if it could be told.
     pub active: Vec<Option<bool>>,
 }
@@ -47,16 +53,17 @@ type Rivals = Vec<(Needs<usize>, f64)>;
 
 /// The gates of each of `count` findings, which are all inert with every gate off.
 ///
-/// The `hub` is a gate that whole APIs need. It is off in one start only, so as to hide little.
 /// `start` gives `None` if the server does not start.
 pub fn fit(
     gates: &[String],
-    hub: Option<usize>,
     count: usize,
     mut start: impl FnMut(Vec<bool>) -> Result<Option<Trial>>,
 ) -> Result<Vec<Option<Needs>>> {
-    let mut trials = vec![Trial { on: vec![false; gates.len()], active: vec![Some(false); count] }];
-    for on in first_starts(gates.len(), hub) {
+    let mut trials = vec![Trial {
+        gates: Setting { on: vec![false; gates.len()], requires: Vec::new() },
+        active: vec![Some(false); count],
+    }];
+    for on in first_starts(gates.len()) {
         trials.extend(start(on)?);
     }
     let history = |trials: &[Trial], index: usize| trials.iter().map(|trial| trial.active[index]).collect();
@@ -67,12 +74,12 @@ pub fn fit(
         // An alternative that is merely the last one left counts once its gates alone have been off.
         let without =
             |off: &[usize]| (0..gates.len()).map(|gate| !off.contains(&gate)).collect::<Vec<bool>>();
-        let is_unproven = |needs: &&Needs<usize>| matches!(needs, Needs::Any(any) if trials.iter().all(|trial| trial.on != without(any)));
+        let is_unproven = |needs: &&Needs<usize>| matches!(needs, Needs::Any(any) if trials.iter().all(|trial| trial.gates.on != without(any)));
         // A start that rules nothing out means that the server does not allow what would.
         let doubt: Vec<Vec<Needs<usize>>> =
             open.iter().map(|rivals| rivals.iter().map(|(needs, _)| needs.clone()).collect()).collect();
         let is_stuck = doubt_before.replace(doubt.clone()) == Some(doubt);
-        let telling = (!open.is_empty() && !is_stuck).then(|| most_telling(&open, gates.len()));
+        let telling = (!open.is_empty() && !is_stuck).then(|| most_telling(&open, &trials));
         let proofs =
             rivals.values().filter_map(settled).filter(is_unproven).map(|needs| without(needs.gates()));
         let next = telling.into_iter().chain(proofs).find(|on| !planned.contains(on));
@@ -115,7 +122,7 @@ fn subsets(pool: &[usize], size: usize) -> Vec<Vec<usize>> {
     (0..pool.len()).flat_map(ending_at).collect()
 }
 
-fn first_starts(gates: usize, hub: Option<usize>) -> Vec<Vec<bool>> {
+fn first_starts(gates: usize) -> Vec<Vec<bool>> {
     if gates < 2 {
         return Vec::new();
     }
@@ -127,13 +134,11 @@ fn first_starts(gates: usize, hub: Option<usize>) -> Vec<Vec<bool>> {
             .map(|codes| (length, codes))
     };
     let (length, codes) = (1..).find_map(codes_of).unwrap_or_default();
-    let coded = (0..length)
-        .map(|start| (0..gates).map(|gate| Some(gate) == hub || !codes[gate].contains(&start)).collect());
-    coded.chain(hub.map(|hub| (0..gates).map(|gate| gate != hub).collect())).collect()
+    (0..length).map(|start| (0..gates).map(|gate| !codes[gate].contains(&start)).collect()).collect()
 }
 
 fn explain(trials: &[Trial], histories: BTreeSet<History>) -> BTreeMap<History, Rivals> {
-    let gates: Vec<usize> = (0..trials[0].on.len()).collect();
+    let gates: Vec<usize> = (0..trials[0].gates.on.len()).collect();
     let with = |history: &History, active: bool| -> Vec<&Trial> {
         trials
             .iter()
@@ -146,10 +151,10 @@ fn explain(trials: &[Trial], histories: BTreeSet<History>) -> BTreeMap<History, 
     let suspects = |history: &History| {
         let active = with(history, true);
         let all: Vec<usize> =
-            gates.iter().copied().filter(|gate| active.iter().all(|trial| trial.on[*gate])).collect();
+            gates.iter().copied().filter(|gate| active.iter().all(|trial| trial.gates.on[*gate])).collect();
         let inert = with(history, false);
         let alone = |gate: &usize| {
-            inert.iter().any(|trial| all.iter().all(|other| trial.on[*other] == (other != gate)))
+            inert.iter().any(|trial| all.iter().all(|other| trial.gates.on[*other] == (other != gate)))
         };
         all.iter().copied().partition::<Vec<usize>, _>(alone)
     };
@@ -157,7 +162,7 @@ fn explain(trials: &[Trial], histories: BTreeSet<History>) -> BTreeMap<History, 
     let rivals = |history: &History| {
         let fits = |needs: &Needs<usize>| {
             let agrees = |(trial, seen): (&Trial, &Option<bool>)| {
-                seen.is_none_or(|active| active == needs.is_met(|gate| trial.on[*gate]))
+                seen.is_none_or(|active| active == needs.is_met(|gate| trial.gates.on[*gate]))
             };
             trials.iter().zip(history).all(agrees)
         };
@@ -184,8 +189,17 @@ fn explain(trials: &[Trial], histories: BTreeSet<History>) -> BTreeMap<History, 
 }
 
 /// Climbs from a few starting points to the gates that best split each group of rivals.
-fn most_telling(open: &[&Rivals], gates: usize) -> Vec<bool> {
-    let score = |on: &[bool]| -> f64 {
+fn most_telling(open: &[&Rivals], trials: &[Trial]) -> Vec<bool> {
+    let gates = trials[0].gates.on.len();
+    let allowed = |wanted: &[bool]| {
+        let mut on = wanted.to_vec();
+        for (dependent, required) in trials.iter().flat_map(|trial| &trial.gates.requires) {
+            on[*dependent] &= on[*required];
+        }
+        on
+    };
+    let score = |wanted: &[bool]| -> f64 {
+        let on = allowed(wanted);
         let split = |rivals: &&Rivals| {
             let (mut met, mut unmet) = (0.0, 0.0);
             for (needs, weight) in rivals.iter() {
@@ -218,7 +232,7 @@ fn most_telling(open: &[&Rivals], gates: usize) -> Vec<bool> {
         .into_iter()
         .map(climb)
         .max_by(|(_, a), (_, b)| a.total_cmp(b))
-        .map(|(on, _)| on)
+        .map(|(on, _)| allowed(&on))
         .unwrap_or_default()
 }
 
@@ -232,18 +246,18 @@ mod tests {
         let mut starts = 0;
         let start = |mut on: Vec<bool>| {
             starts += 1;
-            if let Some((dependent, required)) = requires {
-                on[dependent] &= on[required];
-            }
+            let requires: Vec<_> =
+                requires.into_iter().filter(|(gate, required)| on[*gate] && !on[*required]).collect();
+            requires.iter().for_each(|(gate, _)| on[*gate] = false);
             let is_on = |gate: &String| on[gates.binary_search(gate).unwrap()];
             let active = truth.iter().map(|needs| Some(needs.is_met(is_on))).collect();
-            Ok(Some(Trial { on, active }))
+            Ok(Some(Trial { gates: Setting { on, requires }, active }))
         };
         let sorted = |needs: Option<Needs>| match needs? {
             Needs::All(gates) => Some(Needs::All(BTreeSet::from_iter(gates).into_iter().collect())),
             any => Some(any),
         };
-        let found = fit(&gates, Some(0), truth.len(), start).unwrap();
+        let found = fit(&gates, truth.len(), start).unwrap();
         (found.into_iter().map(sorted).collect(), starts)
     }
 
@@ -254,7 +268,7 @@ mod tests {
     #[test]
     fn single_gates_take_no_follow_up() {
         let truth: Vec<Needs> = (100..240).map(|number| Needs::All(vec![format!("G{number}")])).collect();
-        assert_eq!(fitted(&truth, None), (truth.iter().cloned().map(Some).collect(), 12));
+        assert_eq!(fitted(&truth, None), (truth.iter().cloned().map(Some).collect(), 11));
     }
 
     #[test]

@@ -7,6 +7,7 @@ use kubecompat::engine::meta::Version;
 use kubecompat::engine::release::{Release, Stage};
 
 use super::client::Client;
+use super::fit::Setting;
 use crate::record::gates::{self, Gates};
 use crate::record::server::{Program, Storage, Wait};
 
@@ -69,8 +70,9 @@ impl<'a> Launcher<'a> {
         self.serve(version, Some(gates::flag(&self.switchable(version), |gate| off.contains(gate))))
     }
 
-    /// A server with `gates` set as in `on`, but without those that it refuses for lack of another.
-    pub fn nearest(&self, version: Version, gates: &[String], on: &mut [bool]) -> Option<Client> {
+    /// A server with `gates` set as wanted, but without those that it refuses for lack of another.
+    pub fn nearest(&self, version: Version, gates: &[String], setting: &mut Setting) -> Option<Client> {
+        let Setting { on, requires } = setting;
         loop {
             let off: Vec<String> =
                 gates.iter().zip(&*on).filter(|(_, on)| !**on).map(|(gate, _)| gate.clone()).collect();
@@ -85,6 +87,8 @@ impl<'a> Launcher<'a> {
                 eprintln!("    skipping a combination of gates: {refusal}");
                 return None;
             };
+            let lacking = (0..gates.len()).filter(|at| !on[*at] && is_named(&gates[*at]));
+            requires.extend(lacking.map(|required| (blamed, required)));
             on[blamed] = false;
         }
     }

@@ -82,10 +82,6 @@ impl Prober<'_> {
             return Ok(());
         }
         eprintln!("  probing {} kinds and {} gates as {version}", targets.len(), gates.len());
-        let apis_behind = |gate: &String| targets.iter().filter(|target| target.gates.contains(gate)).count();
-        let hub = (0..gates.len())
-            .max_by_key(|at| apis_behind(&gates[*at]))
-            .filter(|at| apis_behind(&gates[*at]) > 0);
         let mut findings = {
             let (on, off) = (self.launcher.without(version, &[])?, self.launcher.without(version, gates)?);
             let (samples, findings, unverified) = (&self.samples, Vec::new(), BTreeSet::new());
@@ -95,7 +91,9 @@ impl Prober<'_> {
             explorer.findings
         };
         if !findings.is_empty() {
-            attribute::attribute(gates, hub, &mut findings, |on| self.launcher.nearest(version, gates, on))?;
+            attribute::attribute(gates, &mut findings, |setting| {
+                self.launcher.nearest(version, gates, setting)
+            })?;
         }
         let offset = self.findings.len();
         let moved = |finding: Finding| Finding { parent: finding.parent.map(|at| at + offset), ..finding };

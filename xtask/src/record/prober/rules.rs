@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kubecompat::engine::release::gated::{
-    GateRule, GatedDefault, GatedFields, Inert, PathsByKind, ValueRule,
+    GateRule, GatedDefault, GatedFields, Holder, Inert, PathsByKind, ValueRule,
 };
 use serde_json::Value;
 
@@ -33,7 +33,7 @@ pub fn assemble(findings: &[Finding], mut unverified: BTreeSet<(String, String)>
     let mut gated = GatedFields::default();
     for finding in findings {
         let (kind, path) = (finding.probe.target.kind(), finding.path.clone());
-        match (own_needs(finding, findings), &finding.verdict) {
+        match (own_needs(finding, findings), refined(finding, findings)) {
             (None, _) if finding.needs.is_some() => {}
             _ if finding.is_refused_for_its_context() => {}
             (Some(needs), Verdict::Inert(outcome, holder)) => {
@@ -41,8 +41,7 @@ pub fn assemble(findings: &[Finding], mut unverified: BTreeSet<(String, String)>
                     Needs::All(gates) => (gates, Vec::new()),
                     Needs::Any(gates) => (Vec::new(), gates),
                 };
-                let (field, outcome, paths) =
-                    (finding.field.clone(), refined(outcome, finding, findings), PathsByKind::new());
+                let (field, outcome, paths) = (finding.field.clone(), outcome.clone(), PathsByKind::new());
                 add(
                     &mut gated,
                     finding,
@@ -66,19 +65,21 @@ pub fn assemble(findings: &[Finding], mut unverified: BTreeSet<(String, String)>
     gated
 }
 
-/// Where no request is accepted, a rewritten field looks dropped. The field's other uses tell which it is.
-fn refined(outcome: &Inert, finding: &Finding, findings: &[Finding]) -> Inert {
-    if *outcome != Inert::Dropped || finding.baseline.causes_without.is_empty() {
-        return outcome.clone();
-    }
-    let mut uses = findings.iter().filter(|other| {
-        other.field == finding.field && other.gates().iter().all(|gate| finding.gates().contains(gate))
-    });
-    let rewritten = uses.find_map(|other| match &other.verdict {
-        Verdict::Inert(rewritten @ Inert::Rewritten(_), _) => Some(rewritten),
-        _ => None,
-    });
-    rewritten.unwrap_or(outcome).clone()
+/// One request can hide part of what happens to a field, which its other uses then supply. Where none is
+/// accepted a rewritten field looks dropped, and a holder that has other members does not go.
+fn refined<'a>(finding: &'a Finding, findings: &'a [Finding]) -> &'a Verdict {
+    let says_more = |other: &&Finding| {
+        let supplies = match other.verdict {
+            Verdict::Inert(Inert::Rewritten(_), _) => !finding.baseline.causes_without.is_empty(),
+            Verdict::Inert(Inert::Dropped, holder) => holder == Some(Holder::DroppedIfEmpty),
+            _ => false,
+        };
+        supplies
+            && other.field == finding.field
+            && other.gates().iter().all(|gate| finding.gates().contains(gate))
+    };
+    let is_plain_drop = finding.verdict == Verdict::Inert(Inert::Dropped, None);
+    &is_plain_drop.then(|| findings.iter().find(says_more)).flatten().unwrap_or(finding).verdict
 }
 
 /// The values of a finding's field that stay while one of its gates is off.
