@@ -43,6 +43,13 @@ impl Family for Batch {
             generate_selector(job, write.config);
             (write.explain)(job, "the server generates a Job's selector and the labels that it matches");
         }
+        if write.is_create()
+            && write.config.has(behavior::JOB_TRACKING_ANNOTATION)
+            && write.config.is_on("JobTrackingWithFinalizers")
+        {
+            job.set_entry("metadata.annotations", "batch.kubernetes.io/job-tracking", "");
+            (write.explain)(job, "marks a Job whose pods are tracked with finalizers");
+        }
         // Upstream does this as a default, but shares one map, so the generated labels show in both places.
         super::apps::default_from_template(job, "metadata.labels");
         (write.explain)(job, "a Job without labels takes those of its pod template");

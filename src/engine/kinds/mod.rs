@@ -24,7 +24,7 @@ mod validation;
 use defaults::Constant;
 pub use defaults::apply_defaults;
 use serde_json::Value;
-pub use validation::review;
+pub use validation::{is_validated, review};
 
 use super::config::Config;
 use super::document::{Json, JsonMut};
@@ -39,6 +39,7 @@ pub struct Write<'a> {
     /// The stored object in its hub version; `None` on create.
     pub old: Option<&'a Value>,
     pub is_status: bool,
+    pub is_dry_run: bool,
     pub now: &'a str,
     /// The other stored objects of the same resource.
     pub peers: &'a dyn Fn() -> Vec<&'a Value>,

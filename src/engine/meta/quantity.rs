@@ -122,6 +122,13 @@ impl Quantity {
         }
     }
 
+    /// Rounded away from zero, and no larger than fits.
+    pub fn whole_units(&self) -> i128 {
+        let mut whole = self.clone();
+        whole.round_up(0);
+        whole.in_units(0).unwrap_or(i128::MAX)
+    }
+
     pub fn is_zero(&self) -> bool {
         self.mantissa == 0
     }

@@ -123,7 +123,7 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    /// Reads into `target`, so that a repeated map adds to the first.
+    /// Reads into `target`, so that a repeated map, or an item of a repeated list, adds to the first.
     fn value(&mut self, shape: &Shape, node: &'a Node, target: &mut Value) -> Result<(), Mismatch> {
         let graph = self.graph;
         let read = match (graph.resolve(shape), &node.content) {
@@ -145,7 +145,8 @@ impl<'a> Decoder<'a> {
                 }
             }),
             (Shape::List(item), Content::List(nodes)) => {
-                let mut items = vec![Value::Null; nodes.len()];
+                let mut items = if let Value::Array(earlier) = target.take() { earlier } else { Vec::new() };
+                items.resize(nodes.len(), Value::Null);
                 for (index, (node, target)) in nodes.iter().zip(&mut items).enumerate() {
                     self.within(Step::Index(index), item, node, target)?;
                 }

@@ -16,8 +16,6 @@ pub fn version(config: &Config) -> Value {
             info.set(&format!("{name}Major"), version.major.to_string());
             info.set(&format!("{name}Minor"), version.minor.to_string());
         }
-    } else {
-        info.set("minor", config.emulated.minor.to_string());
     }
     info
 }

@@ -129,8 +129,16 @@ impl Server<'_> {
                 .map(|(_, record)| &record.object)
                 .collect()
         };
-        let write =
-            Write { config, gvk, old, is_status, now: &store.time_in(0), peers: &peers, explain: &explain };
+        let write = Write {
+            config,
+            gvk,
+            old,
+            is_status,
+            is_dry_run: options.dry_run,
+            now: &store.time_in(0),
+            peers: &peers,
+            explain: &explain,
+        };
         trace.step(Stage::Prepared, || {
             (Reason::Converted("converted to the server's internal version".into()), as_sent(&hub))
         });

@@ -5,7 +5,7 @@ mod image;
 mod pod;
 pub mod resources;
 pub mod security_annotations;
-mod service;
+pub mod service;
 
 use serde_json::{Value, json};
 
@@ -116,6 +116,7 @@ impl Family for Core {
 
     fn prepare(&self, object: &mut Value, write: &Write) -> Result<(), Status> {
         match write.kind() {
+            "Pod" => pod::prepare(object, write),
             _ if write.is_status => {}
             "Endpoints" => endpoints::prepare(object, write),
             "Namespace" => prepare_namespace(object, write),
@@ -126,7 +127,6 @@ impl Family for Core {
                 (write.explain)(object, "a new volume is Pending");
             }
             "PersistentVolumeClaim" => prepare_claim(object, write),
-            "Pod" => pod::prepare(object, write),
             "Service" => return service::prepare(object, write),
             _ => {}
         }

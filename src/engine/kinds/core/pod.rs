@@ -105,7 +105,11 @@ fn default_resize_policy(container: &mut Value) {
 }
 
 pub fn prepare(pod: &mut Value, write: &Write) {
-    if !write.is_create() {
+    if let Some(old) = write.old {
+        if write.is_status && write.config.has(behavior::STATUS_UPDATE_KEEPS_QOS_CLASS) {
+            pod.set_default("status.qosClass", old.at("status.qosClass").clone());
+            (write.explain)(pod, "the class of a pod never changes");
+        }
         return;
     }
     let config = write.config;

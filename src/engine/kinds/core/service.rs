@@ -68,7 +68,12 @@ pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
     }
     if spec.text("type") != "ExternalName" {
         choose_families(&mut spec, write.config);
-        allocate_address(&mut spec, write);
+        if !write.is_dry_run || write.config.has(behavior::DRY_RUN_ALLOCATES) {
+            allocate_address(&mut spec, write);
+        }
+    }
+    if spec.lacks("clusterIPs") && spec.has("clusterIP") {
+        spec.set("clusterIPs", json!([spec.at("clusterIP")]));
     }
     allocate_node_ports(&mut spec, write);
     service.set("spec", spec);
@@ -147,9 +152,6 @@ fn allocate_address(spec: &mut Value, write: &Write) {
         let mut addresses =
             (first..u32::MAX).skip(taken.len()).map(|address| Ipv4Addr::from(address).to_string());
         spec.set("clusterIP", addresses.find(|address| !taken.contains(&address.as_str())));
-    }
-    if spec.lacks("clusterIPs") {
-        spec.set("clusterIPs", json!([spec.at("clusterIP")]));
     }
 }
 

@@ -1,12 +1,82 @@
+//! The server's verdict on a prepared object: its errors, its warnings, and the checks that are not modelled.
+
+mod access;
+mod autoscaler;
+mod configuration;
+mod cursor;
+mod formats;
+mod ingress;
+mod job;
+mod metadata;
+mod network_policy;
+mod pod;
+mod schedule;
+mod selectors;
+mod service;
+mod volume_claim;
+mod volume_sources;
+mod workload;
+
+use cursor::{At, Findings};
+use serde_json::Value;
+
 use super::Write;
 use crate::engine::meta::FieldError;
-use serde_json::Value;
+
 #[derive(Default)]
 pub struct Review {
     pub errors: Vec<FieldError>,
     pub warnings: Vec<String>,
     pub not_modelled: Vec<String>,
 }
-pub fn review(_: &Value, _: &Write) -> Review {
-    Review::default()
+
+type Validator = fn(&At, &Write);
+
+fn validator(kind: &str) -> Option<Validator> {
+    Some(match kind {
+        "ClusterRole" | "Role" => access::role,
+        "ClusterRoleBinding" | "RoleBinding" => access::binding,
+        "ConfigMap" => configuration::config_map,
+        "CronJob" => job::cron_job,
+        "DaemonSet" => workload::daemon_set,
+        "Deployment" => workload::deployment,
+        "HorizontalPodAutoscaler" => autoscaler::validate,
+        "Ingress" => ingress::validate,
+        "Job" => job::job,
+        "Namespace" => configuration::namespace,
+        "NetworkPolicy" => network_policy::validate,
+        "PersistentVolume" => volume_claim::volume,
+        "PersistentVolumeClaim" => volume_claim::claim,
+        "Pod" => pod::pod,
+        "PodDisruptionBudget" => workload::disruption_budget,
+        "PodTemplate" => |object, _| pod::template(&object.get("template")),
+        "ReplicaSet" => workload::replica_set,
+        "ReplicationController" => workload::replication_controller,
+        "Secret" => configuration::secret,
+        "Service" => service::validate,
+        "ServiceAccount" => configuration::service_account,
+        "StatefulSet" => workload::stateful_set,
+        _ => return None,
+    })
+}
+
+/// Whether a kind gets more than the checks of its schema and its metadata.
+pub fn is_validated(kind: &str) -> bool {
+    validator(kind).is_some()
+}
+
+/// `object` is in its hub version.
+pub fn review(object: &Value, write: &Write) -> Review {
+    let findings = Findings::new(write.config);
+    let root = At::root(object, &findings);
+    metadata::validate(&root.get("metadata"), write);
+    match validator(write.kind()) {
+        _ if write.is_status => root.not_modelled("validation of status"),
+        Some(validate) => validate(&root, write),
+        None => root.not_modelled(&format!("validation of {} beyond its schema and metadata", write.kind())),
+    }
+    if root.error_count() == 0 {
+        metadata::validate_for_storage(&root.get("metadata"), write);
+    }
+    findings.into_review()
 }

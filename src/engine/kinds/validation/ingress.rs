@@ -1,0 +1,113 @@
+//! Ingresses. Errors name the fields of the request's version.
+
+use super::cursor::At;
+use super::formats::{
+    dns_1035_label, dns_label, dns_subdomain, parse_ip, path_segment, port_name, wildcard_subdomain,
+};
+use crate::engine::config::{Config, behavior};
+use crate::engine::document::Json;
+use crate::engine::kinds::Write;
+
+const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
+
+pub fn validate(ingress: &At, write: &Write) {
+    let (spec, is_beta) = (ingress.get("spec"), write.gvk.version() != "v1");
+    let names_beta_fields = is_beta && write.config.has(behavior::INGRESS_ERRORS_BY_VERSION);
+    let default_name = if names_beta_fields { "backend" } else { "defaultBackend" };
+    if spec.lacks("rules") && !spec.has("defaultBackend") {
+        spec.holding(spec.at("rules")).invalid_or_nil(
+            "[]networking.IngressRule(nil)",
+            &format!("either `{default_name}` or `rules` must be specified"),
+        );
+    }
+    backend(&spec.get("defaultBackend").called(default_name).optional(), names_beta_fields);
+    for rule in spec.each("rules") {
+        let name = rule.get("host").optional();
+        name.when(parse_ip(name.str()).is_some()).invalid("must be a DNS name, not an IP address");
+        name.is(host);
+        // The beta versions never looked at the paths of a wildcard host.
+        let rule = rule.when(!(is_beta && name.str().contains('*')));
+        rule.get("http").optional().get("paths").required();
+        rule.each("http.paths").for_each(|item| path(&item, names_beta_fields));
+    }
+    for tls in spec.each("tls") {
+        for name in tls.each("hosts") {
+            write
+                .config
+                .has(behavior::TLS_HOSTS_INDEXED)
+                .then_some(name)
+                .unwrap_or(name.unindexed())
+                .is(host);
+        }
+        tls.get("secretName").optional().when(!is_beta).is(dns_subdomain);
+    }
+    let class = spec.get("ingressClassName").optional().is(dns_subdomain);
+    let annotation =
+        ingress.get("metadata.annotations").key(CLASS_ANNOTATION).optional().when(write.is_create());
+    let place = annotation.rooted("annotations.kubernetes.io/ingress.class").when(class.is_set());
+    if write.config.has(behavior::INGRESS_CLASS_MAY_BE_SET_TWICE) {
+        place
+            .when(annotation.value != class.value)
+            .invalid("must match `ingressClassName` when both are specified");
+        annotation.when(!class.is_set()).warn_plainly("annotation \"kubernetes.io/ingress.class\" is deprecated, please use 'spec.ingressClassName' instead");
+    } else {
+        place.invalid("can not be set when the class field is also set");
+    }
+}
+
+fn host(name: &str, config: &Config) -> Vec<String> {
+    if name.contains('*') { wildcard_subdomain(name, config) } else { dns_subdomain(name, config) }
+}
+
+fn path(item: &At, names_beta_fields: bool) {
+    let has_types = item.config().has(behavior::INGRESS_PATH_TYPES);
+    let item = item.when(
+        item.get("pathType").when(has_types).required_because("pathType must be specified").is_set()
+            || !has_types,
+    );
+    let (path, path_type) = (
+        item.get("path"),
+        item.get("pathType").when(has_types).one_of(&["Exact", "ImplementationSpecific", "Prefix"]),
+    );
+    let is_literal = matches!(path_type.str(), "Exact" | "Prefix");
+    let is_checked =
+        is_literal || (path.is_set() && (!has_types || path_type.str() == "ImplementationSpecific"));
+    path.when(is_checked && !path.str().starts_with('/')).invalid("must be an absolute path");
+    for part in
+        ["//", "/./", "/../", "%2f", "%2F"].iter().filter(|part| is_literal && path.str().contains(**part))
+    {
+        path.invalid(&format!("must not contain '{part}'"));
+    }
+    for end in ["/..", "/."].iter().filter(|end| is_literal && path.str().ends_with(**end)) {
+        path.invalid(&format!("cannot end with '{end}'"));
+    }
+    backend(&item.get("backend"), names_beta_fields);
+}
+
+fn backend(backend: &At, names_beta_fields: bool) {
+    let field = |path, in_beta| backend.get(path).called(if names_beta_fields { in_beta } else { path });
+    let complain = |detail| backend.invalid_as("\"\"", detail);
+    match (backend.has("resource"), backend.has("service")) {
+        (true, true) => complain("cannot set both resource and service backends"),
+        (false, false) => complain("resource or service backend is required"),
+        (true, false) => {
+            backend.get("resource.apiGroup").optional().is(dns_subdomain);
+            backend.get("resource.kind").required().is(path_segment);
+            backend.get("resource.name").required().is(path_segment);
+        }
+        (false, true) => {
+            let is_relaxed = backend.config().is_on("RelaxedServiceNameValidation");
+            field("service.name", "serviceName").required().is(if is_relaxed {
+                dns_label
+            } else {
+                dns_1035_label
+            });
+            match (backend.has("service.port.name"), backend.has("service.port.number")) {
+                (true, true) => complain("cannot set both port name & port number"),
+                (true, false) => drop(field("service.port.name", "servicePort").is(port_name)),
+                (false, true) => drop(field("service.port.number", "servicePort").port_number()),
+                (false, false) => backend.missing("port name or number is required"),
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Jobs and CronJobs.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::cursor::At;
+use super::formats::{dns_label, dns_subdomain, qualified_name};
+use super::{pod, schedule, selectors, workload};
+use crate::engine::config::behavior;
+use crate::engine::document::{Json, JsonMut};
+use crate::engine::kinds::batch::generated_labels;
+use crate::engine::kinds::{Write, same};
+use crate::engine::meta::Fault;
+
+const MAX_CRON_JOB_NAME: usize = 52;
+const NEEDS_INDEXED: &str = "requires indexed completion mode";
+
+pub fn job(job: &At, write: &Write) {
+    let spec = job.get("spec");
+    specification(&spec);
+    let (selector, template) = (spec.get("selector"), spec.get("template"));
+    selectors::label_selector(&selector.required());
+    workload::must_match(&template.when(selectors::is_usable(&selector)), selector.value);
+    let Some(old) = write.old.map(|old| old.at("spec")) else {
+        generated_selector(&job.when(!spec.is_true("manualSelector") && selector.is_set()));
+        if spec.text("completionMode") == "Indexed" && spec.int("completions") > 0 {
+            let last = format!("{}-{}", job.text("metadata.name"), spec.int("completions") - 1);
+            let detail = format!("will not able to create pod with invalid DNS label: {last}");
+            job.get("metadata.name").when(!dns_label(&last, write.config).is_empty()).invalid(&detail);
+        }
+        return;
+    };
+    let is_elastic = spec.text("completionMode") == "Indexed" && write.config.is_on("ElasticIndexedJob");
+    let completions = spec.get("completions").when(spec.at("completions") != old.at("completions"));
+    completions
+        .when(is_elastic && spec.at("completions") != spec.at("parallelism"))
+        .invalid("can only be modified in tandem with spec.parallelism");
+    spec.when(!is_elastic).immutable("completions", Some(old));
+    for field in [
+        "selector",
+        "completionMode",
+        "podFailurePolicy",
+        "backoffLimitPerIndex",
+        "managedBy",
+        "successPolicy",
+    ] {
+        spec.immutable(field, Some(old));
+    }
+    // A suspended Job that never started may still be told where to run.
+    let may_be_placed = old.is_true("suspend")
+        && write.old.is_some_and(|old| !old.has("status.startTime"))
+        && write.config.is_on("JobMutableNodeSchedulingDirectives");
+    let fixed_part = |template: &Value| {
+        let mut fixed = template.clone();
+        let placement = [
+            "metadata.labels",
+            "metadata.annotations",
+            "spec.affinity",
+            "spec.nodeSelector",
+            "spec.tolerations",
+            "spec.schedulingGates",
+        ];
+        placement.iter().filter(|_| may_be_placed).for_each(|field| drop(fixed.remove(field)));
+        fixed
+    };
+    template
+        .when(!same(&fixed_part(template.value), &fixed_part(old.at("template"))))
+        .invalid("field is immutable");
+}
+
+fn generated_selector(job: &At) {
+    let labels = job.get("spec.template.metadata.labels");
+    let mut expected = Value::Null;
+    for (key, value) in generated_labels(job.value, job.config()) {
+        labels
+            .key(key)
+            .when(labels.entry_of("", key) != Some(value))
+            .holding(labels.value)
+            .invalid(&format!("must be '{value}'"));
+        expected.set_entry("", key, value);
+    }
+    let selector = job.get("spec.selector");
+    selector
+        .when(selectors::is_usable(&selector) && !selectors::matches(selector.value, &expected))
+        .invalid("`selector` not auto-generated");
+}
+
+fn specification(spec: &At) {
+    for field in [
+        "parallelism",
+        "completions",
+        "activeDeadlineSeconds",
+        "backoffLimit",
+        "ttlSecondsAfterFinished",
+        "backoffLimitPerIndex",
+        "maxFailedIndexes",
+    ] {
+        spec.get(field).non_negative();
+    }
+    let per_index = spec.get("backoffLimitPerIndex");
+    per_index.when(spec.has("maxFailedIndexes")).required_because("when maxFailedIndexes is specified");
+    managed_by(&spec.get("managedBy").optional());
+    let is_indexed =
+        spec.get("completionMode").optional().one_of(&["NonIndexed", "Indexed"]).str() == "Indexed";
+    if is_indexed {
+        spec.get("completions").required_because("when completion mode is Indexed");
+        spec.get("parallelism").number_must(
+            |count| count <= 100_000,
+            "must be less than or equal to 100000 when completion mode is Indexed",
+        );
+        let completions = spec.at("completions").as_i64().unwrap_or(i64::MAX);
+        spec.get("maxFailedIndexes")
+            .optional()
+            .number_must(|count| count <= completions, "must be less than or equal to completions");
+        success_policy(&spec.get("successPolicy").optional());
+    } else {
+        ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"]
+            .iter()
+            .for_each(|field| spec.get(field).optional().invalid(NEEDS_INDEXED));
+    }
+    let has_failure_policy = spec.has("podFailurePolicy");
+    spec.each("podFailurePolicy.rules").for_each(|rule| failure_rule(&rule, spec));
+    spec.get("podFailurePolicy.rules").at_most_items(20);
+    spec.get("podReplacementPolicy").optional().one_of(if has_failure_policy {
+        &["Failed"]
+    } else {
+        &["Failed", "TerminatingOrFailed"]
+    });
+
+    let template = spec.get("template");
+    pod::template(&template);
+    let restart = template.get("spec.restartPolicy");
+    match restart.str() {
+        "Always" if spec.config().has(behavior::JOB_RESTART_POLICY_REQUIRED) => {
+            restart.missing("valid values: \"OnFailure\", \"Never\"")
+        }
+        "OnFailure" => restart
+            .when(has_failure_policy)
+            .invalid("only \"Never\" is supported when podFailurePolicy is specified"),
+        _ => drop(restart.one_of(&["OnFailure", "Never"])),
+    }
+}
+
+fn managed_by(controller: &At) {
+    match controller.str().split_once('/').filter(|(domain, path)| !domain.is_empty() && !path.is_empty()) {
+        Some((domain, _)) => super::metadata::check_text(controller, domain, dns_subdomain),
+        None => controller.required().invalid("must be a domain-prefixed path (such as \"acme.io/foo\")"),
+    }
+    controller.when(controller.str().len() > 63).too_long(63);
+}
+
+fn success_policy(policy: &At) {
+    policy
+        .get("rules")
+        .required_because("at least one rules must be specified when the successPolicy is specified");
+    for rule in policy.each("rules") {
+        rule.when(rule.lacks(""))
+            .missing("at least one of succeededCount or succeededIndexes must be specified");
+        rule.get("succeededCount").non_negative();
+        rule.not_modelled("whether a success policy fits the number of completions");
+    }
+}
+
+fn failure_rule(rule: &At, spec: &At) {
+    let actions = spec.either(
+        behavior::FAIL_INDEX_ACTION,
+        &["Count", "FailIndex", "FailJob", "Ignore"][..],
+        &["Count", "FailJob", "Ignore"],
+    );
+    let listed = format!("valid values: [\"{}\"]", actions.join("\" \""));
+    let action = rule.get("action").required_because(&listed).one_of(actions);
+    action
+        .when(action.str() == "FailIndex" && !spec.has("backoffLimitPerIndex"))
+        .invalid("requires the backoffLimitPerIndex to be set");
+    exit_codes(&rule.get("onExitCodes").optional(), spec.at("template.spec"));
+    for pattern in rule.each("onPodConditions") {
+        pattern.get("type").is(qualified_name);
+        pattern
+            .get("status")
+            .required_because("valid values: [\"False\" \"True\" \"Unknown\"]")
+            .one_of(&["False", "True", "Unknown"]);
+    }
+    match (rule.has("onExitCodes"), !rule.lacks("onPodConditions")) {
+        (true, true) => rule.invalid("specifying both OnExitCodes and OnPodConditions is not supported"),
+        (false, false) => rule.invalid("specifying one of OnExitCodes and OnPodConditions is required"),
+        _ => {}
+    }
+}
+
+fn exit_codes(test: &At, pod_spec: &Value) {
+    test.get("operator").required_because("valid values: [\"In\" \"NotIn\"]").one_of(&["In", "NotIn"]);
+    let name = test.get("containerName").optional();
+    let exists = ["containers", "initContainers"]
+        .iter()
+        .flat_map(|list| pod_spec.items(list))
+        .any(|container| container.text("name") == name.str());
+    name.when(!exists).invalid("must be one of the container or initContainer names in the pod template");
+    let (values, mut seen) = (test.get("values"), BTreeSet::new());
+    values.when(values.lacks("")).invalid_or_nil("[]int32(nil)", "at least one value is required");
+    for code in values.indexed() {
+        code.when(code.number() == 0 && test.text("operator") == "In")
+            .invalid("must not be 0 for the In operator");
+        code.when(!seen.insert(code.number())).report(Fault::Duplicate, Some(&code.number()), "");
+    }
+    values.when(!values.items("").is_sorted_by_key(Value::as_i64)).invalid("must be ordered");
+}
+
+pub fn cron_job(cron_job: &At, write: &Write) {
+    let spec = cron_job.get("spec");
+    let name = cron_job.get("metadata.name");
+    name.when(write.is_create() && name.str().len() > MAX_CRON_JOB_NAME)
+        .invalid("must be no more than 52 characters");
+    schedule::validate(&spec, write);
+    spec.get("concurrencyPolicy").one_of(&["Allow", "Forbid", "Replace"]);
+    for field in ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"] {
+        spec.get(field).non_negative();
+    }
+    let job = spec.get("jobTemplate.spec");
+    specification(&job);
+    job.get("selector").optional().invalid("`selector` will be auto-generated");
+    job.get("manualSelector").when(job.is_true("manualSelector")).one_of(&["nil", "false"]);
+}

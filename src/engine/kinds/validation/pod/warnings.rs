@@ -1,0 +1,186 @@
+//! What the server warns of in a pod or a pod template that it accepts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::config::behavior;
+use crate::engine::document::Json;
+use crate::engine::kinds::core::resources::quantity;
+use crate::engine::kinds::core::security_annotations::{
+    APPARMOR_CONTAINER, APPARMOR_FIELD, CONTAINER_LISTS, SECCOMP_CONTAINER, SECCOMP_FIELD, SECCOMP_POD,
+    profile,
+};
+use crate::engine::kinds::validation::cursor::At;
+use crate::engine::kinds::validation::{selectors, volume_claim, volume_sources};
+use crate::engine::meta::text::quote;
+
+const SYSCTLS: &str = "non-functional in v1.11+; use the \"sysctls\" field instead";
+const RETIRED_ANNOTATIONS: [(&str, &str); 3] = [
+    (
+        "scheduler.alpha.kubernetes.io/critical-pod",
+        "non-functional in v1.16+; use the \"priorityClassName\" field instead",
+    ),
+    ("security.alpha.kubernetes.io/sysctls", SYSCTLS),
+    ("security.alpha.kubernetes.io/unsafe-sysctls", SYSCTLS),
+];
+
+pub fn of_pod(pod: &At) {
+    let pod = pod.since(behavior::POD_WARNINGS);
+    let spec = pod.get("spec");
+    annotations(&pod.get("metadata.annotations"), &spec);
+    for (label, place) in spec.each_entry("nodeSelector") {
+        selectors::node_label_advice(&place, label).inspect(|advice| place.warn(advice));
+    }
+    for volume in spec.each("volumes") {
+        volume_sources::warn_if_retired(&volume, false);
+        volume_claim::warn_of_fractions(
+            &volume.get("ephemeral.volumeClaimTemplate.spec").since(behavior::CLAIM_WARNINGS),
+        );
+    }
+    for (list, field, noun) in [("hostAliases", "ip", "ip"), ("imagePullSecrets", "name", "name")] {
+        let mut seen = BTreeSet::new();
+        for item in spec.each(list) {
+            let value = item.get(field);
+            value
+                .when(!seen.insert(value.str().to_string()))
+                .warn(&format!("duplicate {noun} {}", quote(value.str())));
+            value
+                .when(!value.is_set())
+                .since(behavior::WARNS_OF_EMPTY_PULL_SECRET)
+                .warn("invalid empty name \"\"");
+        }
+    }
+    for container in containers(&spec) {
+        for name in ["memory", "ephemeral-storage"] {
+            fractional_bytes(&container.get("resources.limits").key(name));
+            fractional_bytes(&container.get("resources.requests").key(name));
+        }
+        repeated_variables(&container);
+    }
+    repeated_ports(&spec);
+    let grace_period = spec.get("terminationGracePeriodSeconds");
+    grace_period
+        .when(grace_period.number() < 0)
+        .warn("must be >= 0; negative values are invalid and will be treated as 1");
+}
+
+fn containers<'a>(spec: &'a At) -> impl Iterator<Item = At<'a>> {
+    CONTAINER_LISTS.iter().flat_map(|list| spec.each(list))
+}
+
+pub fn fractional_bytes(amount: &At) {
+    let mut bytes = quantity(amount.value);
+    bytes.round_up(-3);
+    amount
+        .when(bytes.in_units(0).is_none())
+        .warn(&format!("fractional byte value {} is invalid, must be an integer", quote(amount.str())));
+}
+
+fn annotations(annotations: &At, spec: &At) {
+    if annotations.lacks("") {
+        return;
+    }
+    for (key, advice) in RETIRED_ANNOTATIONS {
+        annotations.key(key).optional().warn(advice);
+    }
+    let seccomp = match () {
+        () if spec.config().has(behavior::SECCOMP_ANNOTATION_SETS_FIELD)
+            && spec.config().has(behavior::SECCOMP_FIELD_SETS_ANNOTATION) =>
+        {
+            "deprecated since v1.19, non-functional in v1.25+; use the \"seccompProfile\" field instead"
+        }
+        () if spec.config().has(behavior::SECCOMP_ANNOTATION_SETS_FIELD) => {
+            "deprecated since v1.19, non-functional in a future release; use the \"seccompProfile\" field instead"
+        }
+        () => "non-functional in v1.27+; use the \"seccompProfile\" field instead",
+    };
+    annotations.key(SECCOMP_POD).optional().when(!spec.has(SECCOMP_FIELD)).warn(seccomp);
+    let is_template = spec.to_string() != "spec";
+    for container in containers(spec) {
+        let name = container.text("name");
+        annotations
+            .key(&format!("{SECCOMP_CONTAINER}{name}"))
+            .optional()
+            .when(!container.has(SECCOMP_FIELD))
+            .warn(seccomp);
+        let key = format!("{APPARMOR_CONTAINER}{name}");
+        let annotation = annotations.key(&key).optional().when(spec.config().is_on("AppArmorFields"));
+        // A pod's annotation has been copied to the field by now, unless it only repeats the pod's profile.
+        let repeats_pod = profile(annotation.str(), APPARMOR_FIELD)
+            .is_some_and(|profile| profile == *spec.at(APPARMOR_FIELD));
+        let is_alone =
+            if is_template { !container.has(APPARMOR_FIELD) && !repeats_pod } else { !repeats_pod };
+        annotation.when(is_alone).warn("deprecated since v1.30; use the \"appArmorProfile\" field instead");
+    }
+}
+
+fn repeated_variables(container: &At) {
+    let mut seen = BTreeSet::new();
+    let variables = container.items("env");
+    for (index, variable) in container.each("env").enumerate() {
+        let name = variable.text("name");
+        if seen.insert(name.to_string()) {
+            continue;
+        } else if !container.config().has(behavior::WARNS_OF_HIDDEN_VARIABLES) {
+            variable.get("name").warn(&format!("duplicate name {}", quote(name)));
+            continue;
+        }
+        // Redefining is deliberate if the earlier value was used in between, or is used here.
+        let reference = format!("$({name})");
+        let since_last =
+            variables.iter().take(index).rev().take_while(|earlier| earlier.text("name") != name);
+        let is_used =
+            since_last.chain([variable.value]).any(|other| other.text("value").contains(&reference));
+        let consequence = variable.either(
+            behavior::WARNS_THAT_APPLY_DROPS_VARIABLES,
+            ", which may be dropped when using apply",
+            "",
+        );
+        variable
+            .when(!is_used || !consequence.is_empty())
+            .warn(&format!("hides previous definition of {}{consequence}", quote(name)));
+    }
+}
+
+fn repeated_ports(spec: &At) {
+    let spec = spec.since(behavior::WARNS_OF_DUPLICATE_PORTS);
+    let mut earlier: BTreeMap<(i64, String), Vec<(String, String, i64)>> = BTreeMap::new();
+    let mut named: BTreeMap<String, String> = BTreeMap::new();
+    for container in containers(&spec) {
+        for port in container.each("ports") {
+            let (host_ip, host_port) = (port.text("hostIP"), port.int("hostPort"));
+            let as_go_prints = || {
+                format!(
+                    "{{Name:{} HostPort:{host_port} ContainerPort:{} Protocol:{} HostIP:{host_ip}}}",
+                    port.text("name"),
+                    port.int("containerPort"),
+                    port.text("protocol")
+                )
+            };
+            if !host_ip.is_empty() && host_port == 0 {
+                port.warn(&format!("hostIP set without hostPort: {}", as_go_prints()));
+            }
+            let others =
+                earlier.entry((port.int("containerPort"), port.text("protocol").into())).or_default();
+            for (place, other_ip, other_port) in others.iter() {
+                if other_ip == host_ip && *other_port == host_port {
+                    port.warn(&format!("duplicate port definition with {place}"));
+                } else if host_port == 0 || *other_port == 0 {
+                    port.warn(&format!("overlapping port definition with {place}"));
+                } else if *other_port == host_port && host_ip.is_empty() != other_ip.is_empty() {
+                    port.warn(&format!("dangerously ambiguous port definition with {place}"));
+                }
+            }
+            others.push((port.to_string(), host_ip.into(), host_port));
+            if port.has("name") {
+                let first = named.entry(port.text("name").into()).or_insert_with(|| port.to_string());
+                let advice = format!(
+                    "duplicate port name {} with {first}, services and probes that select ports by name will use {first}",
+                    quote(port.text("name"))
+                );
+                port.when(*first != port.to_string())
+                    .since(behavior::WARNS_OF_DUPLICATE_PORT_NAMES)
+                    .warn(&advice);
+            }
+        }
+    }
+}

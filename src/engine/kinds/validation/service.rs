@@ -1,0 +1,302 @@
+//! Services.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use serde_json::Value;
+
+use super::cursor::At;
+use super::formats::{self, Cidr, dns_label, dns_subdomain, parse_ip, qualified_name};
+use super::metadata;
+use crate::engine::config::behavior;
+use crate::engine::document::Json;
+use crate::engine::kinds::Write;
+use crate::engine::kinds::core::service::{
+    is_externally_accessible, needs_health_check, node_port_range, node_ports,
+};
+use crate::engine::meta::Fault;
+use crate::engine::meta::text::quote;
+
+const OLD_HINTS: &str = "service.kubernetes.io/topology-aware-hints";
+const TOPOLOGY_MODE: &str = "service.kubernetes.io/topology-mode";
+const ONLY_BALANCERS: &str = "may only be used when `type` is 'LoadBalancer'";
+
+pub fn validate(service: &At, write: &Write) {
+    let spec = service.get("spec");
+    // The server allocates first, and stops if it cannot.
+    allocations(&spec, write);
+    if spec.error_count() > 0 {
+        return;
+    }
+    spec.get("type").one_of(&["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
+    addresses(&spec);
+    ports(&spec);
+    metadata::labels(&spec.get("selector"));
+    spec.get("sessionAffinity").one_of(&["ClientIP", "None"]);
+    let timeout = spec
+        .get("sessionAffinityConfig.clientIP.timeoutSeconds")
+        .when(spec.text("sessionAffinity") == "ClientIP");
+    timeout
+        .number_must(|seconds| (1..=86_400).contains(&seconds), "must be greater than 0 and less than 86400");
+    load_balancer(&spec);
+    traffic(&spec);
+    hints(&service.get("metadata.annotations"));
+    warnings(&spec.since(behavior::SERVICE_WARNINGS));
+    if let Some(old) = write.old.map(|old| old.at("spec")) {
+        update(&spec, old);
+    }
+}
+
+fn allocations(spec: &At, write: &Write) {
+    let config = write.config;
+    let held: Vec<i64> = write.old.into_iter().flat_map(|old| node_ports(old.at("spec"))).collect();
+    let taken: Vec<i64> = (write.peers)().iter().flat_map(|peer| node_ports(peer.at("spec"))).collect();
+    let (low, high) = node_port_range(config);
+    let is_exposed = matches!(spec.text("type"), "NodePort" | "LoadBalancer");
+    let mut own: Vec<(i64, i64)> = Vec::new();
+    for port in spec
+        .each("ports")
+        .filter(|port| is_exposed && port.has("nodePort") && !held.contains(&port.int("nodePort")))
+    {
+        let (node_port, number) = (port.get("nodePort"), port.int("nodePort"));
+        if !(low..=high).contains(&number) {
+            return node_port.invalid(&format!(
+                "provided port is not in the valid range. The range of valid ports is {low}-{high}"
+            ));
+        } else if taken.contains(&number)
+            || own.iter().any(|(other, of_port)| *other == number && *of_port != port.int("port"))
+        {
+            return node_port.invalid("provided port is already allocated");
+        }
+        own.push((number, port.int("port")));
+    }
+    let address =
+        parse_ip(spec.text("clusterIP")).filter(|_| write.old.is_none_or(|old| !old.has("spec.clusterIP")));
+    let ranges: Vec<Cidr> = config.flags.service_cidrs.iter().filter_map(|cidr| Cidr::parse(cidr)).collect();
+    if address.is_some() && !ranges.iter().any(|range| address.is_some_and(|address| range.contains(address)))
+    {
+        spec.when(!spec.text("clusterIP").starts_with("10.96."))
+            .not_modelled("whether clusterIP is free and within the cluster's range");
+    }
+    let wants_ipv6 = spec.texts("ipFamilies").any(|family| family == "IPv6")
+        || spec.text("ipFamilyPolicy").ends_with("DualStack");
+    spec.when(wants_ipv6 && !(spec.text("clusterIP") == "None" && spec.lacks("selector")))
+        .not_modelled("IPv6 and dual stack; the answer is that of a cluster that allows them");
+}
+
+fn addresses(spec: &At) {
+    let has_lists = spec.config().has(behavior::SERVICE_CLUSTER_IPS);
+    let listed = spec.each("clusterIPs").next().filter(|_| has_lists);
+    let address = listed.unwrap_or_else(|| spec.get("clusterIP"));
+    match spec.text("type") {
+        "ExternalName" => {
+            spec.get(if has_lists { "clusterIPs" } else { "clusterIP" })
+                .holding(spec.at("clusterIP"))
+                .optional()
+                .forbidden(spec.either(
+                    behavior::SERVICE_CLUSTER_IPS,
+                    "may not be set for ExternalName services",
+                    "must be empty for ExternalName services",
+                ));
+            for field in ["ipFamilies", "ipFamilyPolicy"]
+                .iter()
+                .filter(|field| !spec.lacks(field) || spec.at(field) == "")
+            {
+                spec.get(field).forbidden("may not be set for ExternalName services");
+            }
+            let name =
+                spec.text("externalName").strip_suffix('.').unwrap_or(spec.text("externalName")).into();
+            spec.get("externalName").holding(&name).required().is(dns_subdomain);
+        }
+        kind @ ("LoadBalancer" | "NodePort") if address.str() == "None" => {
+            address.invalid(&format!("may not be set to 'None' for {kind} services"))
+        }
+        _ if address.str() == "None" => {}
+        _ => drop(address.optional().is(formats::ip)),
+    }
+    if let Some(first) = listed.filter(|_| spec.text("type") != "ExternalName") {
+        let list = spec.get("clusterIPs");
+        list.when(!spec.has("clusterIP")).invalid("must be empty when `clusterIP` is not specified");
+        list.when(spec.has("clusterIP") && first.value != spec.at("clusterIP"))
+            .invalid("first value must match `clusterIP`");
+        list.when(first.str() == "None" && list.items("").len() > 1)
+            .invalid("'None' must be the first and only value");
+        let mut families = BTreeSet::new();
+        for family in spec.each("ipFamilies") {
+            family.one_of(&["IPv4", "IPv6"]).unique(&mut families);
+        }
+        spec.get("ipFamilyPolicy").optional().one_of(&["PreferDualStack", "RequireDualStack", "SingleStack"]);
+    }
+    for external in spec.each("externalIPs") {
+        external.is(formats::ip);
+        let special = match parse_ip(external.str()) {
+            Some(address) if address.is_unspecified() => {
+                format!("may not be unspecified ({})", external.str())
+            }
+            Some(address) if address.is_loopback() => {
+                "may not be in the loopback range (127.0.0.0/8, ::1/128)".into()
+            }
+            Some(IpAddr::V4(address)) if address.is_link_local() => {
+                "may not be in the link-local range (169.254.0.0/16, fe80::/10)".into()
+            }
+            _ => continue,
+        };
+        external.invalid(&special);
+    }
+}
+
+fn ports(spec: &At) {
+    let all = spec.items("ports");
+    spec.get("ports")
+        .when(spec.text("clusterIP") != "None" && spec.text("type") != "ExternalName")
+        .required();
+    let (mut names, mut numbers, mut node_ports) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for port in spec.each("ports") {
+        port.get("name").when(all.len() > 1).required();
+        port.get("name").optional().is(dns_label).unique(&mut names);
+        port.get("port").port_number();
+        let protocol = port.get("protocol").one_of(&["SCTP", "TCP", "UDP"]);
+        port.get("targetPort").port_number_or_name();
+        port.get("appProtocol").optional().is(qualified_name);
+        let node_port = port.get("nodePort").optional();
+        node_port
+            .when(spec.text("type") == "ClusterIP")
+            .forbidden("may not be used when `type` is 'ClusterIP'");
+        node_port
+            .when(node_port.is_set() && !node_ports.insert((node_port.number(), protocol.str().to_string())))
+            .duplicate();
+        if !numbers.insert((port.int("port"), protocol.str().to_string())) {
+            let (protocol, number) = (protocol.value, port.int("port"));
+            let as_json = format!(
+                "{{\"Name\":\"\",\"Protocol\":{protocol},\"AppProtocol\":null,\"Port\":{number},\"TargetPort\":0,\"NodePort\":0}}"
+            );
+            let as_go = format!(
+                "core.ServicePort{{Name:\"\", Protocol:{protocol}, AppProtocol:(*string)(nil), Port:{number}, TargetPort:intstr.IntOrString{{Type:0, IntVal:0, StrVal:\"\"}}, NodePort:0}}"
+            );
+            port.report(Fault::Duplicate, Some(&port.either(behavior::VALUES_AS_JSON, as_json, as_go)), "");
+        }
+    }
+    let is_mixed =
+        all.iter().any(|port| all.first().is_some_and(|first| first.at("protocol") != port.at("protocol")));
+    let is_refused =
+        is_mixed && spec.text("type") == "LoadBalancer" && !spec.config().is_on("MixedProtocolLBService");
+    spec.get("ports")
+        .when(is_refused)
+        .invalid("may not contain more than 1 protocol when type is 'LoadBalancer'");
+}
+
+fn load_balancer(spec: &At) {
+    let is_balancer = spec.text("type") == "LoadBalancer";
+    let ranges = spec
+        .get("loadBalancerSourceRanges")
+        .called("LoadBalancerSourceRanges")
+        .when(!spec.lacks("loadBalancerSourceRanges"));
+    ranges.when(!is_balancer).forbidden(ONLY_BALANCERS);
+    if spec.config().has(behavior::CIDR_ERRORS_UNIFIED) {
+        ranges.indexed().for_each(|range| metadata::check_text(&range, range.str().trim(), formats::cidr));
+    } else if ranges.texts("").any(|range| Cidr::parse(range.trim()).is_none()) {
+        let listed = quote(&format!("[{}]", ranges.texts("").collect::<Vec<_>>().join(" ")));
+        ranges.invalid_as(listed, "must be a list of IP ranges. For example, 10.240.0.0/24,10.250.0.0/24 ");
+    }
+    for field in ["allocateLoadBalancerNodePorts", "loadBalancerClass"] {
+        spec.get(field).optional().when(!is_balancer).forbidden(ONLY_BALANCERS);
+    }
+    spec.get("loadBalancerClass").optional().when(is_balancer).is(qualified_name);
+}
+
+fn traffic(spec: &At) {
+    let (policy, config) = (spec.get("externalTrafficPolicy").optional(), spec.config());
+    if is_externally_accessible(spec.value, config) {
+        policy.one_of(&["Cluster", "Local"]);
+    } else if config.has(behavior::TRAFFIC_POLICY_FOR_EXTERNAL_IPS) {
+        policy.invalid("may only be set for externally-accessible services");
+    } else {
+        policy.invalid(spec.either(
+            behavior::SERVICE_CHECKS_REWORKED,
+            "may only be set when `type` is 'NodePort' or 'LoadBalancer'",
+            "ExternalTrafficPolicy may only be set when Type is 'NodePort' or 'LoadBalancer'",
+        ));
+    }
+    let health_check = spec.get("healthCheckNodePort").optional();
+    health_check
+        .when(!needs_health_check(spec.value))
+        .invalid("may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'");
+    health_check.when(needs_health_check(spec.value)).port_number();
+    spec.get("internalTrafficPolicy").optional().one_of(&["Cluster", "Local"]);
+    let distributions: &[&str] = if config.is_on("PreferSameTrafficDistribution") {
+        &["PreferClose", "PreferSameZone", "PreferSameNode"]
+    } else {
+        &["PreferClose"]
+    };
+    spec.get("trafficDistribution").optional().one_of(distributions);
+}
+
+fn hints(annotations: &At) {
+    let (old, new) = (
+        annotations.key(OLD_HINTS).optional().since(behavior::SERVICE_WARNINGS),
+        annotations.key(TOPOLOGY_MODE),
+    );
+    old.warn_plainly(&format!("annotation {OLD_HINTS} is deprecated, please use {TOPOLOGY_MODE} instead"));
+    let differ = old.is_set() && new.is_set() && old.value != new.value;
+    new.when(differ)
+        .since(behavior::SERVICE_WARNINGS)
+        .invalid(&format!("must match annotations[{OLD_HINTS}] when both are specified"));
+}
+
+fn warnings(spec: &At) {
+    let is_external_name = spec.text("type") == "ExternalName";
+    spec.when(is_external_name && !spec.lacks("externalIPs"))
+        .since(behavior::WARNS_OF_IGNORED_EXTERNAL_FIELDS)
+        .warn_plainly("spec.externalIPs is ignored when spec.type is \"ExternalName\"");
+    spec.when(!is_external_name && spec.has("externalName"))
+        .since(behavior::WARNS_OF_IGNORED_EXTERNAL_FIELDS)
+        .warn_plainly("spec.externalName is ignored when spec.type is not \"ExternalName\"");
+    let headless =
+        spec.when(spec.text("clusterIP") == "None").since(behavior::WARNS_OF_IGNORED_HEADLESS_FIELDS);
+    let ignored = [
+        ("loadBalancerIP", spec.has("loadBalancerIP")),
+        ("externalIPs", !spec.lacks("externalIPs")),
+        ("SessionAffinity", true),
+    ];
+    for (field, _) in ignored.iter().filter(|(_, is_set)| *is_set) {
+        headless.warn_plainly(&format!("spec.{field} is ignored for headless services"));
+    }
+    spec.each("loadBalancerSourceRanges").for_each(|range| warn_of_host_bits(&range));
+}
+
+pub fn warn_of_host_bits(range: &At) {
+    if let Some(cidr) = Cidr::parse(range.str()).filter(|cidr| cidr.has_host_bits()) {
+        let (network, length, address, width) =
+            (cidr.network(), cidr.length, cidr.address, if cidr.address.is_ipv4() { 32 } else { 128 });
+        let advice = format!(
+            "CIDR value {} is ambiguous in this context (should be \"{network}/{length}\" or \"{address}/{width}\"?)",
+            quote(range.str())
+        );
+        range.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS).warn(&advice);
+    }
+}
+
+fn update(spec: &At, old: &Value) {
+    if spec.text("type") != "ExternalName"
+        && old.has("clusterIP")
+        && spec.at("clusterIP") != old.at("clusterIP")
+    {
+        match spec
+            .each("clusterIPs")
+            .next()
+            .filter(|_| spec.config().has(behavior::SERVICE_CLUSTER_IPS) && spec.has("clusterIP"))
+        {
+            Some(first) => first.holding(spec.at("clusterIPs")).invalid("may not change once set"),
+            None => spec.get("clusterIP").invalid("field is immutable"),
+        }
+    }
+    if spec.text("type") == "LoadBalancer"
+        && old.text("type") == "LoadBalancer"
+        && spec.at("loadBalancerClass") != old.at("loadBalancerClass")
+    {
+        spec.get("loadBalancerClass").invalid_or_nil("\"null\"", "may not change once set");
+    }
+    let port =
+        spec.get("healthCheckNodePort").when(needs_health_check(spec.value) && needs_health_check(old));
+    port.when(port.value != old.at("healthCheckNodePort")).forbidden("field is immutable");
+}
