@@ -7,7 +7,7 @@ pub mod question;
 pub mod replay;
 pub mod report;
 
-pub use flags::Flags;
+pub use flags::{Flags, Switch};
 pub use playground::Playground;
 use serde::{Deserialize, Serialize};
 

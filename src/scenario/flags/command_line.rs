@@ -1,0 +1,178 @@
+//! Flags as text: what a user pastes, and what a shell takes.
+
+use std::borrow::Cow;
+
+use super::{Flags, Switch, value_of};
+
+const PROGRAM: &str = "kube-apiserver";
+
+impl Flags {
+    /// Reads a shell command, or the `- --flag=value` lines of a static pod. Half-typed text is read as
+    /// far as it goes. `--flag value` becomes one argument, `--flag=value`.
+    pub fn from_command_line(text: &str) -> Self {
+        let is_yaml = text.lines().filter_map(list_item).any(|item| item.starts_with("--"));
+        let words = if is_yaml { static_pod_words(text) } else { shell_words(text) };
+        let mut arguments: Vec<String> = Vec::new();
+        // What comes before the first flag is the program, with any prompt or wrapper.
+        for word in words.into_iter().skip_while(|word| !word.starts_with('-')) {
+            match arguments.last_mut() {
+                Some(flag) if awaits_value(flag) && !word.starts_with('-') => {
+                    *flag = format!("{flag}={word}")
+                }
+                _ => arguments.push(word),
+            }
+        }
+        Self(arguments)
+    }
+
+    /// The command, quoted for a POSIX shell.
+    pub fn to_command_line(&self) -> String {
+        let words = [PROGRAM].into_iter().chain(self.0.iter().map(String::as_str));
+        words.map(quote).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn awaits_value(argument: &str) -> bool {
+    argument.starts_with('-')
+        && !argument.contains('=')
+        && Switch::ALL.iter().all(|switch| value_of(argument, switch.name()).is_none())
+}
+
+fn quote(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=,./:@+%".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        Cow::Borrowed(word)
+    } else {
+        Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+    }
+}
+
+/// The items of a YAML list that are flags or their values. The rest of a pod is left out.
+fn static_pod_words(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for item in text.lines().filter_map(list_item) {
+        let is_value = words.last().is_some_and(|flag| awaits_value(flag)) && !item.contains(": ");
+        if item.starts_with('-') || is_value {
+            words.push(item.to_owned());
+        }
+    }
+    words
+}
+
+/// The scalar of a `- item` line, without its quotes or comment.
+fn list_item(line: &str) -> Option<&str> {
+    let item = line.trim().strip_prefix("- ")?.trim_start();
+    match item.chars().next() {
+        Some(quote @ ('"' | '\'')) => item.split(quote).nth(1),
+        _ => item.split(" #").next().map(str::trim_end),
+    }
+}
+
+fn shell_words(text: &str) -> Vec<String> {
+    let text = text.replace("\r\n", "\n");
+    let mut characters = text.chars().peekable();
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut open_quote = None;
+    while let Some(character) = characters.next() {
+        match (open_quote, character) {
+            (Some(quote), _) if character == quote => open_quote = None,
+            (None | Some('"'), '\\') if characters.next_if_eq(&'\n').is_some() => {}
+            (Some('"'), '\\') => {
+                let escaped = characters.next_if(|next| "\"\\$`".contains(*next));
+                word.get_or_insert_default().push(escaped.unwrap_or('\\'));
+            }
+            // A continuation whose line break was lost in copying.
+            (None, '\\') if word.is_none() && characters.peek().is_none_or(|next| next.is_whitespace()) => {}
+            (None, '\\') => word.get_or_insert_default().extend(characters.next()),
+            (None, '"' | '\'') => {
+                word.get_or_insert_default();
+                open_quote = Some(character);
+            }
+            (None, '#') if word.is_none() => while characters.next_if(|next| *next != '\n').is_some() {},
+            (None, _) if character.is_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_reads(text: &str, arguments: &[&str]) {
+        assert_eq!(Flags::from_command_line(text).0, arguments);
+    }
+
+    #[test]
+    fn the_program_is_left_out() {
+        assert_reads("kube-apiserver", &[]);
+        assert_reads("$ sudo /usr/local/bin/kube-apiserver --v=2", &["--v=2"]);
+        assert_reads("--v=2", &["--v=2"]);
+    }
+
+    #[test]
+    fn a_value_joins_its_flag() {
+        assert_reads(
+            "--emulated-version 1.32 --profiling --v 2",
+            &["--emulated-version=1.32", "--profiling", "--v=2"],
+        );
+        assert_reads("--emulation-forward-compatible true", &["--emulation-forward-compatible", "true"]);
+    }
+
+    #[test]
+    fn lines_continue() {
+        assert_reads(
+            "kube-apiserver \\\r\n  --a=1\\\n  --b=2 \\   --c=3 # why\n --d=4 \\",
+            &["--a=1", "--b=2", "--c=3", "--d=4"],
+        );
+    }
+
+    #[test]
+    fn quotes_are_removed() {
+        assert_reads(
+            r#"--a="x \"y\" \z" '--b=$1 \' --c=x\ y --d """#,
+            &[r#"--a=x "y" \z"#, r"--b=$1 \", "--c=x y", "--d="],
+        );
+        assert_reads("--a='half typed", &["--a=half typed"]);
+    }
+
+    #[test]
+    fn a_static_pod_gives_its_flags() {
+        let pod = r#"
+spec:
+  containers:
+  - command:
+    - kube-apiserver
+    - --feature-gates=A=true  # for the test
+    # - --disabled=1
+    - "--audit-log-path=/var/log/a b"
+    - --emulated-version
+    - '1.32'
+    - --profiling
+    image: kube-apiserver:v1.34.0
+    volumeMounts:
+    - mountPath: /etc/ssl
+"#;
+        assert_reads(
+            pod,
+            &[
+                "--feature-gates=A=true",
+                "--audit-log-path=/var/log/a b",
+                "--emulated-version=1.32",
+                "--profiling",
+            ],
+        );
+    }
+
+    #[test]
+    fn what_is_written_is_quoted_and_reads_back() {
+        let flags = Flags(["--a=b/c,d", "--e=$(it's); #", "--f=\\\n"].map(str::to_owned).into());
+        let line = flags.to_command_line();
+        assert_eq!(line, "kube-apiserver --a=b/c,d '--e=$(it'\\''s); #' '--f=\\\n'");
+        assert_eq!(Flags::from_command_line(&line), flags);
+    }
+}
