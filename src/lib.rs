@@ -10,3 +10,5 @@
 pub mod engine;
 #[doc(hidden)]
 pub mod scenario;
+#[doc(hidden)]
+pub mod ui;

@@ -1,0 +1,38 @@
+//! The root component: the one reducer, and the page's regions from top to bottom.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::components::{Controls, Dispatch, Notices, Workspace};
+use super::hooks::{first_state, use_draft, use_engine, use_links};
+use super::model::{Action, State};
+
+pub type Store = UseReducerHandle<State>;
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+        Rc::make_mut(&mut self).apply(action);
+        self
+    }
+}
+
+#[component]
+pub fn App() -> Html {
+    let store = use_reducer(first_state);
+    use_engine(&store);
+    use_draft(&store);
+    use_links(&store);
+    let dispatcher = store.dispatcher();
+    let dispatch = use_memo((), |()| Dispatch::new(move |action| dispatcher.dispatch(action)));
+    let state = Rc::new(State::clone(&store));
+    html! {
+        <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
+            <Controls state={state.clone()} />
+            <Notices notices={state.notices.clone()} progress={state.progress.clone()} />
+            <Workspace {state} />
+        </ContextProvider<Dispatch>>
+    }
+}

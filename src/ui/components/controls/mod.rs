@@ -1,0 +1,122 @@
+//! The top of the page: which server runs, with which flags, and how objects are sent to it.
+
+mod gates;
+mod runtime_config;
+
+use yew::prelude::*;
+
+use self::gates::Gates;
+use self::runtime_config::RuntimeConfig;
+use super::widgets::{Choice, CopyButton, FlagText, Select};
+use super::{Dispatch, StateProps, use_dispatch};
+use crate::scenario::{Flags, Validation};
+use crate::ui::model::verdict::counted;
+use crate::ui::model::{Action, State};
+
+#[component]
+pub fn Controls(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let (flags, server) = (&state.scenario.flags, &state.results.server);
+    let releases: Vec<_> = state.releases.iter().map(|release| Choice::plain(&release.version)).collect();
+    html! {
+        <header class="controls">
+            <div class="toolbar">
+                <h1><img src="icon.svg" alt="" width="24" height="24" />{"kubecompat"}</h1>
+                <Select id="release" label="Server version" choices={releases} value={state.scenario.release.clone()}
+                    onchange={dispatch.with(Action::PickRelease)} />
+                {emulated_version(state, &dispatch)}
+                <Gates flags={flags.clone()} rows={state.results.gates.clone()} open={state.gates_open} />
+                <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} />
+                {validation(state, &dispatch)}
+            </div>
+            {command_line(flags, &dispatch)}
+            {remarks(state)}
+        </header>
+    }
+}
+
+fn emulated_version(state: &State, dispatch: &Dispatch) -> Html {
+    let own = &state.scenario.release;
+    let older = state.release().map_or(&[][..], |release| &release.emulates);
+    let chosen = state.scenario.flags.emulated_version();
+    let choices: Vec<_> = [Choice::new(own, format!("{own} (none)"))]
+        .into_iter()
+        .chain(older.iter().map(Choice::plain))
+        .collect();
+    let onchange = dispatch.with({
+        let own = own.clone();
+        move |version| Action::Emulate((version != own).then_some(version))
+    });
+    // A pasted flag that this binary lacks can still be taken back here.
+    html! {
+        <Select id="emulate" label="Emulated version" {choices} value={chosen.unwrap_or(own).to_owned()} {onchange}
+            disabled={older.is_empty() && chosen.is_none()} described_by="emulate-remark" />
+    }
+}
+
+fn validation(state: &State, dispatch: &Dispatch) -> Html {
+    let meaning = |mode| match mode {
+        Validation::Ignore => "Drop unknown and duplicate fields silently",
+        Validation::Warn => "Drop unknown and duplicate fields with a warning",
+        Validation::Strict => "Refuse an object with unknown or duplicate fields",
+    };
+    html! {
+        <div class="field validation" role="radiogroup" aria-labelledby="validation-label" aria-describedby="validation-remark">
+            <span id="validation-label">{"Field validation"}</span>
+            <div class="segments">
+                for mode in Validation::ALL {
+                    <label title={meaning(mode)}>
+                        <input type="radio" name="validation" checked={state.scenario.validation == mode}
+                            disabled={state.results.server.validation_ignored.is_some()}
+                            onchange={dispatch.with(move |_| Action::SetValidation(mode))} />
+                        <span>{mode.as_str()}</span>
+                    </label>
+                }
+            </div>
+        </div>
+    }
+}
+
+fn command_line(flags: &Flags, dispatch: &Dispatch) -> Html {
+    let text = AttrValue::from(flags.to_command_line());
+    html! {
+        <div class="command server-command" title="Edit this, or paste your own command line or static pod">
+            <span class="prompt" aria-hidden="true">{"$"}</span>
+            <FlagText label="kube-apiserver command line" value={&text} placeholder="kube-apiserver"
+                tidy={|text: AttrValue| Flags::from_command_line(&text).to_command_line()}
+                oninput={dispatch.with(|text: String| Action::SetFlags(Flags::from_command_line(&text)))} />
+            <CopyButton {text} what="the kube-apiserver command line" />
+        </div>
+    }
+}
+
+/// Why a control is disabled, and which flags have no effect.
+fn remarks(state: &State) -> Html {
+    let server = &state.results.server;
+    let first_to_emulate = state.releases.iter().rfind(|release| !release.emulates.is_empty());
+    let cannot_emulate = state.release().is_some_and(|release| release.emulates.is_empty());
+    html! {
+        <div class="remarks">
+            <p id="emulate-remark">
+                if let (true, Some(first)) = (cannot_emulate, first_to_emulate) {
+                    {format!("Only servers from {} on can emulate an older version.", first.version)}
+                }
+            </p>
+            <p id="validation-remark">
+                if let Some(reason) = &server.validation_ignored {
+                    {reason}
+                }
+            </p>
+            if !server.set_aside.is_empty() {
+                <details>
+                    <summary>{format!("{} set aside, with no effect on the API", counted(server.set_aside.len(), "flag"))}</summary>
+                    <ul>
+                        for flag in &server.set_aside {
+                            <li><code>{flag}</code></li>
+                        }
+                    </ul>
+                </details>
+            }
+        </div>
+    }
+}

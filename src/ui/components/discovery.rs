@@ -1,0 +1,182 @@
+//! The Discovery view: what is served, in the server's order, and why the rest is not.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::raw::raw_document;
+use super::widgets::{
+    Checkbox, Choice, CommandLine, RemedyButton, SearchBox, Select, Toggle, empty_state, symbol,
+};
+use super::{StateProps, edit, use_dispatch};
+use crate::scenario::question::RawQuery;
+use crate::scenario::report::{DiscoveryPanel, ResourceRow, VersionRow};
+use crate::ui::model::verdict::Tone;
+use crate::ui::model::{Action, DiscoveryOptions};
+
+/// The documents that have an aggregated form.
+const ROOTS: [&str; 2] = ["/apis", "/api"];
+
+#[component]
+pub fn DiscoveryView(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let Some(panel) = &state.results.discovery else { return Html::default() };
+    let options = &state.discovery;
+    let set = dispatch.with(Action::SetDiscoveryOptions);
+    let set_raw = edit(&set, options, |options, raw| options.raw = raw);
+    let root = RawQuery { path: "/apis".to_owned(), aggregated: panel.aggregated, with_marks: false };
+    let toggled = options.raw.is_none().then_some(root);
+    html! {
+        <>
+            <div class="bar">
+                if let Some(raw) = &options.raw {
+                    {raw_controls(panel, raw, &set_raw.reform(Some))}
+                } else {
+                    <SearchBox label="Filter resources" value={options.filter.clone()}
+                        oninput={edit(&set, options, |options, filter| options.filter = filter)} />
+                    <Checkbox label="Served only" checked={options.served_only}
+                        onchange={edit(&set, options, |options, on| options.served_only = on)} />
+                }
+                <Toggle label="Raw JSON" pressed={options.raw.is_some()} onclick={set_raw.reform(move |_| toggled.clone())} />
+            </div>
+            if let Some(raw) = &options.raw {
+                {raw_document(raw, state.results.raw.as_ref())}
+            } else {
+                <ResourceTable {panel} options={options.clone()} />
+                <CommandLine command="kubectl api-resources" />
+            }
+        </>
+    }
+}
+
+fn raw_controls(panel: &DiscoveryPanel, raw: &RawQuery, set: &Callback<RawQuery>) -> Html {
+    let lists = panel.groups.iter().flat_map(|group| &group.versions).map(|version| version.path.as_str());
+    let choices: Vec<_> = ROOTS.into_iter().chain(["/version"]).chain(lists).map(Choice::plain).collect();
+    let pick = |raw: &mut RawQuery, path: String| {
+        raw.aggregated &= ROOTS.contains(&path.as_str());
+        raw.path = path;
+    };
+    html! {
+        <>
+            <Select id="document" label="Document" {choices} value={raw.path.clone()} onchange={edit(set, raw, pick)} />
+            if ROOTS.contains(&raw.path.as_str()) {
+                <Checkbox label="Ask for aggregated discovery" checked={raw.aggregated}
+                    onchange={edit(set, raw, |raw, on| raw.aggregated = on)} />
+            }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ResourceTableProps {
+    panel: Rc<DiscoveryPanel>,
+    options: DiscoveryOptions,
+}
+
+#[component]
+fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> Html {
+    let needle = options.filter.trim().to_lowercase();
+    let section = |version: &VersionRow| {
+        let is_shown = |resource: &&ResourceRow| {
+            let mut words = [&version.api_version, &resource.name, &resource.kind]
+                .into_iter()
+                .chain(&resource.short_names);
+            (!options.served_only || resource.not_served.is_none())
+                && words.any(|word| word.to_lowercase().contains(&needle))
+        };
+        let resources: Vec<_> = version.resources.iter().filter(is_shown).collect();
+        (!resources.is_empty()).then(|| version_rows(version, &resources))
+    };
+    let sections: Vec<_> =
+        panel.groups.iter().flat_map(|group| &group.versions).filter_map(section).collect();
+    if sections.is_empty() {
+        return empty_state("No resource matches.");
+    }
+    html! {
+        <div class="card">
+            <table class="resources" aria-label="Resources">
+                <thead>
+                    <tr>
+                        for title in ["Resource", "Kind", "Scope", "Stored as"] {
+                            <th scope="col">{title}</th>
+                        }
+                    </tr>
+                </thead>
+                {for sections}
+            </table>
+        </div>
+    }
+}
+
+fn version_rows(version: &VersionRow, resources: &[&ResourceRow]) -> Html {
+    // A reason that holds for a whole version is given once.
+    let same_reason =
+        |a: &ResourceRow, b: &ResourceRow| (&a.not_served, &a.remedy) == (&b.not_served, &b.remedy);
+    let shared = resources
+        .first()
+        .filter(|first| !version.served && resources.iter().all(|other| same_reason(first, other)));
+    html! {
+        <tbody aria-label={version.api_version.clone()}>
+            <tr class="version">
+                <th colspan="4" scope="rowgroup">
+                    <code>{&version.api_version}</code>
+                    if version.preferred {
+                        <span class="badge accent">{"preferred"}</span>
+                    }
+                    if !version.served {
+                        <span class="badge">{"not served"}</span>
+                    }
+                </th>
+            </tr>
+            if let Some(resource) = shared {
+                {absence(resource)}
+            }
+            for resource in resources {
+                {resource_row(resource, &version.api_version)}
+                if shared.is_none() {
+                    {absence(resource)}
+                }
+                if let Some(warning) = &resource.deprecation {
+                    <tr class="note"><td colspan="4"><div>{symbol(Tone::Warning)}<span>{warning}</span></div></td></tr>
+                }
+            }
+        </tbody>
+    }
+}
+
+fn resource_row(resource: &ResourceRow, api_version: &str) -> Html {
+    // The group of the storage version is named only where it is another.
+    let own_group = api_version.trim_end_matches(|c| c != '/');
+    html! {
+        <tr class={classes!("resource", resource.not_served.as_ref().map(|_| "absent"))}>
+            <th scope="row">
+                <code class="name">{&resource.name}</code>
+                if !resource.short_names.is_empty() {
+                    <code class="aside" title="Short names">{format!(" {}", resource.short_names.join(", "))}</code>
+                }
+                if !resource.subresources.is_empty() {
+                    <div class="aside" title="Subresources">{format!("/{}", resource.subresources.join(" /"))}</div>
+                }
+            </th>
+            <td>{&resource.kind}</td>
+            <td class="scope">{if resource.namespaced { "Namespaced" } else { "Cluster" }}</td>
+            <td class="stored">
+                if let Some(version) = &resource.stored_as {
+                    <code>{version.strip_prefix(own_group).unwrap_or(version)}</code>
+                }
+            </td>
+        </tr>
+    }
+}
+
+fn absence(resource: &ResourceRow) -> Html {
+    html! {
+        if let Some(reason) = &resource.not_served {
+            <tr class="note">
+                <td colspan="4">
+                    <div>{symbol(Tone::Neutral)}<span>{reason}</span><RemedyButton remedy={resource.remedy.clone()} /></div>
+                </td>
+            </tr>
+        }
+    }
+}

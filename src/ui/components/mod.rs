@@ -1,0 +1,66 @@
+//! The components. They render the state and reports that they are given, and send actions.
+
+mod controls;
+mod discovery;
+mod editor;
+mod notices;
+mod object;
+mod problems;
+mod raw;
+mod schema;
+mod view;
+mod widgets;
+mod workspace;
+
+use std::rc::Rc;
+
+pub use controls::Controls;
+pub use notices::Notices;
+pub use workspace::Workspace;
+use yew::prelude::*;
+
+use super::model::{Action, State};
+
+/// For a region that reads much of the state. Its parts take only what they show.
+#[derive(PartialEq, Properties)]
+pub struct StateProps {
+    pub state: Rc<State>,
+}
+
+/// The way to the reducer, which every component finds in its context.
+#[derive(Clone, Default, PartialEq)]
+pub struct Dispatch(Callback<Action>);
+
+impl Dispatch {
+    pub fn new(send: impl Fn(Action) + 'static) -> Self {
+        Self(Callback::from(send))
+    }
+
+    fn send(&self, action: Action) {
+        self.0.emit(action);
+    }
+
+    /// A callback that makes an action of its argument.
+    fn with<T: 'static>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+        self.0.reform(action)
+    }
+
+    fn on_click(&self, action: Action) -> Callback<MouseEvent> {
+        self.with(move |_| action.clone())
+    }
+}
+
+#[hook]
+fn use_dispatch() -> Dispatch {
+    use_context().unwrap_or_default()
+}
+
+/// A callback for a control that changes one part of `value`. It hands the changed whole to `set`.
+fn edit<V: Clone + 'static, T: 'static>(set: &Callback<V>, value: &V, change: fn(&mut V, T)) -> Callback<T> {
+    let value = value.clone();
+    set.reform(move |input| {
+        let mut value = value.clone();
+        change(&mut value, input);
+        value
+    })
+}

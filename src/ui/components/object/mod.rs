@@ -1,0 +1,134 @@
+//! The Object view: what the server does with one object of the manifest.
+
+mod diff;
+mod readings;
+mod stages;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::raw::RawJson;
+use super::widgets::{Callout, CommandLine, RemedyButton, Toggle, empty_state, symbol};
+use super::{Dispatch, StateProps, use_dispatch};
+use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Severity};
+use crate::ui::bindings;
+use crate::ui::model::verdict::{Tone, Verdict};
+use crate::ui::model::{Action, ObjectFocus, Results};
+
+#[component]
+pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let results = &state.results;
+    let Some(panel) = &results.object else {
+        return match (&results.syntax_error, &results.verdict) {
+            (Some(error), _) => empty_state(&error.message),
+            (None, Some(_)) if results.objects.is_empty() => {
+                empty_state("Paste a manifest in the editor to see what the server does with it.")
+            }
+            _ => Html::default(),
+        };
+    };
+    html! {
+        <>
+            if results.objects.len() > 1 {
+                <ObjectList objects={results.objects.clone()} selected={panel.object} />
+            }
+            {messages(results, panel)}
+            {result(panel, &state.object_focus, &dispatch)}
+            if !panel.not_modelled.is_empty() {
+                <p class="not-modelled"><strong>{"Not modelled: "}</strong>{panel.not_modelled.join(" · ")}</p>
+            }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ObjectListProps {
+    objects: Rc<Vec<ObjectSummary>>,
+    selected: usize,
+}
+
+#[component]
+fn ObjectList(ObjectListProps { objects, selected }: &ObjectListProps) -> Html {
+    let dispatch = use_dispatch();
+    let list = use_node_ref();
+    use_effect_with((*selected, list.clone()), |(_, list)| {
+        let current =
+            list.cast::<web_sys::Element>().and_then(|list| list.query_selector("[aria-current]").ok()?);
+        current.iter().for_each(|current| bindings::reveal(current, "nearest"));
+    });
+    let entry = |(index, object): (usize, &ObjectSummary)| {
+        let Verdict { tone, headline, details } = Verdict::of_object(object);
+        html! {
+            <li>
+                <button type="button" aria-current={(index == *selected).then_some("true")}
+                    onclick={dispatch.on_click(Action::SelectObject(index))}>
+                    {symbol(tone)}
+                    <span class="name" title={object.api_version.clone()}><strong>{&object.kind}</strong>{" "}{&object.name}</span>
+                    <span class="outcome">{[vec![headline], details].concat().join(" · ")}</span>
+                </button>
+            </li>
+        }
+    };
+    html! { <ul class="objects" aria-label="Objects" ref={list}>{for objects.iter().enumerate().map(entry)}</ul> }
+}
+
+/// The server's refusal and warnings, and the fields that it drops.
+fn messages(results: &Results, panel: &ObjectPanel) -> Html {
+    let problems = || results.problems.iter().filter(|problem| problem.object == Some(panel.object));
+    let is_unknown =
+        results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::Unknown);
+    let is_error = |problem: &&Problem| problem.severity == Severity::Error;
+    let is_untold = |problem: &&Problem| {
+        panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
+    };
+    html! {
+        <div class="callouts">
+            if let Some(refusal) = &panel.refusal {
+                <Callout tone={if is_unknown { Tone::Neutral } else { Tone::Error }} message={refusal.clone()}>
+                    <RemedyButton remedy={problems().filter(is_error).find_map(|problem| problem.remedy.clone())} />
+                </Callout>
+            }
+            for problem in problems().filter(is_untold) {
+                <Callout tone={Tone::from(problem.severity)} message={problem.message.clone()}>
+                    <RemedyButton remedy={problem.remedy.clone()} />
+                </Callout>
+            }
+        </div>
+    }
+}
+
+fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, dispatch: &Dispatch) -> Html {
+    let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
+    let shows_readings = matches!(focus, ObjectFocus::Readings(_)) && !panel.readings.is_empty();
+    let stage = stages::shown(&panel.stages, focus).filter(|_| !shows_reply && !shows_readings);
+    let toggle_reply =
+        Action::FocusObject(if shows_reply { ObjectFocus::Automatic } else { ObjectFocus::Reply });
+    html! {
+        <>
+            {stages::stepper(&panel.stages, stage, dispatch)}
+            if !panel.reply.is_empty() {
+                <div class="bar">
+                    <p class="summary">
+                        if let Some(stage) = stage {
+                            {&stage.summary}
+                        }
+                    </p>
+                    {readings::pickers(panel, shows_readings, dispatch)}
+                    <Toggle label="Raw reply" pressed={shows_reply} onclick={dispatch.on_click(toggle_reply)} />
+                </div>
+            }
+            if shows_readings {
+                {readings::side_by_side(&panel.readings)}
+            } else {
+                if shows_reply {
+                    <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
+                } else if let Some(stage) = stage {
+                    {stages::changes(stage, panel.object)}
+                }
+                <CommandLine command={panel.command.clone()} />
+            }
+        </>
+    }
+}

@@ -1,0 +1,54 @@
+//! The list below the editor. Each entry leads to its line.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::use_dispatch;
+use super::widgets::{RemedyButton, symbol, tone_class};
+use crate::scenario::report::{Problem, Severity};
+use crate::ui::model::Action;
+use crate::ui::model::verdict::Tone;
+
+/// More would only slow typing down. The editor underlines them all.
+const MOST_LISTED: usize = 200;
+
+#[derive(PartialEq, Properties)]
+pub struct ProblemsProps {
+    pub problems: Rc<Vec<Problem>>,
+}
+
+#[component]
+pub fn Problems(ProblemsProps { problems }: &ProblemsProps) -> Html {
+    let dispatch = use_dispatch();
+    let entry = |problem: &Problem| {
+        let tone = Tone::from(problem.severity);
+        let word = match problem.severity {
+            Severity::Warning => "Warning: ",
+            // Its message says so.
+            Severity::Dropped => "",
+            Severity::Error => "Error: ",
+        };
+        html! {
+            <li class={tone_class(tone)}>
+                <button type="button" class="problem" onclick={dispatch.on_click(Action::JumpTo(problem.location))}>
+                    {symbol(tone)}
+                    <span class="message"><strong>{word}</strong>{&problem.message}</span>
+                    <span class="line">{format!("Line {}", problem.location.line)}</span>
+                </button>
+                <RemedyButton remedy={problem.remedy.clone()} />
+            </li>
+        }
+    };
+    html! {
+        <section class="problems" aria-label="Problems">
+            <h2>{"Problems "}<span class="badge">{problems.len()}</span></h2>
+            <ul>
+                {for problems.iter().take(MOST_LISTED).map(entry)}
+                if problems.len() > MOST_LISTED {
+                    <li class="hint">{format!("{} more are underlined in the editor.", problems.len() - MOST_LISTED)}</li>
+                }
+            </ul>
+        </section>
+    }
+}

@@ -1,0 +1,60 @@
+//! The body of a reply as the server sends it, to read, copy or download.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::widgets::{CommandLine, CopyButton};
+use crate::scenario::question::RawQuery;
+use crate::scenario::report::RawPanel;
+use crate::ui::bindings::{self, JsonViewer};
+
+/// The answer to `query`, once it has come.
+pub fn raw_document(query: &RawQuery, answer: Option<&(RawQuery, Rc<RawPanel>)>) -> Html {
+    let Some((_, panel)) = answer.filter(|(answered, _)| answered == query) else { return Html::default() };
+    let name = query.path.trim_start_matches('/').replace('/', "_");
+    html! {
+        <>
+            <RawJson title={format!("GET {} → {}", query.path, panel.status)} file_name={format!("{name}.json")}
+                body={panel.body.clone()} />
+            <CommandLine command={panel.command.clone()} />
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct RawJsonProps {
+    pub title: AttrValue,
+    pub file_name: AttrValue,
+    pub body: AttrValue,
+}
+
+#[component]
+pub fn RawJson(RawJsonProps { title, file_name, body }: &RawJsonProps) -> Html {
+    let host = use_node_ref();
+    let viewer = use_mut_ref(|| None::<JsonViewer>);
+    let slot = viewer.clone();
+    use_effect_with(host.clone(), move |host| {
+        slot.replace(host.cast().map(|host| JsonViewer::new(&host, "Raw JSON")));
+        move || slot.take().iter().for_each(JsonViewer::destroy)
+    });
+    use_effect_with(body.clone(), move |body| {
+        viewer.borrow().iter().for_each(|viewer| viewer.set_text(body))
+    });
+
+    let download = {
+        let (file_name, body) = (file_name.clone(), body.clone());
+        move |_| bindings::download_json(&file_name, &body)
+    };
+    html! {
+        <div class="card raw">
+            <div class="card-head">
+                <code>{title}</code>
+                <span class="hint">{format!("{} kB", body.len().div_ceil(1000))}</span>
+                <CopyButton text={body} what="the JSON" />
+                <button type="button" class="button" onclick={download}>{"Download"}</button>
+            </div>
+            <div class="editor" ref={host}></div>
+        </div>
+    }
+}

@@ -1,0 +1,64 @@
+//! The answer: the verdict, what the server says about its flags, and the chosen view.
+
+use yew::prelude::*;
+
+use super::discovery::DiscoveryView;
+use super::object::ObjectView;
+use super::schema::SchemaView;
+use super::widgets::{Callout, symbol, tone_class};
+use super::{StateProps, use_dispatch};
+use crate::scenario::Flags;
+use crate::ui::model::verdict::{Tone, Verdict};
+use crate::ui::model::{Action, Progress, View};
+
+#[component]
+pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
+    let verdict = match (&state.progress, &state.results.verdict) {
+        (Progress::Answered, Some(verdict)) => verdict.clone(),
+        (Progress::DownloadFailed(_), _) => Verdict::plain(Tone::Neutral, "No result: a download failed"),
+        (Progress::Restarted(_), _) => Verdict::plain(Tone::Neutral, "No result: the engine stopped"),
+        _ => Verdict::plain(Tone::Neutral, format!("Loading Kubernetes {}…", state.scenario.release)),
+    };
+    html! {
+        <div class={classes!("verdict", tone_class(verdict.tone))} role="status">
+            {symbol(verdict.tone)}
+            <p>
+                <strong>{&verdict.headline}</strong>
+                for detail in &verdict.details {
+                    <span>{format!(" · {detail}")}</span>
+                }
+            </p>
+        </div>
+    }
+}
+
+#[component]
+pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let server = &state.results.server;
+    if let Some(refusal) = &server.refusal {
+        return html! {
+            <div class="callouts refusal">
+                <Callout tone={Tone::Error} message={refusal.clone()} />
+                <p class="hint">{"These are kube-apiserver's own words. Change the flags above, or start again without any."}</p>
+                <button type="button" class="button" onclick={dispatch.on_click(Action::SetFlags(Flags::default()))}>
+                    {"Clear the flags"}
+                </button>
+            </div>
+        };
+    }
+    html! {
+        <>
+            <div class="callouts">
+                for warning in &server.warnings {
+                    <Callout tone={Tone::Warning} message={format!("Server log: {warning}")} />
+                }
+            </div>
+            {match state.view {
+                View::Object => html! { <ObjectView {state} /> },
+                View::Discovery => html! { <DiscoveryView {state} /> },
+                View::OpenApi => html! { <SchemaView {state} /> },
+            }}
+        </>
+    }
+}

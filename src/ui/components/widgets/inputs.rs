@@ -1,0 +1,142 @@
+//! Form controls that report plain values.
+
+use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
+use yew::prelude::*;
+
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
+impl Choice {
+    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { value: value.into(), label: label.into() }
+    }
+
+    pub fn plain(value: impl AsRef<str>) -> Self {
+        Self::new(value.as_ref(), value.as_ref())
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SelectProps {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub choices: Vec<Choice>,
+    /// Shown even if it is none of the choices.
+    pub value: AttrValue,
+    pub onchange: Callback<String>,
+    #[prop_or_default]
+    pub disabled: bool,
+    #[prop_or_default]
+    pub described_by: Option<AttrValue>,
+}
+
+#[component]
+pub fn Select(props: &SelectProps) -> Html {
+    let select = use_node_ref();
+    // Once the user has picked an option, only the property moves the selection.
+    use_effect({
+        let (select, value) = (select.clone(), props.value.clone());
+        move || {
+            if let Some(select) = select.cast::<HtmlSelectElement>() {
+                select.set_value(&value);
+            }
+        }
+    });
+    let is_listed = props.choices.iter().any(|choice| choice.value == *props.value);
+    let unlisted = (!is_listed).then(|| Choice::plain(&props.value));
+    let onchange =
+        props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    html! {
+        <div class="field">
+            <label for={props.id}>{props.label}</label>
+            <select ref={select} id={props.id} disabled={props.disabled} aria-describedby={&props.described_by} {onchange}>
+                for choice in props.choices.iter().chain(&unlisted) {
+                    <option value={choice.value.clone()}>{&choice.label}</option>
+                }
+            </select>
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct CheckboxProps {
+    pub label: AttrValue,
+    pub checked: bool,
+    pub onchange: Callback<bool>,
+    #[prop_or_default]
+    pub disabled: bool,
+}
+
+#[component]
+pub fn Checkbox(props: &CheckboxProps) -> Html {
+    let onchange =
+        props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+    html! {
+        <label class="checkbox">
+            <input type="checkbox" checked={props.checked} disabled={props.disabled} {onchange} />
+            <span>{&props.label}</span>
+        </label>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ToggleProps {
+    pub label: &'static str,
+    pub pressed: bool,
+    pub onclick: Callback<MouseEvent>,
+}
+
+#[component]
+pub fn Toggle(ToggleProps { label, pressed, onclick }: &ToggleProps) -> Html {
+    html! { <button type="button" class="button toggle" aria-pressed={pressed.to_string()} {onclick}>{*label}</button> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct SearchProps {
+    pub label: &'static str,
+    pub value: AttrValue,
+    pub oninput: Callback<String>,
+}
+
+#[component]
+pub fn SearchBox(SearchProps { label, value, oninput }: &SearchProps) -> Html {
+    let oninput =
+        oninput.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    html! {
+        <input type="search" class="search" aria-label={*label} placeholder={*label} {value} {oninput}
+            spellcheck="false" autocapitalize="off" autocomplete="off" />
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct FlagTextProps {
+    pub label: &'static str,
+    /// In its tidy form.
+    pub value: AttrValue,
+    /// Gives the tidy form of typed text.
+    pub tidy: Callback<AttrValue, String>,
+    pub oninput: Callback<String>,
+    #[prop_or_default]
+    pub placeholder: Option<AttrValue>,
+}
+
+/// Text that stays as it was typed until another control changes what it stands for.
+#[component]
+pub fn FlagText(props: &FlagTextProps) -> Html {
+    let typed = use_state_eq(|| None::<AttrValue>);
+    let setter = typed.setter();
+    let oninput = props.oninput.reform(move |event: InputEvent| {
+        let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        setter.set(Some(text.clone().into()));
+        text
+    });
+    let still_holds = |typed: &&AttrValue| props.tidy.emit(AttrValue::clone(typed)) == *props.value;
+    let value = typed.as_ref().filter(still_holds).unwrap_or(&props.value).clone();
+    html! {
+        <textarea class="flag-text" rows="1" aria-label={props.label} placeholder={&props.placeholder} {value}
+            {oninput} spellcheck="false" autocapitalize="off" autocomplete="off" />
+    }
+}

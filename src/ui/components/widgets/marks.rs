@@ -1,0 +1,64 @@
+//! Messages, and the symbols that say what their colours say.
+
+use yew::prelude::*;
+
+use crate::scenario::report::Remedy;
+use crate::ui::components::use_dispatch;
+use crate::ui::model::Action;
+use crate::ui::model::verdict::Tone;
+
+pub fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Good => "tone-good",
+        Tone::Neutral => "tone-neutral",
+        Tone::Warning => "tone-warning",
+        Tone::Dropped => "tone-dropped",
+        Tone::Error => "tone-error",
+    }
+}
+
+/// Each tone has a shape of its own. Words beside it say the same, so it has no name.
+pub fn symbol(tone: Tone) -> Html {
+    html! { <span class={classes!("symbol", tone_class(tone))} aria-hidden="true"></span> }
+}
+
+pub fn empty_state(message: &str) -> Html {
+    html! { <p class="empty">{message}</p> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct CalloutProps {
+    pub tone: Tone,
+    pub message: AttrValue,
+    /// Buttons.
+    #[prop_or_default]
+    pub children: Html,
+}
+
+#[component]
+pub fn Callout(CalloutProps { tone, message, children }: &CalloutProps) -> Html {
+    html! {
+        <div class={classes!("callout", tone_class(*tone))}>
+            {symbol(*tone)}
+            <p>{message}</p>
+            {children.clone()}
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct RemedyProps {
+    pub remedy: Option<Remedy>,
+}
+
+#[component]
+pub fn RemedyButton(RemedyProps { remedy }: &RemedyProps) -> Html {
+    let dispatch = use_dispatch();
+    html! {
+        if let Some(remedy) = remedy {
+            <button type="button" class="button remedy" onclick={dispatch.on_click(Action::ApplyRemedy(remedy.clone()))}>
+                {&remedy.label}
+            </button>
+        }
+    }
+}

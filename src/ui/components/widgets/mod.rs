@@ -1,0 +1,20 @@
+//! Small parts that several regions share.
+
+mod copy;
+mod inputs;
+mod marks;
+mod popover;
+mod tabs;
+
+pub use copy::{CommandLine, CopyButton, use_copy};
+pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, Toggle};
+pub use marks::{Callout, RemedyButton, empty_state, symbol, tone_class};
+pub use popover::Popover;
+pub use tabs::{Tab, Tabs};
+
+fn focus(element: Option<web_sys::HtmlElement>) {
+    if let Some(element) = element {
+        // An element that cannot take the focus leaves it where it is.
+        let _ = element.focus();
+    }
+}

@@ -1,0 +1,56 @@
+//! A row of tabs, which the arrow keys move through.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+use yew::prelude::*;
+
+use super::focus;
+
+#[derive(Clone, PartialEq)]
+pub struct Tab {
+    pub title: &'static str,
+    /// The id of its panel.
+    pub controls: &'static str,
+    pub selected: bool,
+    pub onclick: Callback<MouseEvent>,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct TabsProps {
+    pub label: &'static str,
+    pub tabs: Vec<Tab>,
+}
+
+#[component]
+pub fn Tabs(TabsProps { label, tabs }: &TabsProps) -> Html {
+    let onkeydown = |event: KeyboardEvent| {
+        if let Some(tab) = tab_for_key(&event) {
+            event.prevent_default();
+            tab.click();
+            focus(Some(tab));
+        }
+    };
+    html! {
+        <div class="tabs" role="tablist" aria-label={*label} {onkeydown}>
+            for tab in tabs {
+                <button type="button" role="tab" aria-selected={tab.selected.to_string()} aria-controls={tab.controls}
+                    tabindex={if tab.selected { "0" } else { "-1" }} onclick={&tab.onclick}>
+                    {tab.title}
+                </button>
+            }
+        </div>
+    }
+}
+
+fn tab_for_key(event: &KeyboardEvent) -> Option<HtmlElement> {
+    let current: Element = event.target_dyn_into()?;
+    let list = current.parent_element()?;
+    let tab = match event.key().as_str() {
+        "ArrowRight" => current.next_element_sibling().or_else(|| list.first_element_child()),
+        "ArrowLeft" => current.previous_element_sibling().or_else(|| list.last_element_child()),
+        "Home" => list.first_element_child(),
+        "End" => list.last_element_child(),
+        _ => None,
+    };
+    tab?.dyn_into().ok()
+}

@@ -1,0 +1,74 @@
+//! The editor and the view: side by side, or behind one row of tabs on a narrow screen.
+
+use yew::prelude::*;
+
+use super::editor::Editor;
+use super::problems::Problems;
+use super::view::{VerdictBar, ViewPane};
+use super::widgets::{Tab, Tabs};
+use super::{StateProps, use_dispatch};
+use crate::ui::hooks::use_narrow;
+use crate::ui::model::{Action, View};
+
+#[component]
+pub fn Workspace(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let narrow = use_narrow();
+    let editor_shown = !narrow || state.editor_in_front;
+    let view_shown = !narrow || !state.editor_in_front;
+
+    let editor_tab = Tab {
+        title: "Manifest",
+        controls: "input",
+        selected: editor_shown,
+        onclick: dispatch.on_click(Action::ShowEditor),
+    };
+    let view_tabs = View::ALL.map(|view| Tab {
+        title: view.title(),
+        controls: "view",
+        selected: view_shown && state.view == view,
+        onclick: dispatch.on_click(Action::ShowView(view)),
+    });
+    let results = &state.results;
+    // The places in a report hold only for the text that it answers.
+    let is_current =
+        results.question.as_ref().is_some_and(|asked| asked.scenario.manifest == state.scenario.manifest);
+    html! {
+        <main class="workspace">
+            <div class="pane-head input-head">
+                if narrow {
+                    <Tabs label="Panes" tabs={Vec::from_iter([editor_tab].into_iter().chain(view_tabs.clone()))} />
+                } else {
+                    <Tabs label="Input" tabs={vec![editor_tab]} />
+                }
+                if editor_shown {
+                    <button type="button" class="button quiet" onclick={dispatch.on_click(Action::ResetToExample)}
+                        aria-label="Reset to the example" title="Undo in the editor brings your text back">
+                        {if narrow { "Reset" } else { "Reset to the example" }}
+                    </button>
+                }
+            </div>
+            <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!editor_shown}>
+                <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump}
+                    problems={is_current.then(|| results.problems.clone())} />
+                <Problems problems={results.problems.clone()} />
+            </section>
+            if !narrow {
+                <div class="pane-head view-head">
+                    <Tabs label="Views" tabs={view_tabs.to_vec()} />
+                    <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
+                        {&results.server.git_version}
+                    </span>
+                </div>
+            }
+            <VerdictBar {state} />
+            <>
+                // A new element for each view, so that each starts at its top.
+                <section key={state.view.id()} id="view" class={classes!("view", state.is_stale().then_some("stale"))}
+                    role="tabpanel" aria-label={state.view.title()} hidden={!view_shown}>
+                    <ViewPane {state} />
+                </section>
+            </>
+        </main>
+    }
+}

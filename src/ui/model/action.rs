@@ -1,0 +1,265 @@
+//! Everything that can happen to the page's state.
+
+use std::rc::Rc;
+
+use super::link::{Link, LinkError};
+use super::{DiscoveryOptions, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View, draft};
+use crate::scenario::question::{Question, SchemaQuery};
+use crate::scenario::report::{Location, Remedy, Report};
+use crate::scenario::{Flags, ReleaseEntry, Scenario, Switch, Validation};
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    EditManifest(String),
+    PickRelease(String),
+    Emulate(Option<String>),
+    /// `None` leaves the gate at its default.
+    SetGate(String, Option<bool>),
+    SetRuntimeConfig(String),
+    Turn(Switch, bool),
+    SetFlags(Flags),
+    ApplyRemedy(Remedy),
+    SetValidation(Validation),
+    ResetToExample,
+    /// Carries the fragment of the page's address.
+    OpenLink(String),
+
+    ShowView(View),
+    ShowEditor,
+    ShowGates(bool),
+    JumpTo(Location),
+    /// Carries an offset into the manifest.
+    MoveCursor(usize),
+    SelectObject(usize),
+    FocusObject(ObjectFocus),
+    SetDiscoveryOptions(DiscoveryOptions),
+    SetSchemaOptions(SchemaOptions),
+    ToggleSchemaRow(String),
+
+    ReceiveReleases(Vec<ReleaseEntry>),
+    ReceiveAnswer(Box<(Question, Report)>),
+    ReportProgress(Progress),
+    Retry,
+    Notify(Notice),
+    Dismiss(Notice),
+}
+
+impl State {
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::EditManifest(text) => self.edit().manifest = text,
+            Action::PickRelease(version) => self.pick_release(version),
+            Action::Emulate(version) => self.edit().flags.set_emulated_version(version.as_deref()),
+            Action::SetGate(name, enabled) => self.edit().flags.set_gate(&name, enabled),
+            Action::SetRuntimeConfig(text) => self.edit().flags.set_runtime_config(&text),
+            Action::Turn(switch, on) => self.edit().flags.turn(switch, on),
+            Action::SetFlags(flags) => self.edit().flags = flags,
+            Action::ApplyRemedy(remedy) => self.apply_remedy(&remedy),
+            Action::SetValidation(mode) => self.edit().validation = mode,
+            Action::ResetToExample => self.reset_to_example(),
+            Action::OpenLink(fragment) => match Link::parse(&fragment) {
+                Some(Ok(link)) => self.open_link(link),
+                Some(Err(LinkError::Damaged)) => self.notify(Notice::LinkDamaged),
+                Some(Err(LinkError::OtherFormat)) => self.notify(Notice::LinkOfOtherFormat),
+                None => {}
+            },
+
+            Action::ShowView(view) => self.show(view),
+            Action::ShowEditor => self.editor_in_front = true,
+            Action::ShowGates(open) => self.gates_open = open,
+            Action::JumpTo(location) => {
+                self.jump_to(location, true);
+                self.editor_in_front = true;
+                self.select_object_at(location.from);
+            }
+            Action::MoveCursor(offset) => self.select_object_at(offset),
+            Action::SelectObject(index) => {
+                self.select_object(index);
+                if let Some(object) = self.results.objects.get(index) {
+                    self.jump_to(object.location, false);
+                }
+            }
+            Action::FocusObject(focus) => self.object_focus = focus,
+            Action::SetDiscoveryOptions(options) => self.discovery = options,
+            Action::SetSchemaOptions(options) => self.schema = options,
+            Action::ToggleSchemaRow(path) => {
+                if !self.schema.query.expanded.remove(&path) {
+                    self.schema.query.expanded.insert(path);
+                }
+            }
+
+            Action::ReceiveReleases(releases) => {
+                self.releases = Rc::new(releases);
+                self.replace_unknown_release();
+            }
+            Action::ReceiveAnswer(answer) => self.receive(answer.0, answer.1),
+            Action::ReportProgress(progress) => self.progress = progress,
+            Action::Retry => {
+                self.retries = self.retries.wrapping_add(1);
+                self.progress = Progress::Loading;
+            }
+            Action::Notify(notice) => self.notify(notice),
+            Action::Dismiss(notice) => self.notices.retain(|shown| *shown != notice),
+        }
+    }
+
+    fn edit(&mut self) -> &mut Scenario {
+        self.edited = true;
+        Rc::make_mut(&mut self.scenario)
+    }
+
+    /// Gives up an emulated version that the new binary would refuse to start with.
+    fn pick_release(&mut self, version: String) {
+        self.edit().release = version;
+        let can_emulate =
+            |version| self.release().is_some_and(|release| release.emulates.iter().any(|v| v == version));
+        if !self.scenario.flags.emulated_version().is_some_and(can_emulate) {
+            self.edit().flags.set_emulated_version(None);
+        }
+    }
+
+    /// A link or an old draft may name a release that this site does not have.
+    fn replace_unknown_release(&mut self) {
+        if let (None, Some(newest)) = (self.release(), self.releases.first()) {
+            let unknown =
+                std::mem::replace(&mut Rc::make_mut(&mut self.scenario).release, newest.version.clone());
+            self.notify(Notice::ReleaseUnknown(unknown));
+        }
+    }
+
+    fn apply_remedy(&mut self, remedy: &Remedy) {
+        // The user wants to see the effect on this object, not to be moved to the next one with a problem.
+        self.object.get_or_insert(self.results.object_to_open());
+        let flags = &mut self.edit().flags;
+        for gate in &remedy.gates {
+            flags.set_gate(gate, Some(true));
+        }
+        for key in &remedy.runtime_config {
+            flags.enable_api(key);
+        }
+    }
+
+    fn reset_to_example(&mut self) {
+        *self.edit() = draft::example();
+        self.replacements = self.replacements.wrapping_add(1);
+        self.view = View::Object;
+        self.object = None;
+        self.object_focus = ObjectFocus::Automatic;
+    }
+
+    fn open_link(&mut self, link: Link) {
+        self.edited = false;
+        let scenario = Rc::make_mut(&mut self.scenario);
+        scenario.validation = link.validation.unwrap_or(scenario.validation);
+        if let Some(release) = link.release {
+            scenario.release = release;
+            scenario.flags = link.flags;
+        }
+        self.replace_unknown_release();
+        self.show(link.view);
+        if let Some(field) = link.field {
+            let ancestors = field.path.match_indices('.').filter_map(|(end, _)| field.path.get(..end));
+            let expanded = ancestors.map(str::to_owned).collect();
+            let query =
+                SchemaQuery { api_version: Some(field.api_version), expanded, ..SchemaQuery::default() };
+            self.schema = SchemaOptions { query, target: Some(field.path), raw: None };
+        }
+    }
+
+    fn show(&mut self, view: View) {
+        self.view = view;
+        self.editor_in_front = false;
+    }
+
+    fn jump_to(&mut self, location: Location, with_cursor: bool) {
+        let serial = self.jump.map_or(0, |jump| jump.serial.wrapping_add(1));
+        self.jump = Some(Jump { serial, location, with_cursor });
+    }
+
+    fn select_object_at(&mut self, offset: usize) {
+        let mut places = self.results.objects.iter().map(|object| object.location);
+        if let Some(index) = places.rposition(|place| (place.from..=place.to).contains(&offset)) {
+            self.select_object(index);
+        }
+    }
+
+    fn select_object(&mut self, index: usize) {
+        if index != self.object.unwrap_or_else(|| self.results.object_to_open()) {
+            self.object_focus = ObjectFocus::Automatic;
+        }
+        self.object = Some(index);
+    }
+
+    fn receive(&mut self, question: Question, report: Report) {
+        let count_before = self.results.objects.len();
+        self.results.receive(question, report);
+        self.progress = Progress::Answered;
+        // Typing adds or removes one object at a time. More than that is another manifest.
+        if self.results.objects.len().abs_diff(count_before) > 1 {
+            self.object = None;
+        }
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::question::PanelQuery;
+
+    fn after(actions: impl IntoIterator<Item = Action>) -> State {
+        let entry = |version: &str, emulates: &[&str]| ReleaseEntry {
+            version: version.to_owned(),
+            emulates: emulates.iter().map(ToString::to_string).collect(),
+        };
+        let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
+        let mut state = State::default();
+        for action in [Action::ReceiveReleases(releases)].into_iter().chain(actions) {
+            state.apply(action);
+        }
+        state
+    }
+
+    #[test]
+    fn an_emulated_version_stays_only_with_a_binary_that_takes_it() {
+        let flags_on =
+            |release: &str| after([Action::PickRelease(release.to_owned())]).scenario.flags.0.clone();
+        assert_eq!(flags_on("1.33"), ["--emulated-version=1.32"]);
+        assert!(flags_on("1.24").is_empty());
+    }
+
+    #[test]
+    fn a_link_opens_the_ancestors_of_its_field_and_is_no_edit() {
+        let link = "v=1&release=1.24&view=openapi&field=v1/Pod.spec.os";
+        let state = after([Action::EditManifest("mine".to_owned()), Action::OpenLink(link.to_owned())]);
+        let PanelQuery::Schema(query) = state.question().panel else { panic!("another panel is open") };
+        assert_eq!(Vec::from_iter(query.expanded), ["Pod", "Pod.spec"]);
+        assert_eq!((state.scenario.release.as_str(), state.scenario.manifest.as_str()), ("1.24", "mine"));
+        assert!(!state.edited);
+    }
+
+    #[test]
+    fn an_unknown_release_gives_way_to_the_newest_and_says_so() {
+        let state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
+        assert_eq!(state.scenario.release, "1.34");
+        assert_eq!(state.notices, [Notice::ReleaseUnknown("../x".to_owned())]);
+    }
+
+    #[test]
+    fn a_remedy_adds_to_the_flags() {
+        let remedy = Remedy {
+            label: String::new(),
+            gates: vec!["A".to_owned()],
+            runtime_config: vec!["b/v1".to_owned()],
+        };
+        assert_eq!(
+            after([Action::ApplyRemedy(remedy)]).scenario.flags.0,
+            ["--emulated-version=1.32", "--feature-gates=A=true", "--runtime-config=b/v1=true"]
+        );
+    }
+}

@@ -1,0 +1,198 @@
+//! The page's state, and the question that it asks the engine.
+
+use std::rc::Rc;
+
+use super::link::{Field, Link};
+use super::{Results, draft};
+use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
+use crate::scenario::report::Location;
+use crate::scenario::{ReleaseEntry, Scenario};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub scenario: Rc<Scenario>,
+    /// Whether the user has changed the scenario. Until then the saved draft is left alone.
+    pub edited: bool,
+    /// Counts the times that the manifest was replaced from outside the editor.
+    pub replacements: u32,
+    pub jump: Option<Jump>,
+    pub releases: Rc<Vec<ReleaseEntry>>,
+
+    pub view: View,
+    /// On a narrow screen, whether the editor is shown and not the view.
+    pub editor_in_front: bool,
+    pub gates_open: bool,
+    /// `None` until the user picks one.
+    pub object: Option<usize>,
+    pub object_focus: ObjectFocus,
+    pub discovery: DiscoveryOptions,
+    pub schema: SchemaOptions,
+
+    pub results: Results,
+    pub progress: Progress,
+    /// Counts the user's retries. Each asks the same question again.
+    pub retries: u32,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Object,
+    Discovery,
+    OpenApi,
+}
+
+impl View {
+    pub const ALL: [Self; 3] = [Self::Object, Self::Discovery, Self::OpenApi];
+
+    /// Its name in a link.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Discovery => "discovery",
+            Self::OpenApi => "openapi",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Object => "Object",
+            Self::Discovery => "Discovery",
+            Self::OpenApi => "OpenAPI",
+        }
+    }
+}
+
+/// A request that the editor go to a place. The serial tells two jumps to one place apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jump {
+    pub serial: u32,
+    pub location: Location,
+    /// Put the cursor there, and do not just scroll.
+    pub with_cursor: bool,
+}
+
+/// What the Object view shows below the verdict.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum ObjectFocus {
+    /// The stage that matters most.
+    #[default]
+    Automatic,
+    Stage(String),
+    /// The object in one API version, or in two.
+    Readings(Vec<String>),
+    Reply,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DiscoveryOptions {
+    pub filter: String,
+    pub served_only: bool,
+    /// The document to show in place of the table.
+    pub raw: Option<RawQuery>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SchemaOptions {
+    pub query: SchemaQuery,
+    /// The field that a link points to.
+    pub target: Option<String>,
+    /// The document to show in place of the tree.
+    pub raw: Option<RawQuery>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    /// The engine or a release is on its way.
+    Loading,
+    Answered,
+    DownloadFailed(String),
+    /// The engine crashed or hung on the question, and a new one has taken its place.
+    Restarted(String),
+}
+
+/// Something that the user should know and may dismiss.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Notice {
+    DraftNotSaved,
+    DraftUnreadable,
+    LinkDamaged,
+    LinkOfOtherFormat,
+    ReleaseUnknown(String),
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            scenario: Rc::new(draft::example()),
+            edited: false,
+            replacements: 0,
+            jump: None,
+            releases: Rc::default(),
+            view: View::default(),
+            editor_in_front: false,
+            gates_open: false,
+            object: None,
+            object_focus: ObjectFocus::default(),
+            discovery: DiscoveryOptions::default(),
+            schema: SchemaOptions::default(),
+            results: Results::default(),
+            progress: Progress::Loading,
+            retries: 0,
+            notices: Vec::new(),
+        }
+    }
+}
+
+impl State {
+    /// The state that a visit starts in, given what was saved.
+    pub fn restored(saved: Option<&str>) -> Self {
+        match saved.map(draft::decode) {
+            None => Self::default(),
+            Some(Some(scenario)) => Self { scenario: Rc::new(scenario), ..Self::default() },
+            Some(None) => Self { notices: vec![Notice::DraftUnreadable], ..Self::default() },
+        }
+    }
+
+    /// The entry of the chosen release, once the index has come.
+    pub fn release(&self) -> Option<&ReleaseEntry> {
+        self.releases.iter().find(|release| release.version == self.scenario.release)
+    }
+
+    pub fn question(&self) -> Question {
+        let panel = match (self.view, &self.discovery.raw, &self.schema.raw) {
+            (View::Object, ..) => PanelQuery::Object(self.object_query()),
+            (View::Discovery, Some(raw), _) | (View::OpenApi, _, Some(raw)) => PanelQuery::Raw(raw.clone()),
+            (View::Discovery, ..) => PanelQuery::Discovery,
+            (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
+        };
+        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates: self.gates_open }
+    }
+
+    fn object_query(&self) -> ObjectQuery {
+        ObjectQuery {
+            object: self.object.unwrap_or_else(|| self.results.object_to_open()),
+            read_as: match &self.object_focus {
+                ObjectFocus::Readings(versions) => versions.clone(),
+                _ => Vec::new(),
+            },
+        }
+    }
+
+    /// Whether the view shows the result of something other than what is in the controls and the editor.
+    pub fn is_stale(&self) -> bool {
+        self.progress != Progress::Answered
+            || (self.view == View::Object && self.results.syntax_error.is_some())
+    }
+
+    pub fn link_to(&self, field: Field) -> Link {
+        Link {
+            release: Some(self.scenario.release.clone()),
+            flags: self.scenario.flags.clone(),
+            validation: None,
+            view: View::OpenApi,
+            field: Some(field),
+        }
+    }
+}

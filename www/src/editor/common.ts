@@ -1,0 +1,26 @@
+// What the manifest editor and the JSON viewer share. Their colours are in www/styles/editor.css.
+
+import { defaultKeymap } from "@codemirror/commands";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { searchKeymap } from "@codemirror/search";
+import type { Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+const tokens = HighlightStyle.define([
+  { tag: tags.propertyName, class: "token-key" },
+  { tag: tags.string, class: "token-string" },
+  { tag: [tags.number, tags.bool, tags.null, tags.labelName, tags.typeName], class: "token-literal" },
+  { tag: [tags.comment, tags.meta, tags.punctuation], class: "token-quiet" },
+]);
+
+export function commonExtensions(label: string): Extension {
+  return [
+    lineNumbers(),
+    highlightSpecialChars(),
+    syntaxHighlighting(tokens),
+    // Tab is not bound, so that it leaves the editor.
+    keymap.of([...defaultKeymap, ...searchKeymap]),
+    EditorView.contentAttributes.of({ "aria-label": label }),
+  ];
+}

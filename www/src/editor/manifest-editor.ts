@@ -1,0 +1,103 @@
+import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import {
+  EditorView,
+  highlightActiveLineGutter,
+  keymap,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { commonExtensions } from "./common";
+
+/** The parts of `Problem` in src/scenario/report.rs that the editor reads. */
+export interface Problem {
+  severity: "Warning" | "Dropped" | "Error";
+  message: string;
+  location: { from: number; to: number };
+  remedy: { label: string } | undefined;
+}
+
+/** Mirrors `EditorEvent` in src/ui/components/editor.rs. */
+export type EditorEvent = { Edited: string } | { CursorMoved: number } | { RemedyChosen: unknown };
+
+/** CodeMirror's severities in the order of ours, so that the worst problem of a line marks it. */
+const SEVERITIES = { Warning: "info", Dropped: "warning", Error: "error" } as const;
+
+/** The editor owns the text, and tells the app of each change. */
+export class ManifestEditor {
+  readonly #view: EditorView;
+  readonly #notify: (event: EditorEvent) => void;
+
+  constructor(parent: Element, text: string, notify: (event: EditorEvent) => void) {
+    this.#notify = notify;
+    this.#view = new EditorView({
+      parent,
+      doc: text,
+      extensions: [
+        lintGutter(),
+        commonExtensions("Manifest"),
+        yaml(),
+        history(),
+        keymap.of(historyKeymap),
+        highlightActiveLineGutter(),
+        placeholder("Paste or type Kubernetes manifests, in YAML or JSON."),
+        EditorView.updateListener.of((update) => this.#report(update)),
+      ],
+    });
+  }
+
+  /** Undo brings the old text back. */
+  replaceText(text: string): void {
+    this.#view.dispatch({
+      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
+      annotations: isolateHistory.of("full"),
+      effects: EditorView.scrollIntoView(0),
+    });
+  }
+
+  setProblems(problems: Problem[]): void {
+    const diagnostics = problems.map(
+      ({ severity, message, location, remedy }): Diagnostic => ({
+        from: this.#clamp(location.from),
+        to: this.#clamp(Math.max(location.from, location.to)),
+        severity: SEVERITIES[severity],
+        message,
+        actions: remedy ? [{ name: remedy.label, apply: () => this.#notify({ RemedyChosen: remedy }) }] : [],
+      }),
+    );
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  jumpTo(offset: number): void {
+    const anchor = this.#clamp(offset);
+    this.#view.dispatch({
+      selection: { anchor },
+      effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+    });
+    this.#view.focus();
+  }
+
+  scrollTo(offset: number): void {
+    this.#view.dispatch({
+      effects: EditorView.scrollIntoView(this.#clamp(offset), { y: "start", yMargin: 32 }),
+    });
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+
+  #clamp(offset: number): number {
+    return Math.min(offset, this.#view.state.doc.length);
+  }
+
+  #report({ docChanged, state, transactions }: ViewUpdate): void {
+    const cursor = state.selection.main;
+    if (docChanged) {
+      this.#notify({ Edited: state.doc.toString() });
+    } else if (cursor.empty && transactions.some((transaction) => transaction.isUserEvent("select"))) {
+      this.#notify({ CursorMoved: cursor.head });
+    }
+  }
+}

@@ -1,0 +1,63 @@
+// The two places where an engine can run: a worker, or the page itself.
+
+import { startWasm } from "../wasm";
+import { type EngineExports, type Greeting, type Reply, type Request, serve } from "./protocol";
+
+const PATIENCE_SECONDS = 10;
+
+export interface Host {
+  /** The releases that this engine has loaded. */
+  readonly releases: Set<string>;
+  /** Takes one request at a time. After a crash the host is of no further use. */
+  send(request: Request): Promise<Reply>;
+  stop(): void;
+}
+
+export function startHost(): Promise<Host> {
+  return startInWorker().catch(startInPage);
+}
+
+async function startInWorker(): Promise<Host> {
+  const worker = new Worker(new URL("engine-worker.js", import.meta.url), { type: "module" });
+  const started = await new Promise<boolean>((resolve) => {
+    worker.onmessage = (event: MessageEvent<Greeting>) => resolve(event.data.type === "ready");
+    worker.onerror = () => resolve(false);
+  });
+  if (!started) {
+    worker.terminate();
+    throw new Error("the worker did not start");
+  }
+  return {
+    releases: new Set(),
+    send: (request) => exchange(worker, request),
+    stop: () => worker.terminate(),
+  };
+}
+
+function exchange(worker: Worker, request: Request): Promise<Reply> {
+  return new Promise((resolve) => {
+    const finish = (reply: Reply) => {
+      clearTimeout(watchdog);
+      resolve(reply);
+    };
+    const watchdog = setTimeout(
+      () => finish({ type: "crashed", reason: `it gave no answer in ${PATIENCE_SECONDS} seconds` }),
+      PATIENCE_SECONDS * 1000,
+    );
+    worker.onmessage = (event: MessageEvent<Reply>) => finish(event.data);
+    worker.onerror = (event) => finish({ type: "crashed", reason: event.message });
+    worker.postMessage(request);
+  });
+}
+
+let startsInPage = 0;
+
+async function startInPage(): Promise<Host> {
+  // A page evaluates each module URL once, so a new instance takes a new URL.
+  const query = startsInPage++ === 0 ? "" : `?start=${startsInPage}`;
+  const engine = await startWasm<EngineExports>(`worker.js${query}`);
+  // The timeout lets the page paint the keystroke first.
+  const send = (request: Request) =>
+    new Promise<Reply>((resolve) => setTimeout(() => resolve(serve(engine, request))));
+  return { releases: new Set(), send, stop: () => {} };
+}
