@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { json } from "node:stream/consumers";
+import { lacks, pageTest, shows } from "./support/playground.js";
+
+async function download(app) {
+  const [file] = await Promise.all([
+    app.page.waitForEvent("download"),
+    app.role("button", "Download").click(),
+  ]);
+  return json(await file.createReadStream());
+}
+
+pageTest("resource.k8s.io leaves discovery when 1.34 emulates 1.33", async (app) => {
+  await app.open("#v=1&release=1.34&view=discovery");
+  const version = app.role("rowgroup", "resource.k8s.io/v1");
+  await shows(version, /preferred.*resourceclaims/);
+
+  await app.select("Emulated version", "1.33");
+  await shows(version, /not served.*1\.34/);
+  await app.role("checkbox", "Served only").check();
+  await lacks(app.role("table", "Resources"), "resource.k8s.io");
+
+  await app.role("button", "Raw JSON").click();
+  const groups = (await download(app)).items.map((group) => group.metadata.name);
+  assert.ok(groups.includes("apps"));
+  assert.ok(!groups.includes("resource.k8s.io"));
+});
+
+pageTest("an API that is off by default is turned on from its row", async (app) => {
+  await app.open("#v=1&release=1.17&view=discovery");
+  await app.role("searchbox", "Filter resources").fill("cronjob");
+  const version = app.role("rowgroup", "batch/v2alpha1");
+  await version.getByRole("button").click();
+  await lacks(version, "not served");
+  assert.match(await app.commandLine.inputValue(), /--runtime-config=batch\/v2alpha1\S*=true/);
+});
+
+pageTest("the schema tree opens lazily, is searched, and filters inert fields", async (app) => {
+  await app.open();
+  await app.role("tab", "OpenAPI").click();
+  const fields = app.role("list", "Fields");
+  await lacks(fields, "spec");
+  await app.role("button", "Deployment").click();
+  await app.role("button", "spec").click();
+  await shows(fields, "minReadySeconds");
+
+  await app.role("checkbox", "Inert only").check();
+  await lacks(fields, "minReadySeconds");
+  await app.role("searchbox", "Search fields").fill("hostusers");
+  await shows(fields.locator("li.inert").first(), /hostUsers.*inert: dropped.*UserNamespacesSupport/);
+});
+
+pageTest("the OpenAPI document downloads with and without marks", async (app) => {
+  await app.open("#v=1&view=openapi");
+  const hostUsers = async () =>
+    (await download(app)).components.schemas["io.k8s.api.core.v1.PodSpec"].properties.hostUsers;
+  await app.role("button", "Raw JSON").click();
+  assert.deepEqual(Object.keys(await hostUsers()).sort(), ["type", "x-kubecompat-inert"]);
+  await app.role("checkbox", "With x-kubecompat-inert marks").uncheck();
+  assert.deepEqual(await hostUsers(), { type: "boolean" });
+});
+
+pageTest("a field's link leads to it and leaves the draft alone", async (app) => {
+  await app.open("#v=1&release=1.34&emulate=1.32&view=openapi&field=apps/v1/Deployment.spec.replicas");
+  await shows(app.view.locator("[aria-current]"), "replicas");
+  await app.role("link", "Link: Deployment.spec.paused").click();
+  await app.role("link", "Link copied: Deployment.spec.paused").waitFor();
+  const { hash } = new URL(await app.clipboard());
+  assert.equal(hash, "#v=1&release=1.34&emulate=1.32&view=openapi&field=apps/v1/Deployment.spec.paused");
+
+  await app.select("Server version", "1.30");
+  await app.paste("# my draft");
+  await shows(app.status, "Nothing to send");
+  await app.visit(hash);
+  await shows(app.view.locator("[aria-current]"), "paused");
+  assert.equal(await app.role("combobox", "Server version").inputValue(), "1.34");
+
+  await app.open();
+  await shows(app.editor, "# my draft");
+  assert.equal(await app.role("combobox", "Server version").inputValue(), "1.30");
+});
+
+pageTest("a link of another format says so", async (app) => {
+  await app.open("#v=2&release=1.34");
+  await shows(app.alert, "another version of kubecompat");
+});

@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { fixture, lacks, pageTest, shows } from "./support/playground.js";
+
+function store(app, draft) {
+  return app.page.addInitScript((draft) => localStorage.setItem("kubecompat.draft", draft), draft);
+}
+
+pageTest("the draft survives a reload, and a reset can be undone", async (app) => {
+  await app.open();
+  await app.role("radio", "Warn").check();
+  await app.paste("# mine");
+  await shows(app.status, "Nothing to send");
+  await app.page.reload();
+  await shows(app.editor, "# mine");
+  assert.ok(await app.role("radio", "Warn").isChecked());
+
+  await app.role("button", "Reset to the example").click();
+  await shows(app.status, "1 field silently dropped");
+  assert.ok(await app.role("radio", "Strict").isChecked());
+  await app.editor.press("ControlOrMeta+z");
+  await shows(app.editor, /^# mine$/);
+});
+
+pageTest("a draft of format 1 opens", async (app) => {
+  await store(app, fixture("draft-1.json"));
+  await app.open();
+  await shows(app.editor, "saved-earlier");
+  assert.equal(await app.commandLine.inputValue(), "kube-apiserver --emulated-version=1.31");
+});
+
+pageTest("an unreadable draft is reported and kept", async (app) => {
+  await store(app, '{"format":99}');
+  await app.open();
+  await shows(app.alert, "saved draft is damaged or from a newer");
+  assert.equal(await app.page.evaluate(() => localStorage.getItem("kubecompat.draft")), '{"format":99}');
+});
+
+pageTest("blocked storage is reported, and the page works", async (app) => {
+  await app.page.addInitScript(() =>
+    Object.defineProperty(window, "localStorage", {
+      get() {
+        throw new DOMException("denied", "SecurityError");
+      },
+    }),
+  );
+  await app.open();
+  await shows(app.alert, "not being saved");
+  await shows(app.status, "201 Created");
+});
+
+pageTest("full storage is reported until there is room again", async (app) => {
+  await app.open();
+  await app.page.evaluate(() => {
+    for (let size = 1 << 22, key = 0; size >= 1; key++) {
+      try {
+        localStorage.setItem(key, "x".repeat(size));
+      } catch {
+        size >>= 1;
+      }
+    }
+  });
+  await app.paste("# mine");
+  await shows(app.alert, "not being saved");
+  await app.page.evaluate(() => localStorage.clear());
+  await app.editor.press("!");
+  await lacks(app.page.locator("body"), "not being saved");
+});

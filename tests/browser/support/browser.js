@@ -1,0 +1,9 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+/** `cargo xtask test` finds or installs a browser, and names it in KUBECOMPAT_CHROMIUM. */
+export function launchBrowser() {
+  const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
+  return chromium.launch({ executablePath: process.env.KUBECOMPAT_CHROMIUM ?? onPath.find(existsSync) });
+}

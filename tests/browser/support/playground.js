@@ -1,0 +1,101 @@
+// The page as a user sees it, found by accessible names.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { launchBrowser } from "./browser.js";
+import { serveSite } from "./site.js";
+
+let site;
+let browser;
+
+before(async () => {
+  site = await serveSite();
+  browser = await launchBrowser();
+});
+
+after(async () => {
+  await browser?.close();
+  site?.close();
+});
+
+export function fixture(name) {
+  return readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
+}
+
+/** A test with a browser profile of its own. It fails on an uncaught error, or a request that leaves the site. */
+export function pageTest(name, body) {
+  test(name, async () => {
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const faults = [];
+    context.on("weberror", (error) => faults.push(error.error().message));
+    context.on("request", (request) => {
+      if (!request.url().startsWith(site.url)) faults.push(`request for ${request.url()}`);
+    });
+    try {
+      await body(new Playground(await context.newPage()));
+      assert.deepEqual(faults, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+/** Waits until an element's text contains a string or matches a pattern, and else shows the text. */
+export async function shows(locator, expected) {
+  try {
+    await locator.filter({ hasText: expected }).waitFor();
+  } catch (cause) {
+    const texts = JSON.stringify(await locator.allTextContents());
+    throw new Error(`expected ${locator} to show ${expected}, but found ${texts}`, { cause });
+  }
+}
+
+/** Waits until an element is there and its text lacks a string or pattern. */
+export function lacks(locator, unwanted) {
+  return locator.filter({ hasNotText: unwanted }).waitFor();
+}
+
+class Playground {
+  constructor(page) {
+    this.page = page;
+    this.status = page.getByRole("status");
+    this.alert = page.getByRole("alert");
+    this.editor = this.role("textbox", "Manifest");
+    this.problems = this.role("region", "Problems");
+    this.commandLine = this.role("textbox", "kube-apiserver command line");
+    this.view = page.locator("#view");
+    this.dimmedView = page.locator("#view.stale");
+  }
+
+  role(role, name) {
+    return this.page.getByRole(role, { name, exact: true });
+  }
+
+  visit(fragment = "") {
+    return this.page.goto(site.url + fragment);
+  }
+
+  /** Visits the page and waits for its first verdict. */
+  async open(fragment) {
+    await this.visit(fragment);
+    await lacks(this.status, "Loading");
+  }
+
+  async paste(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.press("ControlOrMeta+v");
+  }
+
+  select(name, value) {
+    return this.role("combobox", name).selectOption(value);
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
