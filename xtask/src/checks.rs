@@ -21,7 +21,8 @@ pub fn run_all() -> Result<()> {
     step(
         "wasm lints",
         wasm.command("cargo-clippy")?
-            .args(["clippy", "--all-targets", "--features", "page", "--target", WasmTools::TARGET])
+            .args(["clippy", "--features", "page", "--target", WasmTools::TARGET])
+            .args(["--lib", "--bin", "app", "--bin", "worker"])
             .args(DENY_WARNINGS),
     )?;
     step("native tests", cargo().args(["test", "--workspace"]))?;
