@@ -1,6 +1,7 @@
 //! The project's tasks, run as `cargo xtask`.
 
 mod checks;
+mod differential;
 mod process;
 mod record;
 mod site;
@@ -21,6 +22,8 @@ enum Task {
     Dist,
     /// Record release data from real kube-apiservers on loopback
     Record(record::Options),
+    /// Send generated objects to the engine and to real servers, and shrink each disagreement
+    Differential(differential::Options),
 }
 
 fn main() -> Result<()> {
@@ -28,6 +31,7 @@ fn main() -> Result<()> {
         Task::Serve(options) => site::serve(&options),
         Task::Test => checks::run_all(),
         Task::Dist => site::dist(),
+        Task::Differential(options) => differential::run(&options),
         Task::Record(options) => record::run(&options),
     }
 }

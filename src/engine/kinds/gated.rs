@@ -4,25 +4,41 @@ use serde_json::{Value, json};
 
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::Gvk;
-use crate::engine::release::gated::{GateRule, Inert};
+use crate::engine::meta::{FieldError, Gvk, Path, Segment};
+use crate::engine::release::gated::{GateRule, Holder, Inert};
 
-/// A rule whose gates are not all on, with its paths in one kind.
+/// A rule whose gates are off, with its paths in one kind.
 #[derive(Clone, Copy)]
 pub struct InertField<'a> {
     pub rule: &'a GateRule,
     pub paths: &'a [String],
+    /// Set if the rule holds for this value alone.
+    pub only: Option<&'a Value>,
 }
 
+/// The fields that are inert whatever their value.
 pub fn inert_fields<'a>(config: &'a Config, gvk: &Gvk) -> impl Iterator<Item = InertField<'a>> + use<'a> {
-    let kind = gvk.to_string();
-    let of_kind = config
-        .release
-        .gated
+    inert_fields_and_values(config, gvk).filter(|field| field.only.is_none())
+}
+
+pub fn inert_fields_and_values<'a>(
+    config: &'a Config,
+    gvk: &Gvk,
+) -> impl Iterator<Item = InertField<'a>> + use<'a> {
+    let (kind, gated) = (gvk.to_string(), &config.release.gated);
+    let rules = gated
         .rules
         .iter()
-        .filter_map(move |rule| Some(InertField { rule, paths: rule.paths.get(&kind)? }));
-    of_kind.filter(|field| !field.rule.gates.iter().all(|gate| config.is_on(gate)))
+        .map(|rule| (rule, None))
+        .chain(gated.value_rules.iter().map(|of_value| (&of_value.rule, Some(&of_value.value))));
+    let of_kind =
+        rules.filter_map(move |(rule, only)| Some(InertField { rule, paths: rule.paths.get(&kind)?, only }));
+    of_kind.filter(|field| !is_active(config, field.rule))
+}
+
+fn is_active(config: &Config, rule: &GateRule) -> bool {
+    let is_on = |gate: &String| config.is_on(gate);
+    rule.gates.iter().all(is_on) && (rule.any_of.is_empty() || rule.any_of.iter().any(is_on))
 }
 
 /// The paths of a kind where it is not known whether a gate applies.
@@ -32,8 +48,9 @@ pub fn unverified<'a>(config: &'a Config, gvk: &Gvk) -> &'a [String] {
 
 /// Those of them that a new object uses.
 pub fn unverified_in<'a>(config: &'a Config, gvk: &Gvk, object: &Value) -> Vec<&'a String> {
-    let is_used =
-        |path: &&String| !path.starts_with("status") && any_at(object, path, &|value| !value.lacks(""));
+    let is_used = |path: &&String| {
+        !path.starts_with("status") && find(object, path, &|value| !value.lacks("")).is_some()
+    };
     unverified(config, gvk).iter().filter(is_used).collect()
 }
 
@@ -45,8 +62,7 @@ pub fn mark(config: &Config, rule: &GateRule) -> Value {
         gate.set("onByDefaultFrom", config.gates.first_on(name));
         gate
     };
-    let mut mark =
-        json!({"gates": rule.gates.iter().map(gate).collect::<Value>(), "outcome": rule.outcome.name()});
+    let mut mark = json!({"gates": rule.gates.iter().chain(&rule.any_of).map(gate).collect::<Value>(), "outcome": rule.outcome.name()});
     match &rule.outcome {
         Inert::DroppedUnless(values) => mark.set("keptValues", values.clone()),
         Inert::Rewritten(value) => mark.set("rewrittenTo", value.clone()),
@@ -74,15 +90,24 @@ impl InertField<'_> {
 
     /// Whether an object has the field with a value that the rule would not let through.
     pub fn is_used_in(&self, object: &Value) -> bool {
-        self.paths.iter().any(|path| any_at(object, path, &|value| !self.lets_through(value)))
+        self.paths.iter().any(|path| find(object, path, &|value| !self.lets_through(value)).is_some())
     }
 
     fn lets_through(&self, value: &Value) -> bool {
         match &self.rule.outcome {
+            _ if self.only.is_some_and(|only| only != value) => true,
             Inert::DroppedUnless(kept) => kept.contains(value),
             Inert::Rewritten(replacement) => value == replacement,
             Inert::Dropped | Inert::DroppedWithItem | Inert::Rejected(_) => false,
         }
+    }
+
+    /// The cause, if the rule refuses what it finds.
+    pub fn refusal(&self, object: &Value) -> Option<FieldError> {
+        let Inert::Rejected(cause) = &self.rule.outcome else { return None };
+        let path =
+            self.paths.iter().find_map(|path| find(object, path, &|value| !self.lets_through(value)))?;
+        Some(FieldError::from_message(&path.to_string(), cause))
     }
 
     pub fn apply(&self, object: &mut Value) {
@@ -91,24 +116,47 @@ impl InertField<'_> {
         }
     }
 
-    /// Returns whether the list item around `value` stays.
-    fn apply_at(&self, value: &mut Value, path: &str) -> bool {
+    fn apply_at(&self, value: &mut Value, path: &str) -> Fate {
         let (step, rest) = next_step(path);
+        let is_item_kept =
+            |item: &mut Value| !matches!(self.apply_at(item, rest), Fate::Goes | Fate::GoesWithItem);
         match (step, value) {
-            (EVERY, Value::Array(items)) => items.retain_mut(|item| self.apply_at(item, rest)),
-            (EVERY, Value::Object(entries)) => entries.retain(|_, entry| self.apply_at(entry, rest)),
-            (name, Value::Object(members)) => match (members.get_mut(name), &self.rule.outcome) {
-                (Some(member), _) if !rest.is_empty() => return self.apply_at(member, rest),
-                (Some(member), _) if self.lets_through(member) => {}
-                (None, _) | (_, Inert::Rejected(_)) => {}
-                (Some(member), Inert::Rewritten(replacement)) => *member = replacement.clone(),
-                (Some(_), Inert::DroppedWithItem) => return false,
-                (Some(_), Inert::Dropped | Inert::DroppedUnless(_)) => drop(members.remove(name)),
+            ("", value) if self.lets_through(value) => {}
+            ("", value) => match &self.rule.outcome {
+                Inert::Rejected(_) => {}
+                Inert::Rewritten(replacement) => *value = replacement.clone(),
+                Inert::DroppedWithItem => return Fate::GoesWithItem,
+                Inert::Dropped | Inert::DroppedUnless(_) => return Fate::Goes,
             },
+            (EVERY, Value::Array(items)) => items.retain_mut(is_item_kept),
+            (EVERY, Value::Object(entries)) => entries.retain(|_, entry| is_item_kept(entry)),
+            (name, Value::Object(members)) => {
+                match members.get_mut(name).map(|member| self.apply_at(member, rest)) {
+                    None | Some(Fate::Stays) => {}
+                    Some(Fate::GoesWithItem) => return Fate::GoesWithItem,
+                    Some(Fate::Goes | Fate::Emptied) => {
+                        members.remove(name);
+                        match self.rule.holder {
+                            Some(Holder::Dropped) if rest.is_empty() => return Fate::Goes,
+                            Some(Holder::DroppedIfEmpty) if members.is_empty() => return Fate::Emptied,
+                            _ => {}
+                        }
+                    }
+                }
+            }
             _ => {}
         }
-        true
+        Fate::Stays
     }
+}
+
+/// What becomes of a value once a rule has run below it.
+enum Fate {
+    Stays,
+    Goes,
+    /// It goes unless it is a list item.
+    Emptied,
+    GoesWithItem,
 }
 
 const EVERY: &str = "[]";
@@ -119,11 +167,20 @@ fn next_step(path: &str) -> (&str, &str) {
     (step, rest.trim_start_matches('.'))
 }
 
-fn any_at(value: &Value, path: &str, test: &dyn Fn(&Value) -> bool) -> bool {
-    match (next_step(path), value) {
-        (("", _), _) => test(value),
-        ((EVERY, rest), Value::Array(items)) => items.iter().any(|item| any_at(item, rest, test)),
-        ((EVERY, rest), Value::Object(entries)) => entries.values().any(|entry| any_at(entry, rest, test)),
-        ((name, rest), _) => value.get(name).is_some_and(|member| any_at(member, rest, test)),
-    }
+/// The first place that a path matches whose value passes a test.
+fn find(value: &Value, path: &str, test: &dyn Fn(&Value) -> bool) -> Option<Path> {
+    let (step, rest) = next_step(path);
+    let (segment, Path(mut below)) = match (step, value) {
+        ("", _) => return test(value).then(Path::default),
+        (EVERY, Value::Array(items)) => items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| Some((Segment::Index(index), find(item, rest, test)?)))?,
+        (EVERY, Value::Object(entries)) => entries.iter().find_map(|(key, entry)| {
+            find(entry, rest, test).map(|below| (Segment::Field(key.clone()), below))
+        })?,
+        (name, _) => find(value.get(name)?, rest, test).map(|below| (Segment::Field(name.into()), below))?,
+    };
+    below.insert(0, segment);
+    Some(Path(below))
 }

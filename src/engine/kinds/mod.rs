@@ -22,6 +22,8 @@ mod sundry;
 mod validation;
 
 use defaults::Constant;
+use std::cell::Cell;
+
 pub use defaults::apply_defaults;
 use serde_json::Value;
 pub use validation::{is_validated, review};
@@ -43,6 +45,8 @@ pub struct Write<'a> {
     pub now: &'a str,
     /// The other stored objects of the same resource.
     pub peers: &'a dyn Fn() -> Vec<&'a Value>,
+    /// Those of `prepare`, which the server gives even if it then refuses the object.
+    pub warnings: &'a Cell<Vec<String>>,
     /// Gives the reason for whatever has changed in the object since the last call.
     pub explain: &'a dyn Fn(&Value, &str),
 }

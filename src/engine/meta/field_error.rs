@@ -44,6 +44,16 @@ impl FieldError {
         Self { field: field.into(), fault, value, detail: detail.into() }
     }
 
+    /// From a message that a server gave.
+    pub fn from_message(field: &str, message: &str) -> Self {
+        let faults = [Fault::Required, Fault::NotSupported, Fault::Forbidden, Fault::Invalid];
+        let opened = faults
+            .into_iter()
+            .find_map(|fault| Some((fault, message.strip_prefix(fault.names().1)?.trim_start_matches(": "))));
+        let (fault, detail) = opened.unwrap_or((Fault::Invalid, message));
+        Self::new(fault, field, None, detail)
+    }
+
     pub fn not_supported(field: &str, value: String, supported: &[&str]) -> Self {
         let detail = format!("supported values: \"{}\"", supported.join("\", \""));
         Self::new(Fault::NotSupported, field, Some(value), &detail)

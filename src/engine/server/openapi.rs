@@ -7,9 +7,8 @@ use serde_json::{Map, Value, json};
 use super::validates_fields;
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{JsonMut, patch};
-use crate::engine::kinds::gated;
+use crate::engine::kinds::gated::{self, InertField};
 use crate::engine::release::format::Operation;
-use crate::engine::release::gated::GateRule;
 use crate::engine::release::{Api, Resource};
 use crate::engine::schema::{Shape, TypeGraph, TypeId, publish};
 
@@ -113,17 +112,17 @@ pub fn served_kinds<'a>(config: &'a Config, api: &'a Api) -> impl Iterator<Item 
 
 /// A type is published once, so a mark lists its paths unless every use of the field is inert in the same way.
 fn mark_inert_fields(config: &Config, api: &Api, schemas: &mut Map<String, Value>) {
-    type Uses<'a> = Vec<(&'a GateRule, Vec<String>)>;
+    type Uses<'a> = Vec<(InertField<'a>, Vec<String>)>;
     let graph = config.types();
     let mut by_field: BTreeMap<(TypeId, &str), Uses> = BTreeMap::new();
     for (kind, root) in served_kinds(config, api) {
-        for field in gated::inert_fields(config, &api.group_version.with_kind(kind)) {
+        for field in gated::inert_fields_and_values(config, &api.group_version.with_kind(kind)) {
             for path in field.paths {
                 let Some((owner, declared)) = graph.field_at(root, &path.replace("[]", "")) else { continue };
                 let uses = by_field.entry((owner, &declared.name)).or_default();
-                match uses.iter_mut().find(|(rule, _)| std::ptr::eq(*rule, field.rule)) {
+                match uses.iter_mut().find(|(same, _)| std::ptr::eq(same.rule, field.rule)) {
                     Some((_, paths)) => paths.push(format!("{kind}.{path}")),
-                    None => uses.push((field.rule, vec![format!("{kind}.{path}")])),
+                    None => uses.push((field, vec![format!("{kind}.{path}")])),
                 }
             }
         }
@@ -132,8 +131,9 @@ fn mark_inert_fields(config: &Config, api: &Api, schemas: &mut Map<String, Value
         let all_uses: usize = served_kinds(config, api)
             .map(|(_, root)| count_uses(graph, &Shape::Named(root), owner, &mut Vec::new()))
             .sum();
-        let mut marks = uses.into_iter().map(|(rule, paths)| {
-            let mut mark = gated::mark(config, rule);
+        let mut marks = uses.into_iter().map(|(field, paths)| {
+            let mut mark = gated::mark(config, field.rule);
+            mark.set("onlyForValue", field.only.cloned());
             mark.set("paths", Some(paths).filter(|paths| paths.len() < all_uses));
             mark
         });

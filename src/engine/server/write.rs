@@ -1,5 +1,7 @@
 //! The write pipeline after decoding: default, prepare, validate, warn and store.
 
+use std::cell::Cell;
+
 use serde_json::Value;
 
 use super::body::Options;
@@ -97,23 +99,8 @@ impl Server<'_> {
             ));
         }
 
-        // Gated paths are recorded for each version, so they are dropped before the object leaves its own.
-        let old_as_sent =
-            old.map(|old| convert::from_hub(config, gvk, old.clone(), Form::Memory)).transpose()?;
-        let inert: Vec<_> = gated::inert_fields(config, gvk).collect();
         let is_status = target.resource.subresource().is_some();
-        for field in inert.iter().filter(|field| field.is_written_by(is_status)) {
-            let of_the_feature = inert.iter().filter(|other| other.rule.gates == field.rule.gates);
-            let is_grandfathered = || {
-                old_as_sent
-                    .as_ref()
-                    .is_some_and(|old| of_the_feature.clone().any(|other| other.is_used_in(old)))
-            };
-            if field.is_used_in(&object) && !is_grandfathered() {
-                field.apply(&mut object);
-                self.trace.step(Stage::Prepared, || (Reason::Gated(field.rule.clone()), printed(&object)));
-            }
-        }
+        let rejections = self.drop_gated(target, &mut object, old, printed)?;
 
         let mut hub = convert::to_hub(config, gvk, object);
         let (store, trace, folder) = (&*self.store, self.trace, target.folder());
@@ -129,7 +116,9 @@ impl Server<'_> {
                 .map(|(_, record)| &record.object)
                 .collect()
         };
+        let early_warnings = Cell::new(Vec::new());
         let write = Write {
+            warnings: &early_warnings,
             config,
             gvk,
             old,
@@ -144,18 +133,51 @@ impl Server<'_> {
         });
         self.prepare(target, &mut hub, &write)?;
 
-        let review = kinds::review(&hub, &write);
+        let mut review = kinds::review(&hub, &write);
+        // The validators know most gated refusals, and spell their paths as the server does.
+        if review.errors.is_empty() {
+            review.errors = rejections;
+        }
+        let late_warnings = review.warnings.into_iter().filter(|_| review.errors.is_empty());
+        for warning in early_warnings.take().into_iter().chain(late_warnings) {
+            let place = Place::Path(Path::parse(warning.split([':', ' ']).next().unwrap_or_default()));
+            trace.record(|log| log.findings.push(Finding { message: warning.clone(), place }));
+            self.warnings.push(warning);
+        }
         review.not_modelled.iter().for_each(|check| trace.not_modelled(check));
         if !review.errors.is_empty() {
             let (group, kind) = kinds::reported_kind(gvk);
             return Err(Status::invalid(group, kind, hub.text("metadata.name"), review.errors));
         }
-        for warning in review.warnings {
-            let place = Place::Path(Path::parse(warning.split([':', ' ']).next().unwrap_or_default()));
-            trace.record(|log| log.findings.push(Finding { message: warning.clone(), place }));
-            self.warnings.push(warning);
-        }
         self.commit(target, hub, old, options)
+    }
+
+    /// Gated paths are recorded for each version, so this runs before the object leaves its own.
+    /// Returns the errors of the fields that are refused instead.
+    fn drop_gated(
+        &self,
+        target: &Target,
+        object: &mut Value,
+        old: Option<&Value>,
+        printed: impl Fn(&Value) -> Value,
+    ) -> Result<Vec<FieldError>, Status> {
+        let old = old
+            .map(|old| convert::from_hub(self.config, &target.gvk, old.clone(), Form::Memory))
+            .transpose()?;
+        let inert: Vec<_> = gated::inert_fields_and_values(self.config, &target.gvk).collect();
+        let mut rejections = Vec::new();
+        for field in inert.iter().filter(|field| field.is_written_by(target.resource.subresource().is_some()))
+        {
+            let mut of_the_feature = inert.iter().filter(|other| other.rule.gates == field.rule.gates);
+            let is_grandfathered =
+                old.as_ref().is_some_and(|old| of_the_feature.any(|other| other.is_used_in(old)));
+            if !is_grandfathered && field.is_used_in(object) {
+                rejections.extend(field.refusal(object));
+                field.apply(object);
+                self.trace.step(Stage::Prepared, || (Reason::Gated(field.rule.clone()), printed(object)));
+            }
+        }
+        Ok(rejections)
     }
 
     fn prepare(&self, target: &Target, hub: &mut Value, write: &Write) -> Result<(), Status> {

@@ -5,11 +5,11 @@ mod discovery;
 mod gates;
 mod go_binary;
 mod index;
-mod install;
+pub mod install;
 mod openapi;
-mod prober;
+pub mod prober;
 mod release;
-mod server;
+pub mod server;
 mod types;
 
 use std::fs;

@@ -10,6 +10,7 @@ pub const SECCOMP_CONTAINER: &str = "container.seccomp.security.alpha.kubernetes
 pub const APPARMOR_CONTAINER: &str = "container.apparmor.security.beta.kubernetes.io/";
 pub const SECCOMP_FIELD: &str = "securityContext.seccompProfile";
 pub const APPARMOR_FIELD: &str = "securityContext.appArmorProfile";
+pub const APPARMOR_ADVICE: &str = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
 pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
 /// The field that an annotation's value stands for.
@@ -70,7 +71,9 @@ impl Copying {
     }
 }
 
-pub fn synchronize(pod: &mut Value, config: &Config) {
+/// Returns the server's warnings.
+pub fn synchronize(pod: &mut Value, config: &Config) -> Vec<String> {
+    let mut warnings = Vec::new();
     let mut annotations = pod.remove("metadata.annotations");
     if let Some(spec) = pod.at_mut("spec") {
         let (to_field, to_annotation) = (
@@ -86,6 +89,8 @@ pub fn synchronize(pod: &mut Value, config: &Config) {
                 config.has(behavior::APPARMOR_FIELD_SETS_ANNOTATION),
             );
             let inherited = spec.at(APPARMOR_FIELD).clone();
+            let copied = lone_apparmor_annotations(&annotations, spec).filter(|_| to_field);
+            warnings.extend(copied.map(|key| format!("metadata.annotations[{key}]: {APPARMOR_ADVICE}")));
             Copying { field: APPARMOR_FIELD, to_field, to_annotation }.copy_for_containers(
                 &mut annotations,
                 APPARMOR_CONTAINER,
@@ -95,4 +100,22 @@ pub fn synchronize(pod: &mut Value, config: &Config) {
         }
     }
     pod.set("metadata.annotations", annotations);
+    warnings
+}
+
+/// The AppArmor annotations that say something which no field says.
+pub fn lone_apparmor_annotations<'a>(
+    annotations: &'a Value,
+    spec: &'a Value,
+) -> impl Iterator<Item = String> + 'a {
+    let without_field = CONTAINER_LISTS
+        .iter()
+        .flat_map(|list| spec.items(list))
+        .filter(|container| !container.has(APPARMOR_FIELD));
+    without_field.map(|container| format!("{APPARMOR_CONTAINER}{}", container.text("name"))).filter(|key| {
+        annotations
+            .entry_of("", key)
+            .and_then(|text| profile(text, APPARMOR_FIELD))
+            .is_some_and(|profile| profile != *spec.at(APPARMOR_FIELD))
+    })
 }

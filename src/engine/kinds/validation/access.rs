@@ -48,7 +48,7 @@ pub fn binding(binding: &At, write: &Write) {
                 subject.get("apiGroup").one_of(&[""]);
                 subject.get("namespace").when(!is_namespaced).required();
             }
-            "User" | "Group" => drop(subject.get("apiGroup").one_of(&[GROUP])),
+            "User" | "Group" => _ = subject.get("apiGroup").one_of(&[GROUP]),
             _ => {}
         }
     }

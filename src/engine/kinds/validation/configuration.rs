@@ -49,14 +49,14 @@ pub fn secret(secret: &At, write: &Write) {
     let needs = |key| data.key(key).when(!data.key(key).is_set()).missing("");
     match secret.text("type") {
         "kubernetes.io/service-account-token" => {
-            drop(secret.get("metadata.annotations").key("kubernetes.io/service-account.name").required())
+            _ = secret.get("metadata.annotations").key("kubernetes.io/service-account.name").required()
         }
         "kubernetes.io/dockercfg" => registry_credentials(&data.key(".dockercfg")),
         "kubernetes.io/dockerconfigjson" => registry_credentials(&data.key(".dockerconfigjson")),
         "kubernetes.io/basic-auth" if !data.has("username") && !data.has("password") => {
             ["username", "password"].into_iter().for_each(needs)
         }
-        "kubernetes.io/ssh-auth" => drop(data.key("ssh-privatekey").required()),
+        "kubernetes.io/ssh-auth" => _ = data.key("ssh-privatekey").required(),
         "kubernetes.io/tls" => {
             ["tls.crt", "tls.key"].into_iter().for_each(needs);
             key_pair(&data.since(behavior::WARNS_OF_BAD_KEY_PAIRS));

@@ -104,8 +104,8 @@ fn backend(backend: &At, names_beta_fields: bool) {
             });
             match (backend.has("service.port.name"), backend.has("service.port.number")) {
                 (true, true) => complain("cannot set both port name & port number"),
-                (true, false) => drop(field("service.port.name", "servicePort").is(port_name)),
-                (false, true) => drop(field("service.port.number", "servicePort").port_number()),
+                (true, false) => _ = field("service.port.name", "servicePort").is(port_name),
+                (false, true) => _ = field("service.port.number", "servicePort").port_number(),
                 (false, false) => backend.missing("port name or number is required"),
             }
         }

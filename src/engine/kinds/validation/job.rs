@@ -138,7 +138,7 @@ fn specification(spec: &At) {
         "OnFailure" => restart
             .when(has_failure_policy)
             .invalid("only \"Never\" is supported when podFailurePolicy is specified"),
-        _ => drop(restart.one_of(&["OnFailure", "Never"])),
+        _ => _ = restart.one_of(&["OnFailure", "Never"]),
     }
 }
 

@@ -27,7 +27,7 @@ fn requirement(expression: &At, operators: &[&str]) {
         operator if !operators.contains(&operator) => {
             expression.get("operator").invalid("not a valid selector operator")
         }
-        "In" | "NotIn" => drop(values.required_because(NEEDS_VALUES)),
+        "In" | "NotIn" => _ = values.required_because(NEEDS_VALUES),
         "Gt" | "Lt" => values
             .when(values.items("").len() != 1)
             .missing("must be specified single value when `operator` is 'Lt' or 'Gt'"),

@@ -112,7 +112,7 @@ fn addresses(spec: &At) {
             address.invalid(&format!("may not be set to 'None' for {kind} services"))
         }
         _ if address.str() == "None" => {}
-        _ => drop(address.optional().is(formats::ip)),
+        _ => _ = address.optional().is(formats::ip),
     }
     if let Some(first) = listed.filter(|_| spec.text("type") != "ExternalName") {
         let list = spec.get("clusterIPs");
@@ -256,7 +256,7 @@ fn warnings(spec: &At) {
     let ignored = [
         ("loadBalancerIP", spec.has("loadBalancerIP")),
         ("externalIPs", !spec.lacks("externalIPs")),
-        ("SessionAffinity", true),
+        ("SessionAffinity", spec.text("sessionAffinity") != "None"),
     ];
     for (field, _) in ignored.iter().filter(|(_, is_set)| *is_set) {
         headless.warn_plainly(&format!("spec.{field} is ignored for headless services"));

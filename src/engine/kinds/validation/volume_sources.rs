@@ -92,7 +92,7 @@ pub fn external(name: &str, source: &At) {
             source.get("path").when(!source.text("path").starts_with('/')).invalid("must be an absolute path")
         }
         "awsElasticBlockStore" | "gcePersistentDisk" => {
-            drop(source.get("partition").optional().between(1, 255))
+            _ = source.get("partition").optional().between(1, 255)
         }
         "iscsi" => {
             let iqn = source.get("iqn").optional();

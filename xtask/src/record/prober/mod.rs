@@ -9,7 +9,7 @@ mod launch;
 mod place;
 mod probe;
 mod rules;
-mod samples;
+pub mod samples;
 mod target;
 
 use std::collections::BTreeSet;

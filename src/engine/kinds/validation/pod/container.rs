@@ -172,7 +172,7 @@ fn handler(handler: &At, spec: &At) {
     let has_one =
         handler.first_of(&["exec", "httpGet", "tcpSocket", "grpc", "sleep"], ONE_HANDLER, |name, action| {
             match name {
-                "exec" => drop(action.get("command").required()),
+                "exec" => _ = action.get("command").required(),
                 "sleep" => sleep(action, spec.int("terminationGracePeriodSeconds")),
                 _ => {
                     action.get("port").port_number_or_name();

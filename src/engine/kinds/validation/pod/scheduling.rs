@@ -87,14 +87,16 @@ fn toleration(toleration: &At) {
         .when(toleration.has("tolerationSeconds") && effect.str() != "NoExecute")
         .invalid("effect must be 'NoExecute' when `tolerationSeconds` is set");
     match operator.str() {
-        "" | "Equal" => drop(operator.holding(toleration.at("value")).is(|value, config| {
-            Some(label_value(value, config).join(";")).into_iter().filter(|all| !all.is_empty()).collect()
-        })),
+        "" | "Equal" => {
+            _ = operator.holding(toleration.at("value")).is(|value, config| {
+                Some(label_value(value, config).join(";")).into_iter().filter(|all| !all.is_empty()).collect()
+            })
+        }
         "Exists" => operator
             .holding(toleration.value)
             .when(toleration.has("value"))
             .invalid("value must be empty when `operator` is 'Exists'"),
-        _ => drop(operator.one_of(&["Equal", "Exists"])),
+        _ => _ = operator.one_of(&["Equal", "Exists"]),
     }
     effect.optional().one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"]);
 }

@@ -202,7 +202,7 @@ fn apparmor(profile: &At) {
         "Localhost" if local.str().trim() != local.str() => {
             local.invalid("must not be padded with whitespace")
         }
-        "Localhost" => drop(local.required_because("must be set when AppArmor type is Localhost")),
+        "Localhost" => _ = local.required_because("must be set when AppArmor type is Localhost"),
         "RuntimeDefault" | "Unconfined" => {
             local.optional().invalid("can only be set when AppArmor type is Localhost")
         }

@@ -80,7 +80,7 @@ fn source(name: &str, source: &At) {
             file_mode(&source.get("defaultMode"));
             source.each("items").for_each(|item| key_to_path(&item));
         }
-        "persistentVolumeClaim" => drop(source.get("claimName").required()),
+        "persistentVolumeClaim" => _ = source.get("claimName").required(),
         "downwardAPI" => {
             file_mode(&source.get("defaultMode"));
             source.each("items").for_each(|item| downward_file(&item.unindexed().called("")));

@@ -6,8 +6,8 @@ use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::core::resources::quantity;
 use crate::engine::kinds::core::security_annotations::{
-    APPARMOR_CONTAINER, APPARMOR_FIELD, CONTAINER_LISTS, SECCOMP_CONTAINER, SECCOMP_FIELD, SECCOMP_POD,
-    profile,
+    APPARMOR_ADVICE, CONTAINER_LISTS, SECCOMP_CONTAINER, SECCOMP_FIELD, SECCOMP_POD,
+    lone_apparmor_annotations,
 };
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::{selectors, volume_claim, volume_sources};
@@ -94,22 +94,13 @@ fn annotations(annotations: &At, spec: &At) {
         () => "non-functional in v1.27+; use the \"seccompProfile\" field instead",
     };
     annotations.key(SECCOMP_POD).optional().when(!spec.has(SECCOMP_FIELD)).warn(seccomp);
-    let is_template = spec.to_string() != "spec";
     for container in containers(spec) {
-        let name = container.text("name");
-        annotations
-            .key(&format!("{SECCOMP_CONTAINER}{name}"))
-            .optional()
-            .when(!container.has(SECCOMP_FIELD))
-            .warn(seccomp);
-        let key = format!("{APPARMOR_CONTAINER}{name}");
-        let annotation = annotations.key(&key).optional().when(spec.config().is_on("AppArmorFields"));
-        // A pod's annotation has been copied to the field by now, unless it only repeats the pod's profile.
-        let repeats_pod = profile(annotation.str(), APPARMOR_FIELD)
-            .is_some_and(|profile| profile == *spec.at(APPARMOR_FIELD));
-        let is_alone =
-            if is_template { !container.has(APPARMOR_FIELD) && !repeats_pod } else { !repeats_pod };
-        annotation.when(is_alone).warn("deprecated since v1.30; use the \"appArmorProfile\" field instead");
+        let key = format!("{SECCOMP_CONTAINER}{}", container.text("name"));
+        annotations.key(&key).optional().when(!container.has(SECCOMP_FIELD)).warn(seccomp);
+    }
+    // In a pod none is left alone, since each was copied to its field.
+    for key in lone_apparmor_annotations(annotations.value, spec.value) {
+        annotations.key(&key).when(spec.config().is_on("AppArmorFields")).warn(APPARMOR_ADVICE);
     }
 }
 

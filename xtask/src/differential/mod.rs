@@ -1,0 +1,120 @@
+//! `cargo xtask differential`: the engine against real servers, on generated objects. `docs/fidelity.md` gives the method.
+
+mod compare;
+mod generate;
+mod pair;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use compare::{Disagreement, Gravity};
+use generate::{Case, Generator};
+use kubecompat::engine::config::Config;
+use kubecompat::engine::kinds::is_validated;
+use kubecompat::engine::meta::Version;
+use kubecompat::engine::release::Release;
+use pair::Pair;
+
+use crate::record::install;
+use crate::record::server::{Program, Storage, Wait};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Minor releases, such as 1.34 [default: all that the page offers]
+    releases: Vec<Version>,
+    /// Objects for each release
+    #[arg(long, default_value_t = 1000)]
+    objects: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// How many distinct disagreements to shrink and print for each release
+    #[arg(long, default_value_t = 10)]
+    show: usize,
+    /// Flags for the server and the engine alike, such as --emulated-version=1.32
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    objects: usize,
+    accepted: usize,
+    same_outcome: usize,
+    same_words: usize,
+    wrongly_refused: usize,
+}
+
+impl Tally {
+    fn count(&mut self, was_accepted: bool, disagreement: Option<&Disagreement>) {
+        let gravity = disagreement.map(|disagreement| disagreement.gravity);
+        self.objects += 1;
+        self.accepted += usize::from(was_accepted);
+        self.same_outcome += usize::from(gravity.is_none_or(|gravity| gravity == Gravity::Wording));
+        self.same_words += usize::from(gravity.is_none());
+        self.wrongly_refused += usize::from(gravity == Some(Gravity::WronglyRefused));
+    }
+
+    fn share(&self, part: usize) -> String {
+        format!("{:.1}%", 100.0 * part as f64 / self.objects.max(1) as f64)
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let releases =
+        if options.releases.is_empty() { install::releases().collect() } else { options.releases.clone() };
+    let mut rows = Vec::new();
+    for version in releases {
+        let (validated, others) = run_release(version, options)?;
+        let [accepted, outcome, words] = [validated.accepted, validated.same_outcome, validated.same_words]
+            .map(|part| validated.share(part));
+        let refused = validated.wrongly_refused + others.wrongly_refused;
+        rows.push(format!(
+            "| {version} | {} | {accepted} | {outcome} | {words} | {} | {} | {refused} |",
+            validated.objects,
+            others.objects,
+            others.share(others.same_outcome)
+        ));
+    }
+    println!(
+        "| Release | Objects | Server accepts | Verdict and object agree | Messages too | Other kinds | Those agree | Wrongly refused |"
+    );
+    println!("|---|---|---|---|---|---|---|---|\n{}", rows.join("\n"));
+    Ok(())
+}
+
+/// The tallies of the validated kinds, and of the others.
+fn run_release(version: Version, options: &Options) -> Result<(Tally, Tally)> {
+    let path = crate::process::root().join(format!("www/releases/{version}.json"));
+    let json = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let release = Rc::new(Release::parse(&json).map_err(anyhow::Error::msg)?);
+    let config = Rc::new(Config::start(release, &options.flags).map_err(anyhow::Error::msg)?);
+    let storage = Storage::start()?;
+    let server = storage.serve(&Program::at(&install::server(version)?)?, &options.flags, Wait::Ready)?;
+    let mut pair = Pair::new(server, Rc::clone(&config));
+    let mut generator = Generator::new(&config, options.seed ^ u64::from(version.minor) << 32)?;
+
+    let (mut validated, mut others) = (Tally::default(), Tally::default());
+    let mut found: BTreeMap<(Gravity, String), (usize, Case)> = BTreeMap::new();
+    while validated.objects < options.objects {
+        let case = generator.next_case();
+        let Some((was_accepted, disagreement)) = pair.judge(&case)? else { continue };
+        let is_validated = is_validated(&case.gvk.kind);
+        // The engine says that it did not validate these, so only what the server accepts can be held against it.
+        if is_validated || was_accepted {
+            (if is_validated { &mut validated } else { &mut others })
+                .count(was_accepted, disagreement.as_ref());
+            disagreement
+                .into_iter()
+                .for_each(|it| found.entry((it.gravity, it.signature)).or_insert((0, case.clone())).0 += 1);
+        }
+    }
+    let mut found: Vec<_> = found.into_iter().collect();
+    found.sort_by_key(|((gravity, _), (count, _))| (*gravity, std::cmp::Reverse(*count)));
+    for ((gravity, signature), (count, case)) in found.into_iter().take(options.show) {
+        let (smallest, details) = pair.shrink(case, &signature)?;
+        let verb = if smallest.stored.is_some() { "update" } else { "create" };
+        println!("{version} {gravity:?} x{count}: {verb} {}\n    {details}", smallest.object);
+    }
+    Ok((validated, others))
+}
