@@ -128,7 +128,9 @@ impl Storage {
         }
         // These servers are short-lived, and collecting garbage is much of the cost of a start.
         command.args(flags).env("GOGC", "800");
-        let process = spawn(command, self.scratch.path(), "server.log")?;
+        // Two servers may run at once.
+        let log = format!("server-{port}.log");
+        let process = spawn(command, self.scratch.path(), &log)?;
         let agent = ureq::Agent::config_builder()
             .proxy(None)
             .http_status_as_error(false)
@@ -150,7 +152,7 @@ impl Storage {
             }
             sleep(Duration::from_millis(50));
         }
-        let log = fs::read_to_string(self.scratch.path().join("server.log"))?;
+        let log = fs::read_to_string(self.scratch.path().join(log))?;
         let reason = log.lines().find(|line| line.starts_with("Error: ") || line.starts_with("panic: "));
         bail!("the server did not start: {}", reason.or_else(|| log.lines().next_back()).unwrap_or_default())
     }

@@ -66,30 +66,45 @@ impl<'a> Launcher<'a> {
         self.serve(version, None)
     }
 
-    pub fn without(&self, version: Version, off: &[String]) -> Result<Client> {
-        self.serve(version, Some(gates::flag(&self.switchable(version), |gate| off.contains(gate))))
+    /// A server without the gates in `off`, and without those that it refuses for lack of one of them.
+    /// The latter are returned, each with a gate that it needs.
+    pub fn without(&self, version: Version, off: &[String]) -> Result<(Client, Vec<(String, String)>)> {
+        let (switchable, mut off, mut requires) = (self.switchable(version), off.to_vec(), Vec::new());
+        loop {
+            let refusal = match self.serve(version, Some(gates::flag(&switchable, |gate| off.contains(gate))))
+            {
+                Ok(server) => return Ok((server, requires)),
+                Err(refusal) => refusal,
+            };
+            let text = refusal.to_string();
+            let is_named = |gate: &&String| {
+                text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == *gate)
+            };
+            let (lacking, on): (Vec<&String>, Vec<&String>) =
+                switchable.iter().filter(is_named).partition(|gate| off.contains(gate));
+            let Some(blamed) = on.first().copied().filter(|_| !lacking.is_empty()) else {
+                return Err(refusal);
+            };
+            requires.extend(lacking.into_iter().map(|required| (blamed.clone(), required.clone())));
+            off.push(blamed.clone());
+        }
     }
 
-    /// A server with `gates` set as wanted, but without those that it refuses for lack of another.
+    /// A server with `gates` set as nearly as it allows, which `setting` is corrected to.
     pub fn nearest(&self, version: Version, gates: &[String], setting: &mut Setting) -> Option<Client> {
-        let Setting { on, requires } = setting;
-        loop {
-            let off: Vec<String> =
-                gates.iter().zip(&*on).filter(|(_, on)| !**on).map(|(gate, _)| gate.clone()).collect();
-            let refusal = match self.without(version, &off) {
-                Ok(server) => return Some(server),
-                Err(refusal) => refusal.to_string(),
-            };
-            let is_named = |gate: &String| {
-                refusal.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == gate)
-            };
-            let Some(blamed) = (0..gates.len()).find(|at| on[*at] && is_named(&gates[*at])) else {
-                eprintln!("    skipping a combination of gates: {refusal}");
-                return None;
-            };
-            let lacking = (0..gates.len()).filter(|at| !on[*at] && is_named(&gates[*at]));
-            requires.extend(lacking.map(|required| (blamed, required)));
-            on[blamed] = false;
+        let off: Vec<String> =
+            gates.iter().zip(&setting.on).filter(|(_, on)| !**on).map(|(gate, _)| gate.clone()).collect();
+        let started = self.without(version, &off);
+        let (server, requires) = started
+            .inspect_err(|refusal| eprintln!("    skipping a combination of gates: {refusal}"))
+            .ok()?;
+        let index = |name: &String| gates.iter().position(|gate| gate == name);
+        for (dependent, required) in &requires {
+            if let Some(dependent) = index(dependent) {
+                setting.on[dependent] = false;
+                setting.requires.extend(index(required).map(|required| (dependent, required)));
+            }
         }
+        Some(server)
     }
 }

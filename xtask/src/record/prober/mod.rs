@@ -83,7 +83,8 @@ impl Prober<'_> {
         }
         eprintln!("  probing {} kinds and {} gates as {version}", targets.len(), gates.len());
         let mut findings = {
-            let (on, off) = (self.launcher.without(version, &[])?, self.launcher.without(version, gates)?);
+            let (on, off) =
+                (self.launcher.without(version, &[])?.0, self.launcher.without(version, gates)?.0);
             let (samples, findings, unverified) = (&self.samples, Vec::new(), BTreeSet::new());
             let mut explorer = Explorer { samples, on: &on, off: &off, findings, unverified };
             targets.into_iter().try_for_each(|target| explorer.explore(target))?;
@@ -105,8 +106,8 @@ impl Prober<'_> {
     fn check_defaults(&mut self, version: Version) -> Result<()> {
         let server = self.launcher.with_default_gates(version)?;
         let is_on = |gate: &String| self.release.gate_at(gate, version).is_some_and(|spec| spec.default);
-        let mut observed = Vec::new();
-        for finding in &self.findings {
+        let (mut observed, mut refuted) = (Vec::new(), Vec::new());
+        for (at, finding) in self.findings.iter().enumerate() {
             let is_rule = rules::own_needs(finding, &self.findings).is_some();
             let expected = finding.needs.as_ref().map(|needs| needs.is_met(is_on));
             if !is_rule || !server.serves(&finding.probe.target)? {
@@ -119,12 +120,13 @@ impl Prober<'_> {
             }
             let seen = finding.observe(&server, &observed)?;
             if seen.is_active().is_some_and(|active| Some(active) != expected) {
-                let (kind, path) = (finding.probe.target.kind(), finding.path.clone());
+                let (kind, path) = (finding.probe.target.kind(), &finding.path);
                 eprintln!("    as {version}, {kind} {path} does not follow {:?}", finding.gates());
-                self.unverified.insert((kind, path));
+                refuted.push(at);
             }
             observed.push(seen);
         }
+        refuted.into_iter().for_each(|at| self.findings[at].needs = None);
         Ok(())
     }
 }
