@@ -138,6 +138,7 @@ pub const CIDR_ERRORS_FROM_GO: Behavior = since(24);
 pub const SERVICE_CHECKS_REWORKED: Behavior = since(23);
 pub const INGRESS_ERRORS_BY_VERSION: Behavior = before(22);
 pub const TLS_HOSTS_INDEXED: Behavior = since(19);
+pub const RANGE_ERROR_NAMES_IP: Behavior = since(23);
 
 // Warnings
 pub const POD_WARNINGS: Behavior = since(22);
@@ -164,3 +165,6 @@ pub const WARNS_OF_IGNORED_HEADLESS_FIELDS: Behavior = since(34);
 pub const WARNS_OF_AMBIGUOUS_CIDRS: Behavior = since(33);
 pub const WARNS_OF_BAD_KEY_PAIRS: Behavior = since(29);
 pub const WARNS_OF_MOUNTABLE_SECRETS: Behavior = since(32);
+pub const WARNS_OF_EMPTY_PROJECTIONS: Behavior = since(32);
+pub const PLUGIN_REMOVALS_ARE_DATED: Behavior = since(26);
+pub const CONTROLLER_WARNINGS_START_AT_SPEC: Behavior = since(27);

@@ -17,6 +17,9 @@ const DEPENDENCIES: [(&str, &str, &str); 1] = [(
     "UnknownVersionInteroperabilityProxy feature requires StorageVersionAPI feature flag to be enabled",
 )];
 
+/// Gates that were once on by default, and were removed with their feature.
+const WITHDRAWN: [&str; 1] = ["DynamicKubeletConfig"];
+
 type Settings = BTreeMap<String, bool>;
 
 #[derive(Debug)]
@@ -57,10 +60,9 @@ impl Gates {
     /// A gate that the binary lacks is on if its feature has graduated, and off if it is still to come.
     pub fn is_on(&self, name: &str) -> bool {
         if !self.release.gates.contains_key(name) {
-            return history::recorded()
-                .gates_on
-                .get(name)
-                .is_some_and(|since| *since <= self.release.version);
+            let was_on =
+                history::recorded().gates_on.get(name).is_some_and(|since| *since <= self.release.version);
+            return was_on && !WITHDRAWN.contains(&name);
         }
         self.spec(name).is_some_and(|spec| {
             let of_its_stage = || {

@@ -57,6 +57,7 @@ pub trait JsonMut {
     fn set_entry(&mut self, path: &str, key: &str, value: impl Into<Value>);
     /// Removes the field, and returns it or null.
     fn remove(&mut self, path: &str) -> Value;
+    /// The map goes with its last entry.
     fn remove_entry(&mut self, path: &str, key: &str) -> Option<String>;
     fn set_default(&mut self, path: &str, value: impl Into<Value>);
     fn rename(&mut self, from: &str, to: &str) {
@@ -88,7 +89,11 @@ impl JsonMut for Value {
     }
 
     fn remove_entry(&mut self, path: &str, key: &str) -> Option<String> {
-        take(self, path, key)?.as_str().map(Into::into)
+        let entry = take(self, path, key)?;
+        if self.lacks(path) {
+            self.remove(path);
+        }
+        entry.as_str().map(Into::into)
     }
 
     fn set_default(&mut self, path: &str, value: impl Into<Value>) {

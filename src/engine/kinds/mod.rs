@@ -22,14 +22,14 @@ mod sundry;
 mod validation;
 
 use defaults::Constant;
-use std::cell::Cell;
+use std::cell::RefCell;
 
 pub use defaults::apply_defaults;
 use serde_json::Value;
 pub use validation::{is_validated, review};
 
 use super::config::Config;
-use super::document::{Json, JsonMut};
+use super::document::JsonMut;
 use super::meta::{Gvk, Status};
 use super::schema::Type;
 
@@ -46,7 +46,7 @@ pub struct Write<'a> {
     /// The other stored objects of the same resource.
     pub peers: &'a dyn Fn() -> Vec<&'a Value>,
     /// Those of `prepare`, which the server gives even if it then refuses the object.
-    pub warnings: &'a Cell<Vec<String>>,
+    pub warnings: &'a RefCell<Vec<String>>,
     /// Gives the reason for whatever has changed in the object since the last call.
     pub explain: &'a dyn Fn(&Value, &str),
 }
@@ -54,6 +54,10 @@ pub struct Write<'a> {
 impl Write<'_> {
     pub fn kind(&self) -> &str {
         &self.gvk.kind
+    }
+
+    pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        self.warnings.borrow_mut().extend(warnings);
     }
 
     pub fn is_create(&self) -> bool {
@@ -98,7 +102,7 @@ pub fn reported_kind(gvk: &Gvk) -> (&str, &str) {
     (if gvk.group() == "events.k8s.io" { "" } else { gvk.group() }, &gvk.kind)
 }
 
-/// Equality as the server judges a change: an empty list or map is the same as none.
+/// Equality as the server judges a change: an empty list is the same as none.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Object(left), Value::Object(right)) => left
@@ -108,8 +112,7 @@ pub fn same(a: &Value, b: &Value) -> bool {
         (Value::Array(left), Value::Array(right)) => {
             left.len() == right.len() && left.iter().zip(right).all(|(a, b)| same(a, b))
         }
-        (Value::Null, empty @ (Value::Array(_) | Value::Object(_)))
-        | (empty @ (Value::Array(_) | Value::Object(_)), Value::Null) => empty.lacks(""),
+        (Value::Null, Value::Array(items)) | (Value::Array(items), Value::Null) => items.is_empty(),
         _ => a == b,
     }
 }

@@ -97,11 +97,11 @@ impl<'a> Decoder<'a> {
             }
             _ => node.json_type().into(),
         };
-        let fields = self.trail.iter().filter_map(|step| {
+        let mut fields = self.trail.iter().filter_map(|step| {
             if let Step::Field(owner, name) = step { Some((*owner, *name)) } else { None }
         });
         let names: Vec<&str> = fields.clone().map(|(_, name)| name).collect();
-        let place = fields.last().map_or("value".into(), |(owner, _)| {
+        let place = fields.next_back().map_or("value".into(), |(owner, _)| {
             format!("struct field {}.{}", owner.short_name(), names.join("."))
         });
         self.error(

@@ -63,7 +63,7 @@ fn is_left_out(graph: &TypeGraph, field: &Field, value: &Value, form: Form) -> b
     match (graph.resolve(&field.shape), value) {
         _ if matches!(field.shape, Shape::Pointer(_)) => false,
         (Shape::List(_), Value::Array(items)) => omits_empty && items.is_empty(),
-        (Shape::Map(_), Value::Object(entries)) => omits_empty && entries.is_empty(),
+        (Shape::Map(_), Value::Object(entries)) => field.omit == Omit::Empty && entries.is_empty(),
         (Shape::Bytes, _) => omits_empty && value == "",
         (Shape::Named(id), _) => {
             form == Form::Memory

@@ -1,6 +1,7 @@
 //! The write pipeline after decoding: default, prepare, validate, warn and store.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -24,6 +25,7 @@ impl Server<'_> {
     pub(super) fn create(&mut self, target: &Target, request: &Request) -> Reply {
         let options = Options::read(self.config, request, "CreateOptions")?;
         let object = self.read_object(target, request.body, &options)?;
+        check_namespace(target, &object)?;
         self.write(target, object, None, &options)
     }
 
@@ -35,6 +37,7 @@ impl Server<'_> {
 
     /// `object` is decoded, and has no defaults yet.
     pub(super) fn replace(&mut self, target: &Target, object: Value, options: &Options) -> Reply {
+        check_namespace(target, &object)?;
         let (name, sent_name) = (target.name.unwrap_or_default(), object.text("metadata.name"));
         if sent_name.is_empty() {
             return Err(Status::bad_request(format!(
@@ -90,14 +93,6 @@ impl Server<'_> {
         self.trace.step(Stage::Defaulted, || {
             (Reason::Said(format!("default of {}", gvk.group_version)), printed(&object))
         });
-        if target
-            .namespace
-            .is_some_and(|namespace| !["", namespace].contains(&object.text("metadata.namespace")))
-        {
-            return Err(Status::bad_request(
-                "the namespace of the provided object does not match the namespace sent on the request",
-            ));
-        }
 
         let is_status = target.resource.subresource().is_some();
         let rejections = self.drop_gated(target, &mut object, old, printed)?;
@@ -116,7 +111,7 @@ impl Server<'_> {
                 .map(|(_, record)| &record.object)
                 .collect()
         };
-        let early_warnings = Cell::new(Vec::new());
+        let early_warnings = RefCell::new(Vec::new());
         let write = Write {
             warnings: &early_warnings,
             config,
@@ -189,6 +184,8 @@ impl Server<'_> {
             Some(old) => keep_system_fields(hub, old, write),
         }
         (write.explain)(hub, "set by the server");
+        write.warn(remove_repeated_owners(hub));
+        (write.explain)(hub, "the same owner is listed twice");
 
         let has_status = self
             .config
@@ -281,6 +278,31 @@ impl Server<'_> {
         });
         Ok((if old.is_none() { 201 } else { 200 }, returned))
     }
+}
+
+/// Returns the server's warning.
+fn remove_repeated_owners(hub: &mut Value) -> Option<String> {
+    let owners = hub.at_mut("metadata.ownerReferences")?.as_array_mut()?;
+    let (mut seen, mut repeated) = (BTreeSet::new(), Vec::new());
+    owners.retain(|owner| {
+        let is_first = seen.insert(owner.to_string());
+        repeated.extend((!is_first).then(|| owner.text("uid").to_string()));
+        is_first
+    });
+    let uids = Some(repeated.join(", ")).filter(|_| !repeated.is_empty())?;
+    Some(format!(
+        ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {uids}"
+    ))
+}
+
+fn check_namespace(target: &Target, object: &Value) -> Result<(), Status> {
+    if target.namespace.is_some_and(|namespace| !["", namespace].contains(&object.text("metadata.namespace")))
+    {
+        return Err(Status::bad_request(
+            "the namespace of the provided object does not match the namespace sent on the request",
+        ));
+    }
+    Ok(())
 }
 
 fn keep_system_fields(hub: &mut Value, old: &Value, write: &Write) {

@@ -89,6 +89,7 @@ fn gist(message: &str) -> String {
     field.chars().chain(words).filter(|c| c.is_alphabetic()).take(50).collect()
 }
 
+/// A storage error holds a UID, so it is cut short.
 fn messages(reply: &Reply) -> BTreeSet<String> {
     let causes = reply
         .body
@@ -96,7 +97,7 @@ fn messages(reply: &Reply) -> BTreeSet<String> {
         .iter()
         .map(|cause| format!("{}: {}", cause.text("field"), without_go_values(cause.text("message"))));
     let plain = (reply.status >= 300 && reply.body.lacks("details.causes"))
-        .then(|| reply.body.text("message").to_string());
+        .then(|| reply.body.text("message").split("StorageError").take(1).collect());
     causes.chain(plain).chain(reply.warnings.iter().cloned()).collect()
 }
 
@@ -114,7 +115,8 @@ fn masked(body: &Value) -> Value {
     let mut masked = body.clone();
     masked.remove("metadata.managedFields");
     masked.remove("metadata.selfLink");
-    let generated = body.has("metadata.generateName").then(|| body.text("metadata.name"));
+    let is_generated = body.has("metadata.generateName") || body.text("kind") == "LimitRange";
+    let generated = is_generated.then(|| body.text("metadata.name"));
     mask(&mut masked, generated);
     masked
 }

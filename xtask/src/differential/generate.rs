@@ -13,7 +13,7 @@ use crate::record::prober::samples::Samples;
 use crate::record::server::may_store;
 
 /// What people write, rightly or wrongly, in one field or another.
-const TEXTS: [&str; 30] = [
+const TEXTS: [&str; 31] = [
     "",
     "a",
     "b",
@@ -33,6 +33,7 @@ const TEXTS: [&str; 30] = [
     "50%",
     "150%",
     "10.96.1.1",
+    "10.0.0.1",
     "10.0.0.0/8",
     "10.0.0.1/8",
     "None",

@@ -119,6 +119,10 @@ impl Family for Core {
             "Pod" => pod::prepare(object, write),
             _ if write.is_status => {}
             "Endpoints" => endpoints::prepare(object, write),
+            "LimitRange" if !object.has("metadata.name") => {
+                object.set("metadata.name", object.at("metadata.uid").clone());
+                (write.explain)(object, "a LimitRange without a name gets a random one");
+            }
             "Namespace" => prepare_namespace(object, write),
             "PersistentVolume"
                 if write.is_create() && write.config.is_on("PersistentVolumeLastPhaseTransitionTime") =>
@@ -127,6 +131,21 @@ impl Family for Core {
                 (write.explain)(object, "a new volume is Pending");
             }
             "PersistentVolumeClaim" => prepare_claim(object, write),
+            "ServiceAccount" => {
+                object
+                    .items_mut("secrets")
+                    .iter_mut()
+                    .filter_map(Value::as_object_mut)
+                    .for_each(|secret| secret.retain(|field, _| field == "name"));
+                (write.explain)(object, "of a secret reference only the name is kept");
+            }
+            "Node"
+                if !write.config.is_on("DynamicKubeletConfig")
+                    && write.old.is_none_or(|old| !old.has("spec.configSource")) =>
+            {
+                object.remove("spec.configSource");
+                (write.explain)(object, "dynamic kubelet configuration is gone");
+            }
             "Service" => return service::prepare(object, write),
             _ => {}
         }

@@ -127,7 +127,7 @@ pub fn prepare(pod: &mut Value, write: &Write) {
     }
     merge_label_keys(pod, config);
     (write.explain)(pod, "matchLabelKeys and mismatchLabelKeys are merged into the selector");
-    write.warnings.set(security_annotations::synchronize(pod, config));
+    write.warn(security_annotations::synchronize(pod, config));
     (write.explain)(pod, "the server copies between this annotation and its field");
 }
 

@@ -1,6 +1,6 @@
 //! A Service's defaults, and the addresses and ports that the server allocates to it.
 
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde_json::{Value, json};
 
@@ -9,9 +9,11 @@ use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::Write;
 use crate::engine::meta::Status;
 
+/// The start of a range is left to well-known Services.
+const FIRST_ADDRESS: u32 = 100;
 const DEFAULT_NODE_PORTS: (i64, i64) = (30_000, 32_767);
 /// kubeadm's range, used when no flag gives one.
-const USUAL_RANGE: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 0);
+const USUAL_RANGE: (IpAddr, u32) = (IpAddr::V4(Ipv4Addr::new(10, 96, 0, 0)), 12);
 
 pub fn has_node_ports(spec: &Value) -> bool {
     matches!(spec.text("type"), "NodePort" | "LoadBalancer")
@@ -66,14 +68,14 @@ pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
     if let Some(old) = write.old {
         carry_over(&mut spec, old.at("spec"), write.config);
     }
+    if spec.lacks("clusterIPs") && spec.has("clusterIP") {
+        spec.set("clusterIPs", json!([spec.at("clusterIP")]));
+    }
     if spec.text("type") != "ExternalName" {
         choose_families(&mut spec, write.config);
         if !write.is_dry_run || write.config.has(behavior::DRY_RUN_ALLOCATES) {
-            allocate_address(&mut spec, write);
+            allocate_addresses(&mut spec, write);
         }
-    }
-    if spec.lacks("clusterIPs") && spec.has("clusterIP") {
-        spec.set("clusterIPs", json!([spec.at("clusterIP")]));
     }
     allocate_node_ports(&mut spec, write);
     service.set("spec", spec);
@@ -87,7 +89,8 @@ fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
     let is_balancer = |spec: &Value| spec.text("type") == "LoadBalancer";
     let is_accessible = |spec: &Value| is_externally_accessible(spec, config);
     let keeps = config.has(behavior::SERVICE_UPDATE_KEEPS_ALLOCATIONS);
-    let dependents: [(&[&str], &dyn Fn(&Value) -> bool, bool); 5] = [
+    type Need<'a> = &'a dyn Fn(&Value) -> bool;
+    let dependents: [(&[&str], Need, bool); 5] = [
         (&["clusterIP", "clusterIPs"], &has_address, keeps),
         (&["ipFamilies", "ipFamilyPolicy"], &has_address, true),
         (&["healthCheckNodePort"], &needs_health_check, keeps),
@@ -122,7 +125,24 @@ fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
     }
 }
 
-/// As a cluster with IPv4 alone does.
+/// The first address and the prefix length of each range, the primary one first.
+pub fn address_ranges(config: &Config) -> impl Iterator<Item = (IpAddr, u32)> {
+    let parse = |cidr: &String| {
+        let (address, length) = cidr.trim().split_once('/')?;
+        let address: IpAddr = address.parse().ok()?;
+        Some((
+            address,
+            length.parse().ok().filter(|length| *length <= if address.is_ipv4() { 32 } else { 128 })?,
+        ))
+    };
+    let flagged = &config.flags.service_cidrs;
+    flagged.iter().filter_map(parse).chain(flagged.is_empty().then_some(USUAL_RANGE))
+}
+
+pub fn family_of(address: IpAddr) -> &'static str {
+    if address.is_ipv4() { "IPv4" } else { "IPv6" }
+}
+
 fn choose_families(spec: &mut Value, config: &Config) {
     if !config.has(behavior::SERVICE_CLUSTER_IPS) || !config.is_on("IPv6DualStack") {
         return;
@@ -134,25 +154,55 @@ fn choose_families(spec: &mut Value, config: &Config) {
         "PreferDualStack"
     };
     spec.set_default("ipFamilyPolicy", if is_bare { bare_policy } else { "SingleStack" });
-    let mut families = Some(spec.items("ipFamilies").to_vec())
-        .filter(|named| !named.is_empty())
-        .unwrap_or_else(|| vec!["IPv4".into()]);
-    if is_bare && families.len() == 1 && spec.text("ipFamilyPolicy") != "SingleStack" {
-        families.push(if families.contains(&"IPv4".into()) { "IPv6" } else { "IPv4" }.into());
+    let configured: Vec<&str> = address_ranges(config).map(|(address, _)| family_of(address)).collect();
+    let mut families: Vec<&str> = spec.texts("ipFamilies").collect();
+    families.extend(
+        spec.texts("clusterIPs").skip(families.len()).filter_map(|text| text.parse().ok().map(family_of)),
+    );
+    if families.is_empty() {
+        families.extend(configured.first());
     }
-    spec.set("ipFamilies", families);
+    if families.len() == 1
+        && (is_bare || configured.len() > 1)
+        && spec.text("ipFamilyPolicy") != "SingleStack"
+    {
+        families.push(if families.contains(&"IPv4") { "IPv6" } else { "IPv4" });
+    }
+    spec.set("ipFamilies", Value::from(families));
 }
 
-fn allocate_address(spec: &mut Value, write: &Write) {
-    if !spec.has("clusterIP") && spec.lacks("clusterIPs") {
-        let configured =
-            write.config.flags.service_cidrs.iter().find_map(|cidr| cidr.split('/').next()?.parse().ok());
-        let first = u32::from(configured.unwrap_or(USUAL_RANGE)).saturating_add(100);
-        let taken: Vec<&str> = (write.peers)().iter().map(|peer| peer.text("spec.clusterIP")).collect();
-        let mut addresses =
-            (first..u32::MAX).skip(taken.len()).map(|address| Ipv4Addr::from(address).to_string());
-        spec.set("clusterIP", addresses.find(|address| !taken.contains(&address.as_str())));
+fn allocate_addresses(spec: &mut Value, write: &Write) {
+    let mut addresses = spec.items("clusterIPs").to_vec();
+    if spec.text("clusterIP") == "None" || (!spec.has("clusterIP") && !addresses.is_empty()) {
+        return;
     }
+    let taken: Vec<&Value> = (write.peers)()
+        .iter()
+        .flat_map(|peer| peer.items("spec.clusterIPs").iter().chain([peer.at("spec.clusterIP")]))
+        .collect();
+    let ranges = || address_ranges(write.config).map(|(start, _)| start);
+    let wanted: Vec<IpAddr> = match spec.has("ipFamilies") {
+        true => spec
+            .texts("ipFamilies")
+            .filter_map(|family| ranges().find(|start| family_of(*start) == family))
+            .collect(),
+        false => ranges().take(1).collect(),
+    };
+    for start in wanted.into_iter().skip(addresses.len()) {
+        let nth = |offset: u32| match start {
+            IpAddr::V4(start) => Ipv4Addr::from(u32::from(start).saturating_add(offset)).to_string(),
+            IpAddr::V6(start) => Ipv6Addr::from(u128::from(start).saturating_add(offset.into())).to_string(),
+        };
+        addresses.extend(
+            (FIRST_ADDRESS..)
+                .take(taken.len() + 1)
+                .map(nth)
+                .map(Value::from)
+                .find(|address| !taken.contains(&address)),
+        );
+    }
+    spec.set("clusterIP", addresses.first().cloned());
+    spec.set("clusterIPs", addresses);
 }
 
 pub fn node_port_range(config: &Config) -> (i64, i64) {

@@ -28,7 +28,10 @@ pub fn role(role: &At, write: &Write) {
         .required_because("at least one clusterRoleSelector required if aggregationRule is non-nil");
     for selector in aggregation.each("clusterRoleSelectors") {
         label_selector(&selector);
-        selector.when(!super::selectors::is_usable(&selector)).invalid("invalid label selector.");
+        selector
+            .when(!super::selectors::is_usable(&selector))
+            .holding(&serde_json::Value::Null)
+            .invalid_or_nil("\"null\"", "invalid label selector.");
     }
 }
 

@@ -249,6 +249,16 @@ impl At<'_> {
         self.record(|review| review.warnings.push(message.into()));
     }
 
+    pub fn reword_warnings(&self, reword: impl Fn(&str) -> Option<String>) {
+        self.record(|review| {
+            review.warnings = review
+                .warnings
+                .iter()
+                .map(|warning| reword(warning).unwrap_or_else(|| warning.clone()))
+                .collect()
+        });
+    }
+
     pub fn not_modelled(&self, check: &str) {
         self.record(|review| review.not_modelled.push(check.into()));
     }

@@ -32,12 +32,7 @@ pub fn validate(ingress: &At, write: &Write) {
     }
     for tls in spec.each("tls") {
         for name in tls.each("hosts") {
-            write
-                .config
-                .has(behavior::TLS_HOSTS_INDEXED)
-                .then_some(name)
-                .unwrap_or(name.unindexed())
-                .is(host);
+            name.either(behavior::TLS_HOSTS_INDEXED, name, name.unindexed()).is(host);
         }
         tls.get("secretName").optional().when(!is_beta).is(dns_subdomain);
     }

@@ -22,8 +22,8 @@ pub fn job(job: &At, write: &Write) {
     let (selector, template) = (spec.get("selector"), spec.get("template"));
     selectors::label_selector(&selector.required());
     workload::must_match(&template.when(selectors::is_usable(&selector)), selector.value);
+    generated_selector(&job.when(!spec.is_true("manualSelector") && selector.is_set()), write);
     let Some(old) = write.old.map(|old| old.at("spec")) else {
-        generated_selector(&job.when(!spec.is_true("manualSelector") && selector.is_set()));
         if spec.text("completionMode") == "Indexed" && spec.int("completions") > 0 {
             let last = format!("{}-{}", job.text("metadata.name"), spec.int("completions") - 1);
             let detail = format!("will not able to create pod with invalid DNS label: {last}");
@@ -69,12 +69,14 @@ pub fn job(job: &At, write: &Write) {
         .invalid("field is immutable");
 }
 
-fn generated_selector(job: &At) {
+fn generated_selector(job: &At, write: &Write) {
     let labels = job.get("spec.template.metadata.labels");
     let mut expected = Value::Null;
     for (key, value) in generated_labels(job.value, job.config()) {
+        // A Job from before the prefixed labels lacks them.
         labels
             .key(key)
+            .when(write.is_create() || !key.contains('/'))
             .when(labels.entry_of("", key) != Some(value))
             .holding(labels.value)
             .invalid(&format!("must be '{value}'"));
@@ -182,8 +184,14 @@ fn failure_rule(rule: &At, spec: &At) {
             .one_of(&["False", "True", "Unknown"]);
     }
     match (rule.has("onExitCodes"), !rule.lacks("onPodConditions")) {
-        (true, true) => rule.invalid("specifying both OnExitCodes and OnPodConditions is not supported"),
-        (false, false) => rule.invalid("specifying one of OnExitCodes and OnPodConditions is required"),
+        (true, true) => rule.report(
+            Fault::Invalid,
+            None,
+            "specifying both OnExitCodes and OnPodConditions is not supported",
+        ),
+        (false, false) => {
+            rule.report(Fault::Invalid, None, "specifying one of OnExitCodes and OnPodConditions is required")
+        }
         _ => {}
     }
 }

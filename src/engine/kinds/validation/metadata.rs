@@ -35,14 +35,20 @@ fn name_format(write: &Write) -> Option<Format> {
 
 pub fn validate(metadata: &At, write: &Write) {
     if let Some(format) = name_format(write) {
-        // An update cannot change the name, which an older rule may have allowed.
-        validate_with(metadata, if write.is_create() { format } else { path_segment }, write);
+        // On an update these kinds check only what changed, and a StatefulSet keeps a name that an older rule allowed.
+        let is_checked_whole = write.is_create()
+            || !matches!(
+                write.kind(),
+                "CronJob" | "DaemonSet" | "Deployment" | "Ingress" | "NetworkPolicy" | "ReplicaSet"
+            );
+        let keeps_name = !is_checked_whole || (write.kind() == "StatefulSet" && !write.is_create());
+        validate_with(metadata, if keeps_name { path_segment } else { format }, write);
         let checks_finalizers = matches!(
             home_group(write.gvk),
             "" | "apps" | "autoscaling" | "batch" | "networking.k8s.io" | "rbac.authorization.k8s.io"
         );
         metadata.each("finalizers").for_each(|finalizer| {
-            standard_or_qualified(&finalizer.when(checks_finalizers && write.is_create()))
+            standard_or_qualified(&finalizer.when(checks_finalizers && is_checked_whole))
         });
     }
     if let Some(old) = write.old {

@@ -1,6 +1,7 @@
 //! The server's verdict on a prepared object: its errors, its warnings, and the checks that are not modelled.
 
 mod access;
+mod allocation;
 mod autoscaler;
 mod configuration;
 mod cursor;
@@ -69,6 +70,12 @@ pub fn is_validated(kind: &str) -> bool {
 pub fn review(object: &Value, write: &Write) -> Review {
     let findings = Findings::new(write.config);
     let root = At::root(object, &findings);
+    if write.kind() == "Service" && !write.is_status {
+        allocation::validate(&root, write);
+        if root.error_count() > 0 {
+            return findings.into_review();
+        }
+    }
     metadata::validate(&root.get("metadata"), write);
     match validator(write.kind()) {
         _ if write.is_status => root.not_modelled("validation of status"),

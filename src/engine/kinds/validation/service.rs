@@ -7,13 +7,11 @@ use serde_json::Value;
 
 use super::cursor::At;
 use super::formats::{self, Cidr, dns_label, dns_subdomain, parse_ip, qualified_name};
-use super::metadata;
+use super::{allocation, metadata};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::Write;
-use crate::engine::kinds::core::service::{
-    is_externally_accessible, needs_health_check, node_port_range, node_ports,
-};
+use crate::engine::kinds::core::service::{is_externally_accessible, needs_health_check};
 use crate::engine::meta::Fault;
 use crate::engine::meta::text::quote;
 
@@ -23,11 +21,6 @@ const ONLY_BALANCERS: &str = "may only be used when `type` is 'LoadBalancer'";
 
 pub fn validate(service: &At, write: &Write) {
     let spec = service.get("spec");
-    // The server allocates first, and stops if it cannot.
-    allocations(&spec, write);
-    if spec.error_count() > 0 {
-        return;
-    }
     spec.get("type").one_of(&["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
     addresses(&spec);
     ports(&spec);
@@ -47,52 +40,14 @@ pub fn validate(service: &At, write: &Write) {
     }
 }
 
-fn allocations(spec: &At, write: &Write) {
-    let config = write.config;
-    let held: Vec<i64> = write.old.into_iter().flat_map(|old| node_ports(old.at("spec"))).collect();
-    let taken: Vec<i64> = (write.peers)().iter().flat_map(|peer| node_ports(peer.at("spec"))).collect();
-    let (low, high) = node_port_range(config);
-    let is_exposed = matches!(spec.text("type"), "NodePort" | "LoadBalancer");
-    let mut own: Vec<(i64, i64)> = Vec::new();
-    for port in spec
-        .each("ports")
-        .filter(|port| is_exposed && port.has("nodePort") && !held.contains(&port.int("nodePort")))
-    {
-        let (node_port, number) = (port.get("nodePort"), port.int("nodePort"));
-        if !(low..=high).contains(&number) {
-            return node_port.invalid(&format!(
-                "provided port is not in the valid range. The range of valid ports is {low}-{high}"
-            ));
-        } else if taken.contains(&number)
-            || own.iter().any(|(other, of_port)| *other == number && *of_port != port.int("port"))
-        {
-            return node_port.invalid("provided port is already allocated");
-        }
-        own.push((number, port.int("port")));
-    }
-    let address =
-        parse_ip(spec.text("clusterIP")).filter(|_| write.old.is_none_or(|old| !old.has("spec.clusterIP")));
-    let ranges: Vec<Cidr> = config.flags.service_cidrs.iter().filter_map(|cidr| Cidr::parse(cidr)).collect();
-    if address.is_some() && !ranges.iter().any(|range| address.is_some_and(|address| range.contains(address)))
-    {
-        spec.when(!spec.text("clusterIP").starts_with("10.96."))
-            .not_modelled("whether clusterIP is free and within the cluster's range");
-    }
-    let wants_ipv6 = spec.texts("ipFamilies").any(|family| family == "IPv6")
-        || spec.text("ipFamilyPolicy").ends_with("DualStack");
-    spec.when(wants_ipv6 && !(spec.text("clusterIP") == "None" && spec.lacks("selector")))
-        .not_modelled("IPv6 and dual stack; the answer is that of a cluster that allows them");
-}
-
 fn addresses(spec: &At) {
     let has_lists = spec.config().has(behavior::SERVICE_CLUSTER_IPS);
-    let listed = spec.each("clusterIPs").next().filter(|_| has_lists);
-    let address = listed.unwrap_or_else(|| spec.get("clusterIP"));
+    let address =
+        spec.each("clusterIPs").next().filter(|_| has_lists).unwrap_or_else(|| spec.get("clusterIP"));
     match spec.text("type") {
         "ExternalName" => {
             spec.get(if has_lists { "clusterIPs" } else { "clusterIP" })
-                .holding(spec.at("clusterIP"))
-                .optional()
+                .when(spec.has("clusterIP") || !spec.lacks("clusterIPs"))
                 .forbidden(spec.either(
                     behavior::SERVICE_CLUSTER_IPS,
                     "may not be set for ExternalName services",
@@ -111,22 +66,10 @@ fn addresses(spec: &At) {
         kind @ ("LoadBalancer" | "NodePort") if address.str() == "None" => {
             address.invalid(&format!("may not be set to 'None' for {kind} services"))
         }
-        _ if address.str() == "None" => {}
+        _ if address.str() == "None" || has_lists => {}
         _ => _ = address.optional().is(formats::ip),
     }
-    if let Some(first) = listed.filter(|_| spec.text("type") != "ExternalName") {
-        let list = spec.get("clusterIPs");
-        list.when(!spec.has("clusterIP")).invalid("must be empty when `clusterIP` is not specified");
-        list.when(spec.has("clusterIP") && first.value != spec.at("clusterIP"))
-            .invalid("first value must match `clusterIP`");
-        list.when(first.str() == "None" && list.items("").len() > 1)
-            .invalid("'None' must be the first and only value");
-        let mut families = BTreeSet::new();
-        for family in spec.each("ipFamilies") {
-            family.one_of(&["IPv4", "IPv6"]).unique(&mut families);
-        }
-        spec.get("ipFamilyPolicy").optional().one_of(&["PreferDualStack", "RequireDualStack", "SingleStack"]);
-    }
+    allocation::cluster_ips(&spec.when(has_lists && spec.text("type") != "ExternalName"));
     for external in spec.each("externalIPs") {
         external.is(formats::ip);
         let special = match parse_ip(external.str()) {
@@ -261,6 +204,10 @@ fn warnings(spec: &At) {
     for (field, _) in ignored.iter().filter(|(_, is_set)| *is_set) {
         headless.warn_plainly(&format!("spec.{field} is ignored for headless services"));
     }
+    spec.get("loadBalancerIP")
+        .optional()
+        .when(parse_ip(spec.text("loadBalancerIP")).is_none())
+        .not_modelled("the warning for a loadBalancerIP that is no address");
     spec.each("loadBalancerSourceRanges").for_each(|range| warn_of_host_bits(&range));
 }
 

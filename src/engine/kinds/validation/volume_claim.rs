@@ -150,7 +150,14 @@ pub fn volume(volume: &At, write: &Write) {
     access_modes(&spec.get("accessModes").required());
     let capacity = spec.get("capacity");
     capacity.when(capacity.lacks("")).missing("");
-    capacity.when(!capacity.has("storage") || capacity.entries("").count() > 1).one_of(&["storage"]);
+    let printed = capacity.either(
+        behavior::VALUES_AS_JSON,
+        capacity.value.to_string(),
+        "core.ResourceList(nil)".into(),
+    );
+    capacity
+        .when(!capacity.has("storage") || capacity.entries("").count() > 1)
+        .unsupported_as(printed, &["storage"]);
     for (_, size) in spec.each_entry("capacity") {
         size.when(quantity(size.value).is_negative())
             .invalid_as(quantity(size.value).whole_units(), "must be a valid resource quantity");
@@ -164,7 +171,8 @@ pub fn volume(volume: &At, write: &Write) {
     selectors::node_selector(
         &affinity.get("required").required_because("must specify required node constraints"),
     );
-    spec.get("nodeAffinity").when(spec.has("local")).required_because("Local volume requires node affinity");
+    let is_local = SOURCES.iter().find(|source| spec.has(source)) == Some(&"local");
+    spec.get("nodeAffinity").when(is_local).required_because("Local volume requires node affinity");
     volume_sources::exactly_one(&spec, &SOURCES, |name, source| {
         if name == "csi" { csi(source) } else { volume_sources::external(name, source) }
     });
@@ -182,9 +190,11 @@ pub fn volume(volume: &At, write: &Write) {
     let recycle = "The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.";
     policy.when(policy.str() == "Recycle").since(behavior::WARNS_OF_RECYCLING).warn(recycle);
     if let Some(old) = write.old.map(|old| old.at("spec")) {
-        if SOURCES.iter().any(|source| *source != "csi" && !same(spec.at(source), old.at(source)))
-            || ["csi.driver", "csi.volumeHandle"].iter().any(|field| spec.at(field) != old.at(field))
-        {
+        let mut comparable = spec.value.clone();
+        if !old.has("csi.controllerExpandSecretRef") {
+            comparable.remove("csi.controllerExpandSecretRef");
+        }
+        if SOURCES.iter().any(|source| !same(comparable.at(source), old.at(source))) {
             spec.get("persistentvolumesource")
                 .forbidden("spec.persistentvolumesource is immutable after creation");
             spec.not_modelled("the diff that the server appends to this error");

@@ -29,7 +29,8 @@ pub fn exactly_one(holder: &At, sources: &[&str], check: fn(&str, &At)) {
         Some(name) => check(name, &holder.get(name)),
         None => holder.missing("must specify a volume type"),
     }
-    for name in present {
+    // The server forgets to refuse a second source when it is a flexVolume of a PersistentVolume.
+    for name in present.filter(|name| **name != "flexVolume" || holder.to_string() != "spec") {
         let spelling = match *name {
             "cephfs" => "cephFS",
             "downwardAPI" => "downwarAPI",
@@ -44,10 +45,14 @@ pub fn warn_if_retired(holder: &At, is_persistent: bool) {
         RETIRED.into_iter().filter(|(name, ..)| holder.has(name) && !(is_persistent && *name == "flocker"))
     {
         let spelling = if name == "storageos" { "storageOS" } else { name };
-        holder
-            .get(spelling)
-            .since(warns)
-            .warn(&format!("deprecated in v1.{deprecated}, non-functional in v1.{removed}+"));
+        let fate = match name {
+            _ if holder.config().has(behavior::PLUGIN_REMOVALS_ARE_DATED) || deprecated < 22 => {
+                format!("non-functional in v1.{removed}+")
+            }
+            "glusterfs" => "this feature will be removed soon after in a subsequent release".into(),
+            _ => "support removal is planned in v1.26".into(),
+        };
+        holder.get(spelling).since(warns).warn(&format!("deprecated in v1.{deprecated}, {fate}"));
     }
     let repository = holder.get("gitRepo").optional();
     repository.warn(repository.either(

@@ -37,6 +37,16 @@ fn always_restarts(template: &At, controller: &str) {
     deadline.forbidden(&format!("activeDeadlineSeconds in {controller} is not Supported"));
 }
 
+fn shared_disks(template: &At) {
+    const ADVICE: &str = "must be true for replicated pods > 1; GCE PD can only be mounted on multiple machines if it is read-only";
+    for volume in
+        template.each("spec.volumes").filter(|_| !template.config().is_on("SkipReadOnlyValidationGCE"))
+    {
+        let disk = volume.get("gcePersistentDisk").optional();
+        disk.get("readOnly").when(!disk.is_true("readOnly")).invalid_as(false, ADVICE);
+    }
+}
+
 fn replicated(spec: &At, write: &Write) {
     spec.get("replicas").non_negative();
     spec.get("minReadySeconds").non_negative();
@@ -45,6 +55,7 @@ fn replicated(spec: &At, write: &Write) {
         must_match(&template, spec.at("selector"));
         pod::template(&template);
         always_restarts(&template, "ReplicaSet");
+        shared_disks(&template.when(spec.int("replicas") > 1));
     }
     fixed_selector(spec, write);
 }
@@ -109,6 +120,7 @@ pub fn daemon_set(set: &At, write: &Write) {
         .invalid("empty selector is invalid for daemonset");
     pod::template(&template);
     always_restarts(&template, "DaemonSet");
+    shared_disks(&template);
     spec.get("minReadySeconds").non_negative();
     spec.get("revisionHistoryLimit").non_negative();
     fixed_selector(&spec, write);
@@ -244,6 +256,10 @@ pub fn replication_controller(controller: &At, _: &Write) {
     must_match(&template, &json!({"matchLabels": spec.at("selector")}));
     pod::template(&template);
     always_restarts(&template, "ReplicationController");
+    shared_disks(&template.when(spec.int("replicas") > 1));
+    if !spec.config().has(behavior::CONTROLLER_WARNINGS_START_AT_SPEC) {
+        spec.reword_warnings(|warning| warning.strip_prefix("spec.").map(String::from));
+    }
 }
 
 pub fn disruption_budget(budget: &At, _: &Write) {

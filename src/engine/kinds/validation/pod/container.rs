@@ -33,8 +33,16 @@ pub fn all(spec: &At, volumes: &Volumes) {
             runs_to_completion(&container);
         }
     }
-    if !spec.lacks("ephemeralContainers") {
-        spec.not_modelled("validation of ephemeral containers");
+    for container in spec.each("ephemeralContainers") {
+        common(&container, spec, volumes, &mut names);
+        for field in
+            ["lifecycle", "ports", "resizePolicy", "resources", "restartPolicy"].iter().chain(&PROBES)
+        {
+            container
+                .get(field)
+                .when(!container.lacks(field))
+                .forbidden("cannot be set for an Ephemeral Container");
+        }
     }
     for container in spec.each("containers").filter(|_| {
         spec.is_true("hostNetwork") && !spec.config().has(behavior::HOST_PORTS_CHECKED_IN_PODS_ONLY)

@@ -11,7 +11,6 @@ mod warnings;
 
 use std::collections::BTreeSet;
 
-pub use resources::quantity_value;
 pub use warnings::fractional_bytes;
 
 use super::cursor::At;
@@ -58,7 +57,7 @@ pub fn pod(pod: &At, write: &Write) {
         None => {
             spec.get("ephemeralContainers")
                 .when(!spec.lacks("ephemeralContainers"))
-                .forbidden("cannot be set on create; use the ephemeralcontainers updateSubresource instead");
+                .forbidden("cannot be set on create");
             spec.get("nodeName")
                 .optional()
                 .when(!spec.lacks("schedulingGates"))

@@ -42,7 +42,7 @@ fn is_extended(name: &str, config: &Config) -> bool {
         && qualified_name(&format!("requests.{name}"), config).is_empty()
 }
 
-fn container_resource(name: &str, config: &Config) -> Vec<String> {
+pub fn container_resource(name: &str, config: &Config) -> Vec<String> {
     let mut complaints = qualified_name(name, config);
     if !name.contains('/') && !matches!(name, "cpu" | "memory" | "ephemeral-storage") && !is_huge_pages(name)
     {
@@ -195,14 +195,13 @@ pub fn pod_level(spec: &At) {
             &["cpu", "hugepages-", "memory"],
             &["cpu", "memory"],
         );
-        let named = name.into();
-        check_text(amount, name, qualified_name);
+        let (named, is_standard) = (name.into(), container_resource(name, amount.config()).len() < 2);
+        amount
+            .when(!is_standard)
+            .invalid_as(quote(name), "must be a standard resource type or fully qualified");
         amount
             .holding(&named)
-            .when(
-                !(is_huge_pages(name) && supported.len() == 3)
-                    && qualified_name(name, amount.config()).is_empty(),
-            )
+            .when(!(is_huge_pages(name) && supported.len() == 3) && is_standard)
             .one_of(supported);
     });
     for (name, total) in peak(spec.value, "resources.requests") {

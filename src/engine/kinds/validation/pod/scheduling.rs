@@ -1,9 +1,11 @@
 //! Affinity, tolerations and topology spread.
 
+use super::resources::{container_resource, quantity_value};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{dns_label, label_value, qualified_name};
+use crate::engine::kinds::validation::metadata::check_text;
 use crate::engine::kinds::validation::selectors::{self, label_selector};
 use crate::engine::meta::Fault;
 
@@ -30,8 +32,9 @@ pub fn validate(spec: &At) {
     });
     spec.get("preemptionPolicy").optional().required().one_of(&["PreemptLowerPriority", "Never"]);
     for (name, amount) in spec.each_entry("overhead") {
-        super::quantity_value(name, &amount.called("overhead.limits"));
-        spec.not_modelled("the resource names in overhead");
+        let amount = amount.called("overhead.limits");
+        check_text(&amount, name, container_resource);
+        quantity_value(name, &amount);
     }
 }
 

@@ -32,6 +32,15 @@ pub fn of_pod(pod: &At) {
     }
     for volume in spec.each("volumes") {
         volume_sources::warn_if_retired(&volume, false);
+        if volume.has("projected")
+            && (volume.lacks("projected.sources")
+                || volume.items("projected.sources").iter().any(|source| source.lacks("")))
+        {
+            volume.since(behavior::WARNS_OF_EMPTY_PROJECTIONS).warn_plainly(&format!(
+                "volume {} (Projected) has no sources provided",
+                quote(volume.text("name"))
+            ));
+        }
         volume_claim::warn_of_fractions(
             &volume.get("ephemeral.volumeClaimTemplate.spec").since(behavior::CLAIM_WARNINGS),
         );
@@ -134,7 +143,9 @@ fn repeated_variables(container: &At) {
 
 fn repeated_ports(spec: &At) {
     let spec = spec.since(behavior::WARNS_OF_DUPLICATE_PORTS);
-    let mut earlier: BTreeMap<(i64, String), Vec<(String, String, i64)>> = BTreeMap::new();
+    /// A port's path, its host address and its host port.
+    type Binding = (String, String, i64);
+    let mut earlier: BTreeMap<(i64, String), Vec<Binding>> = BTreeMap::new();
     let mut named: BTreeMap<String, String> = BTreeMap::new();
     for container in containers(&spec) {
         for port in container.each("ports") {

@@ -1,0 +1,147 @@
+//! Seeded checks of what must hold for any input.
+
+use std::fs;
+use std::rc::Rc;
+
+use fastrand::Rng;
+use kubecompat::engine::cluster::Cluster;
+use kubecompat::engine::config::Config;
+use kubecompat::engine::document::diff::{self, Marked};
+use kubecompat::engine::document::{emit, json, yaml};
+use kubecompat::engine::meta::Quantity;
+use kubecompat::engine::release::{Release, history};
+use kubecompat::engine::server::{Body, Request, YAML};
+use serde_json::{Value, json};
+
+const PIECES: [&str; 30] = [
+    "a",
+    "name",
+    "no",
+    "1",
+    "0x1f",
+    "1e3",
+    "~",
+    " ",
+    "\n",
+    "\t",
+    ": ",
+    " #",
+    "- ",
+    "-",
+    "'",
+    "\"",
+    "\\",
+    "{",
+    "[",
+    "&",
+    "|",
+    "<<",
+    "---",
+    "é",
+    "😀",
+    "\u{85}",
+    "\u{feff}",
+    "2024-01-01",
+    "?",
+    "%",
+];
+
+fn text(random: &mut Rng) -> String {
+    (0..random.usize(..4)).map(|_| PIECES[random.usize(..PIECES.len())]).collect()
+}
+
+fn value(random: &mut Rng, depth: usize) -> Value {
+    match random.u8(..if depth == 0 { 4 } else { 8 }) {
+        0 => [json!(null), json!(true), json!(-7), json!(1.5)][random.usize(..4)].clone(),
+        1..4 => text(random).into(),
+        4..6 => (0..random.usize(..4)).map(|_| value(random, depth - 1)).collect(),
+        _ => (0..random.usize(..4)).map(|_| (text(random), value(random, depth - 1))).collect(),
+    }
+}
+
+#[test]
+fn printed_text_reads_back_as_the_same_value() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..3000 {
+        let original = json!({"root": value(&mut random, 3)});
+        let printed = emit::yaml(&original);
+        assert_eq!(
+            yaml::parse_first(&printed).map(|read| read.root.to_value()),
+            Ok(original.clone()),
+            "{printed}"
+        );
+        assert_eq!(json::parse(&format!("{original:#}")).map(|read| read.root.to_value()), Ok(original));
+    }
+}
+
+#[test]
+fn a_diff_without_its_removed_lines_is_the_new_object() {
+    let mut random = Rng::with_seed(2);
+    for _ in 0..2000 {
+        let [old, new] = [(); 2]
+            .map(|()| json!({"a": value(&mut random, 3), "b": [{"name": "x", "c": value(&mut random, 1)}]}));
+        let kept =
+            diff::marked_lines(&old, &new, &diff::between(&old, &new)).into_iter().filter_map(|marked| {
+                match marked {
+                    Marked::Same(line) | Marked::Added(line, _) => Some(line.text + "\n"),
+                    Marked::Removed(..) => None,
+                }
+            });
+        assert_eq!(kept.collect::<String>(), emit::yaml(&new));
+    }
+}
+
+#[test]
+fn a_canonical_quantity_keeps_its_value() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..5000 {
+        let suffix = ["", "n", "m", "k", "G", "Ki", "Mi", "Ti", "e2", "e-4"][random.usize(..10)];
+        let written = format!("{}.{}{suffix}", random.i32(-5000..5000), random.u32(..1000));
+        let quantity = Quantity::parse(&written).unwrap();
+        assert_eq!(Quantity::parse(&quantity.to_string()), Ok(quantity), "{written}");
+    }
+}
+
+fn cluster(version: &str) -> Cluster {
+    let release =
+        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).unwrap();
+    Cluster::new(Rc::new(Config::start(Rc::new(release), &[]).unwrap()))
+}
+
+#[test]
+fn every_recorded_release_serves_discovery() {
+    assert_eq!(history::recorded().releases.len(), 14);
+    for version in &history::recorded().releases {
+        let reply = cluster(&version.to_string()).send(&Request::get("/apis/apps"));
+        assert_eq!(reply.body["preferredVersion"]["version"], "v1", "{version}");
+    }
+}
+
+#[test]
+fn warn_and_ignore_store_the_same_object_whatever_the_damage() {
+    let manifest = "metadata: {name: till}\nspec:\n  containers:\n  - name: a\n    image: till:2\n    ports: [{containerPort: 80}]\n    resources: {limits: {cpu: 1}}\n";
+    let (mut random, mut cluster) = (Rng::with_seed(4), cluster("1.34"));
+    let mut accepted = 0;
+    for _ in 0..1500 {
+        let mut damaged = manifest.to_string();
+        damaged.insert_str(random.usize(..manifest.len()), &text(&mut random));
+        let [warned, ignored] = ["Warn", "Ignore"].map(|mode| {
+            let url = format!("/api/v1/namespaces/default/pods?dryRun=All&fieldValidation={mode}");
+            cluster.send(&Request {
+                method: "POST",
+                body: Body::Text { content_type: YAML, text: &damaged },
+                ..Request::get(&url)
+            })
+        });
+        assert_eq!(warned.body, ignored.body, "{damaged}");
+        accepted += usize::from(warned.status == 201);
+    }
+    assert!(accepted > 300, "only {accepted} objects were accepted");
+}
+
+#[test]
+fn deep_nesting_is_refused_rather_than_overflowing_the_stack() {
+    let deep = "[".repeat(100_000);
+    assert!(json::parse(&deep).unwrap_err().own_limit);
+    assert!(yaml::parse_first(&deep).is_err());
+}

@@ -1,0 +1,66 @@
+//! Replays `tests/scenarios/*.yaml`. Each step's `expect` is the part of a real server's reply that matters.
+
+use std::fs;
+use std::rc::Rc;
+
+use kubecompat::engine::document::{Json, yaml};
+use kubecompat::engine::release::Release;
+use kubecompat::scenario::replay;
+use serde_json::Value;
+
+/// Members that are not named may be anything, null means absent, and lists must have the same length.
+fn fits(expected: &Value, actual: &Value) -> bool {
+    match (expected, actual) {
+        (Value::Object(members), Value::Object(_)) => {
+            members.iter().all(|(name, member)| fits(member, &actual[name]))
+        }
+        (Value::Array(items), Value::Array(found)) => {
+            items.len() == found.len() && items.iter().zip(found).all(|(a, b)| fits(a, b))
+        }
+        _ => expected == actual,
+    }
+}
+
+fn replay_file(name: &str) {
+    let text = fs::read_to_string(format!("tests/scenarios/{name}.yaml")).unwrap();
+    let mut releases = |version: &str| {
+        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).map(Rc::new)
+    };
+    for document in yaml::parse_all(&text).unwrap() {
+        let scenario = document.root.to_value();
+        let replies = replay::run(&serde_json::from_value(scenario.clone()).unwrap(), &mut releases).unwrap();
+        for (index, (step, reply)) in scenario.items("steps").iter().zip(replies).enumerate() {
+            assert!(
+                fits(&step["expect"], &reply),
+                "{}, step {index}: expected {}, got {reply}",
+                scenario["name"],
+                step["expect"]
+            );
+        }
+    }
+}
+
+#[test]
+fn flags() {
+    replay_file("flags");
+}
+
+#[test]
+fn decoding() {
+    replay_file("decoding");
+}
+
+#[test]
+fn gates() {
+    replay_file("gates");
+}
+
+#[test]
+fn conversion() {
+    replay_file("conversion");
+}
+
+#[test]
+fn writes() {
+    replay_file("writes");
+}

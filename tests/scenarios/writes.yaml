@@ -1,0 +1,89 @@
+name: the life of a Deployment
+release: "1.34"
+steps:
+- method: POST
+  path: /apis/apps/v1/namespaces/default/deployments
+  body:
+    metadata: {name: till}
+    spec:
+      selector: {matchLabels: {app: till}}
+      template: {metadata: {labels: {app: till}}, spec: {containers: [{name: a, image: "till:2"}]}}
+    status: {replicas: 9}
+  expect: {status: 201, body: {metadata: {generation: 1}, spec: {replicas: 1}, status: {replicas: null}}}
+- method: PATCH
+  path: &till /apis/apps/v1/namespaces/default/deployments/till
+  contentType: application/merge-patch+json
+  body: {spec: {replicas: 3}}
+  expect: {status: 200, body: {metadata: {generation: 2}, spec: {replicas: 3}}}
+- {method: PUT, path: *till, bodyFrom: 0, expect: {status: 409, body: {reason: Conflict}}}
+- method: PATCH
+  path: /apis/apps/v1/namespaces/default/deployments/till/status
+  contentType: application/json-patch+json
+  body: [{op: add, path: /status/replicas, value: 2}, {op: replace, path: /spec/replicas, value: 7}]
+  expect: {body: {metadata: {generation: 2}, spec: {replicas: 3}, status: {replicas: 2}}}
+- method: PATCH
+  path: *till
+  contentType: application/merge-patch+json
+  body: {spec: {selector: {matchLabels: {tier: front}}, template: {metadata: {labels: {tier: front}}}}}
+  expect: {status: 422, body: {details: {causes: [{field: spec.selector, reason: FieldValueInvalid}]}}}
+- {method: DELETE, path: *till, expect: {status: 200, body: {kind: Status, status: Success}}}
+- {method: GET, path: *till, expect: {status: 404, body: {message: deployments.apps "till" not found}}}
+---
+name: a dry run lets through a node port that a create refuses
+release: "1.34"
+steps:
+- method: POST
+  path: /api/v1/namespaces/default/services?dryRun=All
+  body: &service {metadata: {name: till}, spec: {type: NodePort, ports: [{port: 80, nodePort: 8080}]}}
+  expect: {status: 201}
+- method: POST
+  path: /api/v1/namespaces/default/services
+  body: *service
+  expect:
+    body:
+      message: 'Service "till" is invalid: spec.ports[0].nodePort: Invalid value: 8080: provided port is not in the valid range. The range of valid ports is 30000-32767'
+---
+name: an empty struct is a change to a pod
+release: "1.34"
+steps:
+- method: POST
+  path: /api/v1/namespaces/default/pods
+  body: {metadata: {name: till}, spec: {containers: [{name: a, image: "till:2"}]}}
+  expect: {status: 201}
+- method: PUT
+  path: /api/v1/namespaces/default/pods/till
+  body: {metadata: {name: till}, spec: {nodeSelector: {}, containers: [{name: a, image: "till:3", args: []}]}}
+  expect: {status: 200}
+- method: PUT
+  path: /api/v1/namespaces/default/pods/till
+  body: {metadata: {name: till}, spec: {containers: [{name: a, image: "till:3", securityContext: {}}]}}
+  expect: {status: 422, body: {details: {causes: [{field: spec, reason: FieldValueForbidden}]}}}
+---
+name: a mount of an invalid volume is not found
+release: "1.29"
+steps:
+- method: POST
+  path: /api/v1/namespaces/default/pods?dryRun=All
+  body:
+    metadata: {name: till}
+    spec:
+      containers: [{name: a, image: till, volumeMounts: [{name: menu, mountPath: /menu}]}]
+      volumes: [{name: menu, configMap: {}}]
+  expect:
+    body:
+      message: 'Pod "till" is invalid: [spec.volumes[0].configMap.name: Required value, spec.containers[0].volumeMounts[0].name: Not found: "menu"]'
+---
+name: only an AppArmor annotation draws the warning, not the field
+release: "1.31"
+steps:
+- method: POST
+  path: /api/v1/namespaces/default/pods?dryRun=All
+  body:
+    metadata: {name: till, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}}
+    spec:
+      containers:
+      - {name: a, image: till}
+      - {name: b, image: till, securityContext: {appArmorProfile: {type: RuntimeDefault}}}
+  expect:
+    warnings: ['metadata.annotations[container.apparmor.security.beta.kubernetes.io/a]: deprecated since v1.30; use the "appArmorProfile" field instead']
+    body: {spec: {containers: [{securityContext: {appArmorProfile: {type: Unconfined}}}, {name: b}]}}
