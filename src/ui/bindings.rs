@@ -6,23 +6,6 @@ use web_sys::Element;
 
 #[wasm_bindgen(raw_module = "./bindings.js")]
 extern "C" {
-    #[wasm_bindgen(catch, js_name = loadDraft)]
-    pub fn load_draft() -> Result<Option<String>, JsValue>;
-    #[wasm_bindgen(catch, js_name = saveDraft)]
-    pub fn save_draft(draft: &str) -> Result<(), JsValue>;
-
-    pub type Subscription;
-    #[wasm_bindgen(method)]
-    pub fn cancel(this: &Subscription);
-
-    #[wasm_bindgen(js_name = isNarrow)]
-    pub fn is_narrow() -> bool;
-    #[wasm_bindgen(js_name = onWidthChange)]
-    pub fn on_width_change(listener: &JsValue) -> Subscription;
-
-    pub fn fragment() -> String;
-    #[wasm_bindgen(js_name = onFragmentChange)]
-    pub fn on_fragment_change(listener: &JsValue) -> Subscription;
     #[wasm_bindgen(js_name = showFragment)]
     pub fn show_fragment(fragment: &str) -> String;
 

@@ -32,6 +32,8 @@ pub const ALWAYS: Behavior = since(0);
 
 // Flags
 pub const RUNTIME_CONFIG_BY_RESOURCE: Behavior = since(24);
+pub const FLOW_CONTROL_V1BETA2: Behavior = since(23);
+pub const FLOW_CONTROL_V1: Behavior = since(29);
 pub const GATES_BY_COMPONENT: Behavior = since(31);
 pub const COMPATIBILITY_FOLLOWS_EMULATION: Behavior = since(33);
 pub const REFUSES_LATER_APIS: Behavior = since(33);

@@ -12,6 +12,7 @@ pub struct ServerFlags {
     pub runtime_config: Vec<String>,
     pub emulation_forward_compatible: bool,
     pub runtime_config_forward_compatible: bool,
+    pub priority_and_fairness_off: bool,
     pub service_cidrs: Vec<String>,
     pub node_ports: Option<(i64, i64)>,
     /// The flags that do not touch what is modelled.
@@ -73,6 +74,7 @@ impl ServerFlags {
             "runtime-config-emulation-forward-compatible" => {
                 self.runtime_config_forward_compatible = parse_bool(value)?
             }
+            "enable-priority-and-fairness" => self.priority_and_fairness_off = !parse_bool(value)?,
             "service-cluster-ip-range" => self.service_cidrs = parts.collect(),
             "service-node-port-range" => {
                 let range = value

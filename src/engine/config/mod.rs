@@ -37,7 +37,9 @@ impl Config {
         let (flags, complaint) = ServerFlags::parse(&release, arguments);
         complaint.map_or(Ok(()), Err)?;
         let emulated = flags.emulated_version()?.unwrap_or(release.version);
-        let gates = Gates::new(Rc::clone(&release), emulated, &flags.feature_gates)?;
+        // Below the oldest version the gates' states are not recorded, and the server refuses anyway.
+        let oldest = release.emulates.first().copied().unwrap_or(release.version);
+        let gates = Gates::new(Rc::clone(&release), emulated.max(oldest), &flags.feature_gates)?;
         let runtime_config = RuntimeConfig::parse(&flags.runtime_config);
 
         let mut errors = version_errors(&release, emulated);
@@ -46,6 +48,9 @@ impl Config {
         }
         if flags.runtime_config_forward_compatible && emulated == release.version {
             errors.push(same_version_error("RuntimeConfigEmulationForwardCompatible"));
+        }
+        if !flags.priority_and_fairness_off && gates.is_on("APIPriorityAndFairness") {
+            errors.extend(runtime_config.flow_control_conflict(release.version));
         }
         errors.extend(runtime_config.unknown_groups(&release));
         errors.extend(gates.unmet_dependencies());

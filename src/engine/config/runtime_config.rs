@@ -57,6 +57,25 @@ impl RuntimeConfig {
         (!unknown.is_empty()).then(|| format!("unknown api groups {}", unknown.join(",")))
     }
 
+    /// Priority and fairness needs the version of its API that its controller uses.
+    pub fn flow_control_conflict(&self, binary: Version) -> Option<String> {
+        let is_stable = behavior::FLOW_CONTROL_V1.holds_in(binary);
+        let version = match () {
+            () if is_stable => "v1",
+            () if behavior::FLOW_CONTROL_V1BETA2.holds_in(binary) => "v1beta2",
+            () => "v1beta1",
+        };
+        let own = format!("flowcontrol.apiserver.k8s.io/{version}");
+        let keys = [own.as_str(), if is_stable { "api/ga" } else { "api/beta" }, "api/all"];
+        let (key, value) = keys.into_iter().find_map(|key| {
+            Some((key, self.0.get(key).filter(|value| *value == "true" || *value == "false")?))
+        })?;
+        let gate = if is_stable { "" } else { " and --feature-gates=APIPriorityAndFairness=true" };
+        (value == "false").then(|| {
+            format!("--runtime-config={key}=false conflicts with --enable-priority-and-fairness=true{gate}")
+        })
+    }
+
     pub fn check_values(&self, release: &Release) -> Result<(), String> {
         for (key, _) in BY_LEVEL {
             if let Some(value) = self.0.get(key).filter(|value| *value != "true" && *value != "false") {

@@ -1,18 +1,42 @@
 //! Storage, the address bar and the size of the screen.
 
+use gloo::events::EventListener;
+use gloo::utils::window;
+use wasm_bindgen::JsValue;
+use web_sys::{MediaQueryList, Storage};
 use yew::prelude::*;
 
 use crate::ui::app::Store;
-use crate::ui::bindings::{self, listener};
+use crate::ui::bindings;
 use crate::ui::model::{Action, Notice, State, draft};
+
+const DRAFT_KEY: &str = "kubecompat.draft";
+
+/// gloo's `LocalStorage` panics where storage is blocked.
+fn storage() -> Result<Storage, JsValue> {
+    window().local_storage()?.ok_or(JsValue::NULL)
+}
+
+fn fragment() -> String {
+    window().location().hash().unwrap_or_default().trim_start_matches('#').into()
+}
+
+/// The breakpoint of the style sheets.
+fn narrow_screen() -> Option<MediaQueryList> {
+    window().match_media("(max-width: 860px)").ok().flatten()
+}
+
+fn is_narrow() -> bool {
+    narrow_screen().is_some_and(|query| query.matches())
+}
 
 /// The saved draft or the example, with any link in the address opened over it.
 pub fn first_state() -> State {
-    let mut state = match bindings::load_draft() {
+    let mut state = match storage().and_then(|storage| storage.get_item(DRAFT_KEY)) {
         Ok(saved) => State::restored(saved.as_deref()),
         Err(_) => State { notices: vec![Notice::DraftNotSaved], ..State::default() },
     };
-    state.apply(Action::OpenLink(bindings::fragment()));
+    state.apply(Action::OpenLink(fragment()));
     state
 }
 
@@ -26,7 +50,8 @@ pub fn use_draft(store: &Store) {
         let Some(scenario) = edited else { return };
         // A reload would open the link again, over these changes.
         bindings::show_fragment("");
-        let saved = draft::encode(scenario).is_ok_and(|draft| bindings::save_draft(&draft).is_ok());
+        let saved = draft::encode(scenario)
+            .is_ok_and(|draft| storage().and_then(|storage| storage.set_item(DRAFT_KEY, &draft)).is_ok());
         match (failing.replace(!saved), saved) {
             (false, false) => dispatcher.dispatch(Action::Notify(Notice::DraftNotSaved)),
             (true, true) => dispatcher.dispatch(Action::Dismiss(Notice::DraftNotSaved)),
@@ -40,20 +65,22 @@ pub fn use_draft(store: &Store) {
 pub fn use_links(store: &Store) {
     let dispatcher = store.dispatcher();
     use_effect_with((), move |()| {
-        let open = listener(move |()| dispatcher.dispatch(Action::OpenLink(bindings::fragment())));
-        let subscription = bindings::on_fragment_change(&open);
-        move || subscription.cancel()
+        let listener = EventListener::new(&window(), "hashchange", move |_| {
+            dispatcher.dispatch(Action::OpenLink(fragment()))
+        });
+        move || drop(listener)
     });
 }
 
 /// Whether the screen has room for only one pane.
 #[hook]
 pub fn use_narrow() -> bool {
-    let narrow = use_state(bindings::is_narrow);
+    let narrow = use_state(is_narrow);
     let setter = narrow.setter();
     use_effect_with((), move |()| {
-        let subscription = bindings::on_width_change(&listener(move |()| setter.set(bindings::is_narrow())));
-        move || subscription.cancel()
+        let listener = narrow_screen()
+            .map(|query| EventListener::new(&query, "change", move |_| setter.set(is_narrow())));
+        move || drop(listener)
     });
     *narrow
 }
