@@ -34,6 +34,7 @@ pub const ALWAYS: Behavior = since(0);
 pub const RUNTIME_CONFIG_BY_RESOURCE: Behavior = since(24);
 pub const FLOW_CONTROL_V1BETA2: Behavior = since(23);
 pub const FLOW_CONTROL_V1: Behavior = since(29);
+pub const PEER_PROXY_NEEDS_STORAGE_VERSIONS: Behavior = before(33);
 pub const GATES_BY_COMPONENT: Behavior = since(31);
 pub const COMPATIBILITY_FOLLOWS_EMULATION: Behavior = since(33);
 pub const REFUSES_LATER_APIS: Behavior = since(33);
@@ -43,7 +44,6 @@ pub const WARNS_OF_ALPHA_UNDER_EMULATION: Behavior = since(33);
 pub const VERSION_SHOWS_EMULATION: Behavior = since(33);
 pub const AGGREGATED_DISCOVERY_V2: Behavior = since(30);
 pub const OPENAPI_INDEX_IS_A_LIST: Behavior = before(24);
-pub const OPENAPI_HIDES_DISABLED_PARAMETERS: Behavior = since(24);
 pub const OMITS_UNSET_TIMESTAMP: Behavior = since(34);
 
 // Requests
@@ -53,6 +53,7 @@ pub const FIELD_VALIDATION_PARAMETER: Behavior = since(23);
 /// Its type errors quote the parser's buffer, which is not modelled.
 pub const JSONITER_DECODER: Behavior = before(23);
 pub const MANAGED_FIELDS_ON_EVERY_OBJECT: Behavior = since(18);
+pub const DELETE_RETURNS_ITS_REVISION: Behavior = since(27);
 pub const WARNINGS: Behavior = since(19);
 
 // Defaults and server-set fields
@@ -141,6 +142,7 @@ pub const SERVICE_CHECKS_REWORKED: Behavior = since(23);
 pub const INGRESS_ERRORS_BY_VERSION: Behavior = before(22);
 pub const TLS_HOSTS_INDEXED: Behavior = since(19);
 pub const RANGE_ERROR_NAMES_IP: Behavior = since(23);
+pub const PORT_NAME_ASKS_FOR_A_LETTER: Behavior = since(24);
 
 // Warnings
 pub const POD_WARNINGS: Behavior = since(22);

@@ -3,19 +3,32 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::behavior;
+use super::behavior::{self, Behavior};
 use crate::engine::meta::Version;
 use crate::engine::meta::text::{aggregate, parse_bool};
 use crate::engine::release::{GateSpec, Release, Stage, history};
 
 const ALL_OF_A_STAGE: [(&str, Stage); 2] = [("AllAlpha", Stage::Alpha), ("AllBeta", Stage::Beta)];
 
-/// A gate, one that it needs, and the server's refusal.
-const DEPENDENCIES: [(&str, &str, &str); 1] = [(
-    "UnknownVersionInteroperabilityProxy",
-    "StorageVersionAPI",
-    "UnknownVersionInteroperabilityProxy feature requires StorageVersionAPI feature flag to be enabled",
-)];
+/// A gate, one that it needs, the servers that check, and their refusal.
+const DEPENDENCIES: [(&str, &str, Behavior, &str); 5] = [
+    (
+        "ServiceAccountTokenNodeBinding",
+        "ServiceAccountTokenNodeBindingValidation",
+        behavior::ALWAYS,
+        "the \"{gate}\" feature gate can only be enabled if the \"{needed}\" feature gate is also enabled",
+    ),
+    (
+        "UnknownVersionInteroperabilityProxy",
+        "StorageVersionAPI",
+        behavior::PEER_PROXY_NEEDS_STORAGE_VERSIONS,
+        "{gate} feature requires {needed} feature flag to be enabled",
+    ),
+    ("AuthorizeNodeWithSelectors", "AuthorizeWithSelectors", behavior::ALWAYS, REQUIRES),
+    ("PodCertificateRequest", "AuthorizeNodeWithSelectors", behavior::ALWAYS, REQUIRES),
+    ("DRAControlPlaneController", "DynamicResourceAllocation", behavior::ALWAYS, REQUIRES),
+];
+const REQUIRES: &str = "{gate} feature requires {needed} feature to be enabled";
 
 /// Gates that were once on by default, and were removed with their feature.
 const WITHDRAWN: [&str; 1] = ["DynamicKubeletConfig"];
@@ -91,10 +104,10 @@ impl Gates {
     }
 
     pub(super) fn unmet_dependencies(&self) -> impl Iterator<Item = String> {
-        DEPENDENCIES
-            .iter()
-            .filter(|(gate, needed, _)| self.is_on(gate) && !self.is_on(needed))
-            .map(|(.., refusal)| (*refusal).into())
+        let checked =
+            DEPENDENCIES.iter().filter(|(_, _, behavior, _)| behavior.holds_in(self.release.version));
+        let unmet = checked.filter(|(gate, needed, ..)| self.is_on(gate) && !self.is_on(needed));
+        unmet.map(|(gate, needed, _, refusal)| refusal.replace("{gate}", gate).replace("{needed}", needed))
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {

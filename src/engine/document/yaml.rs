@@ -104,6 +104,11 @@ impl<'a> Reader<'a> {
 
     fn document(&mut self) -> Result<Option<Document>, SyntaxError> {
         while let Some(event) = self.next()? {
+            if let (Event::DocumentStart { version: Some(version), .. }, span, _) = &event
+                && (version.major, version.minor) != (1, 1)
+            {
+                return Err(SyntaxError::new("the server reads only YAML 1.1", *span));
+            }
             // Bytes add up over a whole file, and nodes over a document.
             (self.total.nodes, self.aliased.nodes) = (0, 0);
             if let Some(root) = self.node(event, 0)? {

@@ -144,6 +144,11 @@ impl<'a> Decoder<'a> {
                     Value::Null
                 }
             }),
+            (Shape::Bytes, Content::List(nodes)) => {
+                let bytes: Option<Vec<u8>> =
+                    nodes.iter().map(|node| node.to_value().as_u64()?.try_into().ok()).collect();
+                bytes.map(|bytes| BASE64.encode(bytes).into())
+            }
             (Shape::List(item), Content::List(nodes)) => {
                 let mut items = if let Value::Array(earlier) = target.take() { earlier } else { Vec::new() };
                 items.resize(nodes.len(), Value::Null);

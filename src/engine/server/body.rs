@@ -97,7 +97,7 @@ pub fn check_size(bytes: usize) -> Result<(), Status> {
     Ok(())
 }
 
-pub fn unsupported_media_type(accepted: &str) -> Status {
+fn unsupported_media_type(accepted: &str) -> Status {
     Status::new(
         415,
         "UnsupportedMediaType",

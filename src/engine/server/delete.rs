@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::body::{self, Options};
 use super::route::Target;
 use super::{Reply, Request, Server, convert};
+use crate::engine::config::behavior;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::strategy;
 use crate::engine::meta::Status;
@@ -46,7 +47,9 @@ impl Server<'_> {
         }
         if !lingers && !dry_run {
             self.store.remove(&key);
-            record.revision = self.store.revision();
+            if self.config.has(behavior::DELETE_RETURNS_ITS_REVISION) {
+                record.revision = self.store.revision();
+            }
         }
         if lingers || strategy::delete_returns_object(self.config, &target.gvk) {
             return Ok((200, self.present(target, &record)?));

@@ -68,8 +68,7 @@ fn describe(config: &Config, api: &Api, resource: &Resource, operation: &Operati
     let own_type = config.release.type_of(&gvk).map_or("", |id| &config.types().get(id).name);
     let type_name =
         |recorded: &Option<String>| recorded.as_ref().map(|name| name.replace("{type}", own_type));
-    let hides_field_validation =
-        !validates_fields(config) && config.has(behavior::OPENAPI_HIDES_DISABLED_PARAMETERS);
+    let hides_field_validation = !validates_fields(config);
     let query =
         operation.query.iter().filter(|(name, _)| !(name == "fieldValidation" && hides_field_validation));
     let mut described = json!({

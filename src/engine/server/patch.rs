@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::body::{self, Options};
 use super::route::Target;
 use super::{Body, Reply, Request, Server};
-use crate::engine::document::{Document, Node, json};
+use crate::engine::document::{Document, Node, SyntaxError, json};
 use crate::engine::meta::text::quote;
 use crate::engine::meta::{Fault, FieldError, Status};
 use crate::engine::schema::decode::decode;
@@ -25,17 +25,16 @@ impl Server<'_> {
             JSON_PATCH | MERGE_PATCH => body::check_size(text.len())?,
             STRATEGIC_MERGE_PATCH => return Err(Status::not_modelled("strategic merge patch")),
             APPLY => return Err(Status::not_modelled("server-side apply")),
-            _ => {
-                return Err(body::unsupported_media_type(
-                    &[JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, APPLY].join(", "),
-                ));
-            }
+            _ => return Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
         }
         let options = Options::read(self.config, request, "PatchOptions")?;
         let mut patched = self.present(target, self.find(target)?)?;
-        let patch = json::parse(text)
-            .map_err(|error| Status::bad_request(format!("error decoding patch: {}", error.message)))?
-            .root;
+        let unreadable = |error: SyntaxError| {
+            let why =
+                if error.span.start == text.len() { "unexpected end of JSON input" } else { &error.message };
+            Status::bad_request(format!("error decoding patch: {why}"))
+        };
+        let patch = json::parse(text).map_err(unreadable)?.root;
         if patch_type == MERGE_PATCH {
             json_patch::merge(&mut patched, &patch.to_value());
         } else {
@@ -52,8 +51,14 @@ impl Server<'_> {
                 vec![FieldError::new(Fault::Invalid, "patch", Some(quote(&patched.to_string())), why)],
             )
         };
-        let decoded =
+        let mut decoded =
             decode(self.config.types(), id, &document.root).map_err(|mismatch| invalid(&mismatch.message))?;
+        if patch_type == MERGE_PATCH {
+            // Keys that the patch repeats are gone from the patched object.
+            let in_patch =
+                decode(self.config.types(), id, &patch).map(|read| read.strays).unwrap_or_default();
+            decoded.strays.splice(..0, in_patch.into_iter().filter(|stray| stray.unknown_in.is_none()));
+        }
         self.validate_fields(&document, &decoded, &options).map_err(|why| invalid(&why))?;
         self.replace(target, decoded.object, &options)
     }

@@ -73,7 +73,9 @@ pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
     }
     if spec.text("type") != "ExternalName" {
         choose_families(&mut spec, write.config);
-        if !write.is_dry_run || write.config.has(behavior::DRY_RUN_ALLOCATES) {
+        let had_address = write.old.is_some_and(|old| old.has("spec.clusterIP"));
+        let is_unset_again = had_address && !spec.has("clusterIP");
+        if !is_unset_again && (!write.is_dry_run || write.config.has(behavior::DRY_RUN_ALLOCATES)) {
             allocate_addresses(&mut spec, write);
         }
     }
@@ -92,7 +94,7 @@ fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
     type Need<'a> = &'a dyn Fn(&Value) -> bool;
     let dependents: [(&[&str], Need, bool); 5] = [
         (&["clusterIP", "clusterIPs"], &has_address, keeps),
-        (&["ipFamilies", "ipFamilyPolicy"], &has_address, true),
+        (&["ipFamilies", "ipFamilyPolicy"], &has_address, keeps),
         (&["healthCheckNodePort"], &needs_health_check, keeps),
         (&["allocateLoadBalancerNodePorts", "loadBalancerClass"], &is_balancer, false),
         (&["externalTrafficPolicy"], &is_accessible, false),

@@ -107,7 +107,12 @@ fn address(spec: &At, write: &Write) {
     };
     say_what_is_assumed(spec);
     if write.config.has(behavior::SERVICE_CLUSTER_IPS) {
-        spec.get("clusterIPs").invalid(&format!("failed to allocate IP {wanted}: {why}"));
+        let opening = spec.either(
+            behavior::SERVICE_CHECKS_REWORKED,
+            format!("failed to allocate IP {wanted}: "),
+            format!("failed to allocated ip:{wanted} with error:"),
+        );
+        spec.get("clusterIPs").invalid(&(opening + &why));
     } else {
         spec.get("clusterIP").invalid(&why);
     }

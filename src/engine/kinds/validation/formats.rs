@@ -156,12 +156,17 @@ pub fn path_segment(text: &str, _: &Config) -> Vec<String> {
         .collect()
 }
 
-pub fn port_name(text: &str, _: &Config) -> Vec<String> {
+pub fn port_name(text: &str, config: &Config) -> Vec<String> {
+    let wanted = if config.has(behavior::PORT_NAME_ASKS_FOR_A_LETTER) {
+        "letter (a-z)"
+    } else {
+        "letter or number (a-z, 0-9)"
+    };
     let fits = !text.is_empty() && text.chars().all(|c| is_lower_alphanumeric(c) || c == '-');
     complaints([
         (text.len() <= 15, &|| too_long(15)),
         (fits, &|| "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)".into()),
-        (text.chars().any(|c| c.is_ascii_lowercase()), &|| "must contain at least one letter (a-z)".into()),
+        (text.chars().any(|c| c.is_ascii_lowercase()), &|| format!("must contain at least one {wanted}")),
         (!text.contains("--"), &|| "must not contain consecutive hyphens".into()),
         (text.trim_matches('-') == text, &|| "must not begin or end with a hyphen".into()),
     ])
