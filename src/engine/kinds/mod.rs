@@ -14,6 +14,7 @@ mod flowcontrol;
 pub mod gated;
 mod networking;
 mod policy;
+pub mod promotion;
 mod rbac;
 mod resource;
 mod storage;
