@@ -2,9 +2,11 @@
 
 mod access;
 pub mod diff;
+pub mod edit;
 pub mod emit;
 pub mod json;
 mod node;
+pub mod outline;
 pub mod patch;
 mod scalar;
 pub mod yaml;
