@@ -97,6 +97,22 @@ impl<'a> Positions<'a> {
         )
     }
 
+    /// The byte offset of a position in code units. One within a character is that character's.
+    pub fn offset_of(&self, position: usize) -> usize {
+        let line = self.lines.partition_point(|(_, start)| *start <= position);
+        let (bytes, mut units) = self.lines.get(line - 1).copied().unwrap_or_default();
+        let mut characters = self.text.get(bytes..).unwrap_or_default().char_indices();
+        let reached = characters.find(|(_, character)| {
+            units += character.len_utf16();
+            units > position
+        });
+        reached.map_or(self.text.len(), |(at, _)| bytes + at)
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         let (line, from) = self.of(span.start);
         Location { from, to: self.of(span.end).1.max(from), line }

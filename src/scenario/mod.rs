@@ -1,6 +1,8 @@
 //! The one input, a scenario, and the reports that answer it.
 
+mod descriptions;
 mod flags;
+pub mod hint;
 mod manifest;
 mod playground;
 pub mod question;

@@ -129,8 +129,45 @@ pub struct ObjectPanel {
     /// The API versions that it can be read as.
     pub versions: Vec<String>,
     pub readings: Vec<Reading>,
+    pub annotations: Vec<AnnotationNote>,
     /// The checks that did not run.
     pub not_modelled: Vec<String>,
+}
+
+/// What comes of an annotation that has become a field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AnnotationNote {
+    pub key: String,
+    pub location: Location,
+    pub standing: AnnotationStanding,
+    /// Who reads it, or why nobody does, and what stands in for it.
+    pub message: String,
+    /// Its level, and how long that level is supported.
+    pub support: String,
+    pub rewrite: Option<Rewrite>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AnnotationStanding {
+    Honoured,
+    Ignored,
+    InConflict,
+}
+
+/// A change to the manifest's text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewrite {
+    /// Such as "Rewrite as storageClassName".
+    pub label: String,
+    /// In order, and all by positions in the manifest that was asked about.
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TextEdit {
+    pub from: usize,
+    pub to: usize,
+    pub insert: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -242,13 +279,31 @@ pub struct SchemaRow {
     pub required: bool,
     /// The values of an enum.
     pub values: Vec<String>,
+    pub description: Option<Description>,
     pub expandable: bool,
     pub expanded: bool,
+    pub stage: Option<StageNote>,
     pub inert: Option<InertNote>,
     /// The prober could not tell whether the field is gated.
     pub unverified: bool,
     /// How many inert fields lie below.
     pub inert_below: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub text: String,
+    /// Where the text is from, if not from this release and API version.
+    pub source: Option<String>,
+}
+
+/// The stage of a gated field, which may be behind that of its API version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StageNote {
+    /// "pre-alpha", "alpha", "beta", "GA" or "deprecated".
+    pub name: String,
+    /// Names the gate.
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,21 +1,28 @@
 //! Answers the page's questions: runs the scenario, and builds the view models.
 
+mod annotations;
 mod discovery;
+mod fields;
+mod hints;
 mod object;
 mod schema;
 mod server;
 mod stages;
 mod submission;
+mod suggestion;
 mod wording;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use fields::Catalog;
 use submission::Submission;
 
+use super::descriptions::Descriptions;
+use super::hint::{Hint, HintQuestion, Wanted};
 use super::manifest::{self, Positions};
 use super::question::{PanelQuery, Question};
-use super::report::{Panel, Problem, Report, Severity};
+use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
 use super::{Flags, Scenario};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
@@ -26,6 +33,7 @@ pub struct Playground {
     releases: BTreeMap<String, Rc<Release>>,
     /// The last start, since most questions differ only in the manifest.
     started: Option<Start>,
+    descriptions: Option<Rc<Descriptions>>,
 }
 
 struct Start {
@@ -45,6 +53,26 @@ impl Playground {
         Ok(())
     }
 
+    /// Until this is called, answers lack descriptions and nothing else.
+    pub fn load_descriptions(&mut self, json: &str) -> Result<(), String> {
+        self.descriptions = Some(Rc::new(Descriptions::parse(json)?));
+        Ok(())
+    }
+
+    /// `None` if there is nothing to say, the release is not loaded, or the server does not start.
+    pub fn hint(&mut self, question: &HintQuestion) -> Option<Hint> {
+        let config = Rc::clone(self.start(&question.scenario)?.outcome.as_ref().ok()?);
+        let catalog = Catalog { config: &config, descriptions: self.descriptions.as_deref() };
+        let positions = Positions::new(&question.scenario.manifest);
+        let offset = positions.offset_of(question.offset);
+        let (span, entries) = match question.wanted {
+            Wanted::Completion => hints::complete(catalog, positions.text(), offset)?,
+            Wanted::Hover => hints::hover(catalog, positions.text(), offset)?,
+        };
+        let location = positions.locate(span);
+        (!entries.is_empty()).then_some(Hint { from: location.from, to: location.to, entries })
+    }
+
     fn start(&mut self, scenario: &Scenario) -> Option<&Start> {
         let release = self.releases.get(&scenario.release)?;
         self.started.take_if(|start| !Rc::ptr_eq(&start.release, release) || start.flags != scenario.flags);
@@ -58,6 +86,7 @@ impl Playground {
     /// `None` if the scenario's release is not loaded.
     pub fn answer(&mut self, question: &Question) -> Option<Report> {
         let scenario = &question.scenario;
+        let descriptions = self.descriptions.clone();
         let start = self.start(scenario)?;
         let positions = Positions::new(&scenario.manifest);
         let parsed = manifest::objects(&scenario.manifest);
@@ -93,13 +122,21 @@ impl Playground {
             PanelQuery::Object(query) => {
                 let index = query.object.min(submissions.len().saturating_sub(1));
                 submissions.get(index).map(|submission| {
-                    Panel::Object(object::panel(submission, index, query, &mut cluster, &positions))
+                    Panel::Object(ObjectPanel {
+                        annotations: annotations::notes(submission, &documents, index, &positions),
+                        ..object::panel(submission, index, query, &mut cluster, &positions)
+                    })
                 })
             }
             PanelQuery::Discovery => Some(Panel::Discovery(discovery::panel(config))),
             PanelQuery::Schema(query) => {
-                schema::panel(config, query, report.objects.first().map(|object| object.api_version.as_str()))
-                    .map(Panel::Schema)
+                let catalog = Catalog { config, descriptions: descriptions.as_deref() };
+                schema::panel(
+                    catalog,
+                    query,
+                    report.objects.first().map(|object| object.api_version.as_str()),
+                )
+                .map(Panel::Schema)
             }
             PanelQuery::Raw(query) => Some(Panel::Raw(discovery::raw(config, &mut cluster, query))),
         };

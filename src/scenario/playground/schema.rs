@@ -1,21 +1,16 @@
 //! The OpenAPI panel: the visible rows of a group version's tree of fields.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::wording;
-use crate::engine::config::Config;
-use crate::engine::document::Json;
-use crate::engine::kinds::gated;
-use crate::engine::release::gated::GateRule;
-use crate::engine::schema::{Field, Shape, TypeGraph, TypeId};
+use super::fields::{self, Catalog, Gating};
+use crate::engine::schema::{Field, Shape, TypeId};
 use crate::engine::server::openapi;
 use crate::scenario::question::SchemaQuery;
-use crate::scenario::report::{InertNote, SchemaPanel, SchemaRow};
+use crate::scenario::report::{SchemaPanel, SchemaRow};
 
 const MAX_MATCHES: usize = 300;
 
 /// `fallback` is the API version to show if the query names none that is served.
-pub fn panel(config: &Config, query: &SchemaQuery, fallback: Option<&str>) -> Option<SchemaPanel> {
+pub fn panel(catalog: Catalog, query: &SchemaQuery, fallback: Option<&str>) -> Option<SchemaPanel> {
+    let config = catalog.config;
     let find = |wanted: Option<&str>| {
         config.served_apis().find(|api| Some(api.group_version.to_string().as_str()) == wanted)
     };
@@ -24,22 +19,16 @@ pub fn panel(config: &Config, query: &SchemaQuery, fallback: Option<&str>) -> Op
         .or_else(|| config.served_apis().next())?;
     let search = query.search.trim().to_lowercase();
     let mut tree = Tree {
-        config,
+        catalog,
         query,
         search,
-        inert: BTreeMap::new(),
-        unverified: BTreeSet::new(),
+        gating: Gating::default(),
         rows: Vec::new(),
         matches: 0,
         ancestors: Vec::new(),
     };
     for (kind, id) in openapi::served_kinds(config, api) {
-        let gvk = api.group_version.with_kind(kind);
-        let in_tree = |path: &String| format!("{kind}.{}", path.replace("[]", ""));
-        tree.inert = gated::inert_fields(config, &gvk)
-            .flat_map(|field| field.paths.iter().map(move |path| (in_tree(path), field.rule)))
-            .collect();
-        tree.unverified = gated::unverified(config, &gvk).iter().map(in_tree).collect();
+        tree.gating = Gating::of(config, &api.group_version.with_kind(kind));
         tree.visit(kind, kind, &Shape::Named(id), None, false);
     }
     let not_published = (!openapi::is_published(config) || !api.published).then(|| {
@@ -59,12 +48,11 @@ pub fn panel(config: &Config, query: &SchemaQuery, fallback: Option<&str>) -> Op
 }
 
 struct Tree<'a> {
-    config: &'a Config,
+    catalog: Catalog<'a>,
     query: &'a SchemaQuery,
     search: String,
     /// Of the kind being walked.
-    inert: BTreeMap<String, &'a GateRule>,
-    unverified: BTreeSet<String>,
+    gating: Gating<'a>,
     rows: Vec<SchemaRow>,
     matches: usize,
     ancestors: Vec<TypeId>,
@@ -73,7 +61,7 @@ struct Tree<'a> {
 impl Tree<'_> {
     /// `was_opened` says that the reader opened the parent, whose fields then show whatever the filter.
     fn visit(&mut self, path: &str, name: &str, shape: &Shape, owner: Option<TypeId>, was_opened: bool) {
-        let graph = self.config.types();
+        let graph = self.catalog.config.types();
         let is_filtering = self.query.inert_only || !self.search.is_empty();
         let is_match = is_filtering && self.passes_filter(path, name);
         self.matches += usize::from(is_match);
@@ -111,52 +99,37 @@ impl Tree<'_> {
             }
             None => name.to_lowercase().contains(&self.search),
         };
-        is_found && (!self.query.inert_only || self.inert.contains_key(path))
+        is_found && (!self.query.inert_only || self.gating.inert_at(within_kind(path)).is_some())
     }
 
     fn row(&self, path: &str, name: &str, shape: &Shape, owner: Option<TypeId>) -> SchemaRow {
-        let (config, graph) = (self.config, self.config.types());
-        let published = owner.and_then(|id| graph.get(id).schema_patch.as_ref());
-        let property = published.and_then(|schema| schema.at("properties").get(name));
-        let below = format!("{path}.");
+        let (config, graph, inner_path) =
+            (self.catalog.config, self.catalog.config.types(), within_kind(path));
+        let description = match owner {
+            Some(owner) => {
+                graph.get(owner).field(name).and_then(|field| self.catalog.describe_field(owner, field))
+            }
+            None => graph.struct_within(shape).and_then(|kind| self.catalog.describe_type(kind)),
+        };
         SchemaRow {
             path: path.into(),
             depth: 0,
             name: name.into(),
-            type_name: type_name(graph, shape),
-            required: published
-                .is_some_and(|schema| schema.texts("required").any(|required| required == name)),
-            values: property
-                .into_iter()
-                .flat_map(|property| property.texts("enum"))
-                .map(String::from)
-                .collect(),
+            type_name: fields::type_name(graph, shape),
+            required: owner.is_some_and(|owner| fields::is_required(graph, owner, name)),
+            values: owner.map(|owner| fields::enum_values(graph, owner, name)).unwrap_or_default(),
+            description,
             expandable: false,
             expanded: false,
-            inert: self.inert.get(path).map(|rule| InertNote {
-                outcome: rule.outcome.name().into(),
-                reason: wording::inert(config, rule),
-                remedy: wording::remedy(config, &rule.gates, None),
-            }),
-            unverified: self.unverified.contains(path),
-            inert_below: self
-                .inert
-                .range(below.clone()..)
-                .take_while(|(other, _)| other.starts_with(&below))
-                .count(),
+            stage: self.gating.stage_at(config, inner_path),
+            inert: self.gating.inert_at(inner_path).map(|rule| fields::inert_note(config, rule)),
+            unverified: self.gating.is_unverified(inner_path),
+            inert_below: self.gating.inert_below(inner_path),
         }
     }
 }
 
-pub fn type_name(graph: &TypeGraph, shape: &Shape) -> String {
-    match graph.resolve(shape) {
-        Shape::Bool => "boolean".into(),
-        Shape::Int32 | Shape::Int64 => "integer".into(),
-        Shape::Float => "number".into(),
-        Shape::String | Shape::Pointer(_) => "string".into(),
-        Shape::Bytes => "base64".into(),
-        Shape::List(item) => format!("[]{}", type_name(graph, item)),
-        Shape::Map(entry) => format!("map[string]{}", type_name(graph, entry)),
-        Shape::Named(id) => graph.get(*id).short_name().into(),
-    }
+/// A row's path without the kind that it starts with.
+fn within_kind(path: &str) -> &str {
+    path.split_once('.').map_or("", |(_, rest)| rest)
 }

@@ -1,7 +1,7 @@
 //! One object of the manifest: where it is sent, what the server says, and what to underline.
 
 use super::stages::{self, Change};
-use super::wording;
+use super::{suggestion, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::{Content, Document, Node, Span};
@@ -181,8 +181,7 @@ impl<'a> Submission<'a> {
     }
 
     pub fn suggestion(&self, exchange: &Exchange, stray: &Stray) -> String {
-        let root = self.config.release.type_of(&exchange.gvk);
-        root.and_then(|root| wording::suggestion(self.config.types(), root, stray))
+        suggestion::for_stray(self.config, &exchange.gvk, &self.document.root, stray)
             .map(|hint| format!("; {hint}"))
             .unwrap_or_default()
     }

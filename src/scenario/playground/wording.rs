@@ -1,16 +1,18 @@
 //! Why a field is inert or a resource is not served, in words, and the flags that would change it.
 
 use crate::engine::config::{Config, Unserved};
+use crate::engine::kinds;
 use crate::engine::meta::text::nearest;
 use crate::engine::meta::{GroupVersion, Gvk};
 use crate::engine::release::gated::{GateRule, Inert};
-use crate::engine::release::{Resource, history};
-use crate::engine::schema::decode::Stray;
-use crate::engine::schema::{TypeGraph, TypeId};
-use crate::engine::{kinds, meta};
+use crate::engine::release::{Resource, Stage, history};
 use crate::scenario::report::Remedy;
 
-fn gate_is_off(config: &Config, name: &str) -> String {
+pub fn stage(stage: Stage) -> String {
+    if stage == Stage::GA { "GA".into() } else { format!("{stage:?}").to_lowercase() }
+}
+
+pub fn gate_is_off(config: &Config, name: &str) -> String {
     let at = config.emulated;
     let state = match config.gates.spec(name) {
         Some(spec) if spec.default => return format!("the gate {name} is turned off by --feature-gates"),
@@ -113,39 +115,4 @@ pub fn served_versions<'a>(config: &'a Config, gvk: &Gvk) -> Vec<(&'a GroupVersi
         Some((&api.group_version, config.served(&api.group_version).find(is_it)?))
     };
     config.served_apis().filter_map(serving).collect()
-}
-
-/// What an unknown field was probably meant to be: another spelling, or the same field at another level.
-pub fn suggestion(graph: &TypeGraph, root: TypeId, stray: &Stray) -> Option<String> {
-    let owner = graph.get(stray.unknown_in?);
-    let names: Vec<&str> = stray.path.fields().collect();
-    let (name, parents) = names.split_last()?;
-    let respelt = || {
-        nearest(name, owner.fields().iter().map(|field| field.name.as_str()))
-            .map(|field| format!("did you mean {field}?"))
-    };
-    let outdented = || {
-        let ancestors = (0..parents.len()).rev().filter_map(|length| parents.get(..length));
-        let mut fitting = ancestors
-            .filter(|ancestor| graph.field_at(root, &[ancestor, &[*name][..]].concat().join(".")).is_some());
-        fitting.next().map(|ancestor| match ancestor {
-            [] => "it belongs at the top level, indented less".to_string(),
-            _ => format!("it belongs under {}, indented less", ancestor.join(".")),
-        })
-    };
-    let indented = || {
-        let has_it = |field: &&crate::engine::schema::Field| {
-            graph.struct_within(&field.shape).is_some_and(|id| graph.get(id).field(name).is_some())
-        };
-        let holder = owner.fields().iter().filter(|field| field.name != "status").find(has_it)?;
-        Some(format!(
-            "it belongs under {}, indented more",
-            meta::Path::parse(&parents.join(".")).field(&holder.name)
-        ))
-    };
-    let is_misspelt_slightly = owner
-        .fields()
-        .iter()
-        .any(|field| field.name.eq_ignore_ascii_case(name) || field.name.strip_suffix('s') == Some(name));
-    if is_misspelt_slightly { respelt() } else { indented().or_else(outdented).or_else(respelt) }
 }

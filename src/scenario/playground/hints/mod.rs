@@ -1,0 +1,30 @@
+//! Completion and hover. They go by the text's outline, so they work on a manifest that does not parse.
+
+mod completion;
+mod place;
+
+pub use completion::complete;
+use place::Place;
+
+use super::fields::Catalog;
+use crate::engine::document::Span;
+use crate::engine::document::outline::{Outline, Role};
+use crate::scenario::hint::HintEntry;
+
+/// Tells of the field whose name is at `offset`, or of the kind that an object names there.
+pub fn hover(catalog: Catalog, text: &str, offset: usize) -> Option<(Span, Vec<HintEntry>)> {
+    let outline = Outline::scan(text);
+    let place = Place::find(catalog, &outline, offset)?;
+    let name = outline.text_of(&place.word);
+    let entry = match place.word.role {
+        Role::Key => place.field_entry(place.fields().find(|field| field.name == name)?)?,
+        Role::Value if place.path == "kind" && !place.object.is_generic => HintEntry {
+            label: name.into(),
+            detail: place.object.gvk.group_version.to_string(),
+            description: catalog.describe_type(place.object.root),
+            ..HintEntry::default()
+        },
+        _ => return None,
+    };
+    Some((place.word.span, vec![entry]))
+}
