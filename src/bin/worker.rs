@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use kubecompat::scenario::Playground;
+use kubecompat::scenario::hint::HintQuestion;
 use kubecompat::scenario::question::Question;
 use wasm_bindgen::prelude::*;
 
@@ -14,6 +15,19 @@ thread_local! {
 #[wasm_bindgen]
 pub fn load_release(json: &str) -> Result<(), String> {
     PLAYGROUND.with_borrow_mut(|playground| playground.load_release(json))
+}
+
+/// Takes the text of `descriptions.json`. Answers do without a damaged one.
+#[wasm_bindgen]
+pub fn load_descriptions(json: &str) {
+    PLAYGROUND.with_borrow_mut(|playground| playground.load_descriptions(json)).ok();
+}
+
+/// Takes a `HintQuestion` and returns a `Hint` or `undefined`.
+#[wasm_bindgen]
+pub fn hint(question: JsValue) -> Result<JsValue, JsError> {
+    let question: HintQuestion = serde_wasm_bindgen::from_value(question)?;
+    Ok(serde_wasm_bindgen::to_value(&PLAYGROUND.with_borrow_mut(|playground| playground.hint(&question)))?)
 }
 
 /// Takes a `Question` and returns a `Report`.

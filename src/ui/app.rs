@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::bindings::EngineClient;
 use super::components::{Controls, Dispatch, Notices, Workspace};
 use super::hooks::{first_state, use_draft, use_engine, use_links};
 use super::model::{Action, State};
@@ -22,7 +23,7 @@ impl Reducible for State {
 #[component]
 pub fn App() -> Html {
     let store = use_reducer(first_state);
-    use_engine(&store);
+    let engine = use_engine(&store);
     use_draft(&store);
     use_links(&store);
     let dispatcher = store.dispatcher();
@@ -32,7 +33,9 @@ pub fn App() -> Html {
         <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
             <Controls state={state.clone()} />
             <Notices notices={state.notices.clone()} progress={state.progress.clone()} />
-            <Workspace {state} />
+            <ContextProvider<EngineClient> context={engine}>
+                <Workspace {state} />
+            </ContextProvider<EngineClient>>
         </ContextProvider<Dispatch>>
     }
 }

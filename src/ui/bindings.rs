@@ -15,6 +15,7 @@ extern "C" {
     pub fn download_json(name: &str, text: &str);
     pub fn reveal(element: &Element, block: &str);
 
+    #[derive(Clone, PartialEq)]
     pub type EngineClient;
     #[wasm_bindgen(constructor)]
     pub fn new(notify: &JsValue) -> EngineClient;
@@ -25,7 +26,9 @@ extern "C" {
 
     pub type ManifestEditor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, text: &str, notify: &JsValue) -> ManifestEditor;
+    pub fn new(parent: &Element, text: &str, engine: &EngineClient, notify: &JsValue) -> ManifestEditor;
+    #[wasm_bindgen(method, js_name = applyEdits)]
+    pub fn apply_edits(this: &ManifestEditor, edits: &JsValue);
     #[wasm_bindgen(method, js_name = replaceText)]
     pub fn replace_text(this: &ManifestEditor, text: &str);
     #[wasm_bindgen(method, js_name = setProblems)]

@@ -125,7 +125,7 @@ fn table_row(promotion: &Promotion) -> String {
             Precedence::MustMatch => "refused if they differ".into(),
             Precedence::MustMatchAfter(last) => format!("refused if they differ; up to {last}, always"),
         },
-        promotion.support().split(':').next().unwrap().into(),
+        promotion.support().split(' ').nth(1).unwrap().into(),
         promotion.deprecated_in.map_or("no".into(), |version| version.to_string()),
     ];
     format!("| {} |\n", cells.join(" | "))

@@ -15,6 +15,10 @@ pub fn run_all() -> Result<()> {
     let browser = browser::find_or_install()?;
 
     step("Rust formatting", cargo().args(["fmt", "--all", "--check"]))?;
+    step(
+        "formatting of the descriptions tool",
+        cargo().args(["fmt", "--check", "--manifest-path", site::DESCRIPTIONS_TOOL]),
+    )?;
     step("JavaScript and CSS lints", npm::command()?.args(["run", "--silent", "lint"]))?;
     step("TypeScript types", npm::command()?.args(["run", "--silent", "types"]))?;
     step("native lints", cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;

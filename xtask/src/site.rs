@@ -1,11 +1,15 @@
 //! Building and serving the page.
 
+use std::fs::{self, File};
 use std::process::Command;
 
 use anyhow::Result;
 
 use crate::process;
 use crate::tools::{WasmTools, npm};
+
+/// A workspace of its own, so that nothing else has to compile k8s-openapi.
+pub const DESCRIPTIONS_TOOL: &str = "xtask/descriptions/Cargo.toml";
 
 #[derive(clap::Args)]
 pub struct ServeOptions {
@@ -35,7 +39,23 @@ pub fn dist() -> Result<()> {
 
 fn trunk(subcommand: &str) -> Result<Command> {
     npm::install()?;
+    write_descriptions()?;
     let mut trunk = WasmTools::find_or_install()?.command("trunk")?;
     trunk.args([subcommand, "--skip-version-check"]);
     Ok(trunk)
+}
+
+/// The tool compiles once, and then runs in a moment. `index.html` copies its output.
+fn write_descriptions() -> Result<()> {
+    let directory = process::root().join("target/descriptions");
+    if !directory.exists() {
+        eprintln!("xtask: compiling k8s-openapi for its descriptions, once");
+        fs::create_dir_all(&directory)?;
+    }
+    process::run(
+        process::command("cargo")
+            .args(["run", "--quiet", "--locked", "--manifest-path", DESCRIPTIONS_TOOL, "--target-dir"])
+            .arg(&directory)
+            .stdout(File::create(directory.join("descriptions.json"))?),
+    )
 }

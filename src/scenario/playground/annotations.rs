@@ -115,7 +115,7 @@ fn successor(config: &Config, usage: &Usage) -> Option<String> {
 fn support(config: &Config, usage: &Usage) -> String {
     let deprecated = usage.promotion.deprecated_in.filter(|version| *version <= config.release.version);
     let since = deprecated.map(|version| format!("Deprecated in {version}. ")).unwrap_or_default();
-    format!("{since}The annotation is {}.", usage.promotion.support())
+    since + usage.promotion.support()
 }
 
 /// Where the field is set and the annotation does not override it, the annotation only goes.

@@ -8,8 +8,8 @@ use yew::prelude::*;
 use super::use_dispatch;
 use crate::scenario::Scenario;
 use crate::scenario::report::{Problem, Remedy};
-use crate::ui::bindings::{ManifestEditor, listener};
-use crate::ui::model::{Action, Jump};
+use crate::ui::bindings::{EngineClient, ManifestEditor, listener};
+use crate::ui::model::{Action, Edits, Jump};
 
 /// Mirrors `EditorEvent` in `www/src/editor/manifest-editor.ts`.
 #[derive(Deserialize)]
@@ -35,6 +35,7 @@ pub struct EditorProps {
     pub scenario: Rc<Scenario>,
     pub replacements: u32,
     pub jump: Option<Jump>,
+    pub edits: Option<Edits>,
     /// `None` while an answer is awaited. Until then the old underlines move with the text.
     pub problems: Option<Rc<Vec<Problem>>>,
 }
@@ -42,13 +43,18 @@ pub struct EditorProps {
 #[component]
 pub fn Editor(props: &EditorProps) -> Html {
     let dispatch = use_dispatch();
+    let engine = use_context::<EngineClient>();
     let host = use_node_ref();
     let editor = use_mut_ref(|| None::<ManifestEditor>);
 
     let (slot, scenario) = (editor.clone(), props.scenario.clone());
     use_effect_with(host.clone(), move |host| {
         let notify = listener(move |event: EditorEvent| dispatch.send(event.into()));
-        slot.replace(host.cast().map(|host| ManifestEditor::new(&host, &scenario.manifest, &notify)));
+        slot.replace(
+            host.cast()
+                .zip(engine)
+                .map(|(host, engine)| ManifestEditor::new(&host, &scenario.manifest, &engine, &notify)),
+        );
         move || slot.take().iter().for_each(ManifestEditor::destroy)
     });
 
@@ -64,6 +70,14 @@ pub fn Editor(props: &EditorProps) -> Html {
         let problems = problems.as_deref().and_then(|problems| serde_wasm_bindgen::to_value(problems).ok());
         if let (Some(editor), Some(problems)) = (&*slot.borrow(), problems) {
             editor.set_problems(&problems);
+        }
+    });
+
+    let slot = editor.clone();
+    use_effect_with(props.edits.clone(), move |edits| {
+        let changes = edits.as_ref().and_then(|edits| serde_wasm_bindgen::to_value(&edits.changes).ok());
+        if let (Some(editor), Some(changes)) = (&*slot.borrow(), changes) {
+            editor.apply_edits(&changes);
         }
     });
 

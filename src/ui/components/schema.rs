@@ -132,6 +132,9 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
                 if row.required {
                     <span class="badge">{"required"}</span>
                 }
+                if let Some(stage) = &row.stage {
+                    <span class="badge accent" title={stage.reason.clone()}>{&stage.name}</span>
+                }
                 if let Some(inert) = &row.inert {
                     <span class="badge inert">{symbol(Tone::Dropped)}{format!("inert: {}", inert.outcome)}</span>
                 }
@@ -143,6 +146,14 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
                 }
                 <FieldLink path={row.path.clone()} {fragment} />
             </div>
+            if let Some(description) = &row.description {
+                <details class="description">
+                    <summary>{&description.text}</summary>
+                    if let Some(source) = &description.source {
+                        <p>{format!("Description from {source}.")}</p>
+                    }
+                </details>
+            }
             if !row.values.is_empty() {
                 <code class="values" title={row.values.join(", ")}>{row.values.join(" | ")}</code>
             }

@@ -50,7 +50,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
             </div>
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!editor_shown}>
                 <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump}
-                    problems={is_current.then(|| results.problems.clone())} />
+                    edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
                 <Problems problems={results.problems.clone()} />
             </section>
             if !narrow {

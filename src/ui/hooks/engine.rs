@@ -37,12 +37,14 @@ impl From<EngineEvent> for Action {
     }
 }
 
+/// Returns the client, which the editor asks for hints.
 #[hook]
-pub fn use_engine(store: &Store) {
+pub fn use_engine(store: &Store) -> EngineClient {
     let dispatcher = store.dispatcher();
     let client = use_memo((), |()| {
         EngineClient::new(&listener(move |event: EngineEvent| dispatcher.dispatch(event.into())))
     });
+    let shared = EngineClient::clone(&client);
     // Nothing is asked until the index says which releases there are.
     let question = store.release().map(|_| store.question());
     use_effect_with((question, store.retries), move |(question, _)| match question {
@@ -53,4 +55,5 @@ pub fn use_engine(store: &Store) {
             }
         }
     });
+    shared
 }

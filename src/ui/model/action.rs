@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::link::{Link, LinkError};
-use super::{DiscoveryOptions, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View, draft};
-use crate::scenario::question::{Question, SchemaQuery};
-use crate::scenario::report::{Location, Remedy, Report};
+use super::{
+    DiscoveryOptions, Edits, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View, draft,
+};
+use crate::scenario::question::{PanelQuery, Question, SchemaQuery};
+use crate::scenario::report::{Location, Remedy, Report, TextEdit};
 use crate::scenario::{Flags, ReleaseEntry, Scenario, Switch, Validation};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub enum Action {
     Turn(Switch, bool),
     SetFlags(Flags),
     ApplyRemedy(Remedy),
+    /// Carries edits from the Object panel.
+    Rewrite(Vec<TextEdit>),
     SetValidation(Validation),
     ResetToExample,
     /// Carries the fragment of the page's address.
@@ -55,6 +59,7 @@ impl State {
             Action::Turn(switch, on) => self.edit().flags.turn(switch, on),
             Action::SetFlags(flags) => self.edit().flags = flags,
             Action::ApplyRemedy(remedy) => self.apply_remedy(&remedy),
+            Action::Rewrite(changes) => self.rewrite(changes),
             Action::SetValidation(mode) => self.edit().validation = mode,
             Action::ResetToExample => self.reset_to_example(),
             Action::OpenLink(fragment) => match Link::parse(&fragment) {
@@ -139,6 +144,20 @@ impl State {
         }
     }
 
+    /// The panel outlives the text that it answers, and its edits would damage any other.
+    fn rewrite(&mut self, changes: Vec<TextEdit>) {
+        let results = &self.results;
+        let is_answered = results.question.as_ref().is_some_and(|asked| {
+            asked.scenario == *self.scenario && matches!(asked.panel, PanelQuery::Object(_))
+        });
+        if is_answered && results.syntax_error.is_none() && results.server.refusal.is_none() {
+            self.object.get_or_insert(results.object_to_open());
+            let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
+            self.edits = Some(Edits { serial, changes });
+            self.editor_in_front = true;
+        }
+    }
+
     fn reset_to_example(&mut self) {
         *self.edit() = draft::example();
         self.replacements = self.replacements.wrapping_add(1);
@@ -210,7 +229,6 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::question::PanelQuery;
 
     fn after(actions: impl IntoIterator<Item = Action>) -> State {
         let entry = |version: &str, emulates: &[&str]| ReleaseEntry {

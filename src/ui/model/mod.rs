@@ -10,4 +10,4 @@ pub mod verdict;
 
 pub use action::Action;
 pub use results::Results;
-pub use state::{DiscoveryOptions, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View};
+pub use state::{DiscoveryOptions, Edits, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View};

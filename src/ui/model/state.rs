@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::link::{Field, Link};
 use super::{Results, draft};
 use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
-use crate::scenario::report::Location;
+use crate::scenario::report::{Location, TextEdit};
 use crate::scenario::{ReleaseEntry, Scenario};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,7 @@ pub struct State {
     /// Counts the times that the manifest was replaced from outside the editor.
     pub replacements: u32,
     pub jump: Option<Jump>,
+    pub edits: Option<Edits>,
     pub releases: Rc<Vec<ReleaseEntry>>,
 
     pub view: View,
@@ -71,6 +72,13 @@ pub struct Jump {
     pub location: Location,
     /// Put the cursor there, and do not just scroll.
     pub with_cursor: bool,
+}
+
+/// A request that the editor change its text. The serial tells it from the same one before an undo.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edits {
+    pub serial: u32,
+    pub changes: Vec<TextEdit>,
 }
 
 /// What the Object view shows below the verdict.
@@ -129,6 +137,7 @@ impl Default for State {
             edited: false,
             replacements: 0,
             jump: None,
+            edits: None,
             releases: Rc::default(),
             view: View::default(),
             editor_in_front: false,

@@ -91,6 +91,11 @@ class Playground {
     await this.editor.press("ControlOrMeta+v");
   }
 
+  /** The editor's text, which must be short enough to be drawn in full. */
+  async text() {
+    return (await this.editor.locator(".cm-line").allTextContents()).join("\n");
+  }
+
   select(name, value) {
     return this.role("combobox", name).selectOption(value);
   }

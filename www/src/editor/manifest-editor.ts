@@ -8,7 +8,9 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
+import type { HintSource } from "../engine/protocol";
 import { commonExtensions } from "./common";
+import { hints } from "./hints";
 
 /** The parts of `Problem` in src/scenario/report.rs that the editor reads. */
 export interface Problem {
@@ -29,13 +31,14 @@ export class ManifestEditor {
   readonly #view: EditorView;
   readonly #notify: (event: EditorEvent) => void;
 
-  constructor(parent: Element, text: string, notify: (event: EditorEvent) => void) {
+  constructor(parent: Element, text: string, engine: HintSource, notify: (event: EditorEvent) => void) {
     this.#notify = notify;
     this.#view = new EditorView({
       parent,
       doc: text,
       extensions: [
         lintGutter(),
+        hints(engine, (remedy) => notify({ RemedyChosen: remedy })),
         commonExtensions("Manifest"),
         yaml(),
         history(),
@@ -54,6 +57,20 @@ export class ManifestEditor {
       annotations: isolateHistory.of("full"),
       effects: EditorView.scrollIntoView(0),
     });
+  }
+
+  /** One undo step. The cursor goes to what was written, or else to where something was removed. */
+  applyEdits(edits: { from: number; to: number; insert: string }[]): void {
+    const changes = this.#view.state.changes(edits);
+    const place = edits.find((edit) => edit.insert !== "") ?? edits[0];
+    const anchor = changes.mapPos(place?.to ?? 0, 1);
+    this.#view.dispatch({
+      changes,
+      selection: { anchor },
+      annotations: isolateHistory.of("full"),
+      effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 60 }),
+    });
+    this.#view.focus();
   }
 
   setProblems(problems: Problem[]): void {

@@ -1,7 +1,18 @@
 // The page's side of the engine: downloads, one request in flight with only the newest queued, and restarts.
+// The editor's hints have a queue of one too, and go only when no report is waiting.
 
 import { type Host, startHost } from "./host";
-import { describe, type Question } from "./protocol";
+import {
+  describe,
+  type Hint,
+  type HintQuestion,
+  type HintSource,
+  type Question,
+  type Reply,
+} from "./protocol";
+
+/** How long a hint waits for the descriptions before it shows without them. */
+const DESCRIPTIONS_PATIENCE_MS = 600;
 
 /** Mirrors `EngineEvent` in src/ui/hooks/engine.rs. */
 export type EngineEvent =
@@ -40,11 +51,19 @@ class Download<T> {
   }
 }
 
-export class EngineClient {
+interface QueuedHint {
+  question: HintQuestion;
+  resolve(hint: Hint | undefined): void;
+}
+
+export class EngineClient implements HintSource {
   readonly #notify: (event: EngineEvent) => void;
   readonly #host = new Download("The engine", startHost);
   readonly #releases = new Map<string, Download<string>>();
+  readonly #descriptions = new Download("The descriptions", () => fetchText("descriptions.json"));
+  #newest: Question | undefined;
   #queued: Question | undefined;
+  #queuedHint: QueuedHint | undefined;
   #busy = false;
 
   constructor(notify: (event: EngineEvent) => void) {
@@ -62,13 +81,46 @@ export class EngineClient {
   }
 
   ask(question: Question): void {
+    this.#newest = question;
     this.#queued = question;
     this.#advance();
   }
 
+  /** The release and the flags are those of the newest question. */
+  async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
+    if (this.#newest === undefined) return undefined;
+    const question = { scenario: { ...this.#newest.scenario, manifest }, offset, wanted };
+    const isDescribed = this.#descriptions.value !== undefined;
+    const hint = await this.#queueHint(question);
+    if (hint === undefined || isDescribed) return hint;
+    const patience = new Promise((resolve) => setTimeout(resolve, DESCRIPTIONS_PATIENCE_MS));
+    await Promise.race([this.#descriptions.start().catch(() => {}), patience]);
+    const isWorthAsking = this.#descriptions.value !== undefined && this.#queuedHint === undefined;
+    return (isWorthAsking && (await this.#queueHint(question))) || hint;
+  }
+
+  #queueHint(question: HintQuestion): Promise<Hint | undefined> {
+    return new Promise((resolve) => {
+      this.#takeHint()?.resolve(undefined);
+      this.#queuedHint = { question, resolve };
+      // A queued question is under way already, and the hint follows its answer.
+      if (this.#queued === undefined) this.#advance();
+    });
+  }
+
+  #takeHint(): QueuedHint | undefined {
+    const hint = this.#queuedHint;
+    this.#queuedHint = undefined;
+    return hint;
+  }
+
   #advance(): void {
     const question = this.#queued;
-    if (question === undefined || this.#busy) return;
+    if (this.#busy) return;
+    if (question === undefined) {
+      void this.#sendHint();
+      return;
+    }
     const release = this.#release(question.scenario.release);
     if (this.#host.value !== undefined && release.value !== undefined) {
       this.#queued = undefined;
@@ -88,31 +140,65 @@ export class EngineClient {
   }
 
   async #send(host: Host, question: Question, release: Download<string>): Promise<void> {
-    const version = question.scenario.release;
-    this.#busy = true;
-    const reply = await host.send({
-      question,
-      release: host.releases.has(version) ? undefined : release.value,
-    });
-    this.#busy = false;
+    const reply = await this.#exchange(host, question);
     switch (reply.type) {
       case "answered":
-        host.releases.add(version);
-        this.#notify({ Answer: [question, reply.report] });
+        this.#notify({ Answer: [question, reply.answer] });
+        if (showsDescriptions(question) && !host.hasDescriptions) this.#askAgainWithDescriptions(question);
         break;
       case "release-refused":
         release.forget();
         this.#notify({ DownloadFailed: `${release.name} arrived damaged (${reply.reason})` });
         break;
       case "crashed":
-        // The same question would stop the new engine too, so it is not sent again unasked.
-        host.stop();
-        this.#host.forget();
-        this.#host.start().catch(() => {});
         this.#notify({ Restarted: reply.reason });
         break;
     }
     this.#advance();
+  }
+
+  /** A failed download leaves the answer as it is, and the next question tries again. */
+  #askAgainWithDescriptions(question: Question): void {
+    this.#descriptions.start().then(
+      () => {
+        if (this.#newest === question) this.ask(question);
+      },
+      () => {},
+    );
+  }
+
+  async #sendHint(): Promise<void> {
+    const hint = this.#takeHint();
+    if (hint === undefined) return;
+    const host = this.#host.value;
+    if (host === undefined || this.#release(hint.question.scenario.release).value === undefined) {
+      hint.resolve(undefined);
+      return;
+    }
+    const reply = await this.#exchange(host, hint.question);
+    hint.resolve(reply.type === "answered" ? (reply.answer as Hint | undefined) : undefined);
+    this.#advance();
+  }
+
+  /** Sends a question with the files that the engine lacks, and replaces an engine that crashes. */
+  async #exchange(host: Host, question: Question | HintQuestion): Promise<Reply> {
+    const version = question.scenario.release;
+    const release = host.releases.has(version) ? undefined : this.#release(version).value;
+    const descriptions = host.hasDescriptions ? undefined : this.#descriptions.value;
+    this.#busy = true;
+    const reply = await host.send({ question, release, descriptions });
+    this.#busy = false;
+    if (reply.type === "answered") {
+      host.releases.add(version);
+      host.hasDescriptions ||= descriptions !== undefined;
+    } else if (reply.type === "crashed") {
+      // The same text would stop the new engine too, so it is not sent again unasked.
+      this.#takeHint()?.resolve(undefined);
+      host.stop();
+      this.#host.forget();
+      this.#host.start().catch(() => {});
+    }
+    return reply;
   }
 
   #release(version: string): Download<string> {
@@ -122,6 +208,10 @@ export class EngineClient {
     this.#releases.set(version, release);
     return release;
   }
+}
+
+function showsDescriptions({ panel }: Question): boolean {
+  return typeof panel === "object" && "Schema" in panel;
 }
 
 async function fetchText(path: string): Promise<string> {

@@ -8,6 +8,7 @@ const PATIENCE_SECONDS = 10;
 export interface Host {
   /** The releases that this engine has loaded. */
   readonly releases: Set<string>;
+  hasDescriptions: boolean;
   /** Takes one request at a time. After a crash the host is of no further use. */
   send(request: Request): Promise<Reply>;
   stop(): void;
@@ -29,6 +30,7 @@ async function startInWorker(): Promise<Host> {
   }
   return {
     releases: new Set(),
+    hasDescriptions: false,
     send: (request) => exchange(worker, request),
     stop: () => worker.terminate(),
   };
@@ -59,5 +61,5 @@ async function startInPage(): Promise<Host> {
   // The timeout lets the page paint the keystroke first.
   const send = (request: Request) =>
     new Promise<Reply>((resolve) => setTimeout(() => resolve(serve(engine, request))));
-  return { releases: new Set(), send, stop: () => {} };
+  return { releases: new Set(), hasDescriptions: false, send, stop: () => {} };
 }

@@ -1,17 +1,56 @@
 // What passes between the page and the engine. Questions and reports are Rust's; this code only carries them.
 
+interface Scenario {
+  release: string;
+  manifest: string;
+}
+
 export interface Question {
-  scenario: { release: string };
+  scenario: Scenario;
+  panel: string | object;
+}
+
+/** Mirrors `HintQuestion` in src/scenario/hint.rs, as the next two types do theirs. */
+export interface HintQuestion {
+  scenario: Scenario;
+  offset: number;
+  wanted: "Completion" | "Hover";
+}
+
+export interface Hint {
+  from: number;
+  to: number;
+  entries: HintEntry[];
+}
+
+export interface HintEntry {
+  label: string;
+  insert: string;
+  leads_on: boolean;
+  detail: string;
+  required: boolean;
+  values: string[];
+  description: { text: string; source: string | undefined } | undefined;
+  stage: { name: string; reason: string } | undefined;
+  inert: { reason: string; remedy: { label: string } | undefined } | undefined;
+  unverified: boolean;
+}
+
+export interface HintSource {
+  /** Never fails: where the engine cannot answer, there is no hint. */
+  hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined>;
 }
 
 export interface Request {
-  question: Question;
+  question: Question | HintQuestion;
   /** The text of the question's release file, if this engine has not had it yet. */
   release: string | undefined;
+  /** The same for the descriptions. */
+  descriptions: string | undefined;
 }
 
 export type Reply =
-  | { type: "answered"; report: unknown }
+  | { type: "answered"; answer: unknown }
   | { type: "release-refused"; reason: string }
   | { type: "crashed"; reason: string };
 
@@ -21,13 +60,19 @@ export type Greeting = { type: "ready" } | { type: "not-started" };
 /** The exports of src/bin/worker.rs. */
 export interface EngineExports {
   load_release(json: string): void;
+  load_descriptions(json: string): void;
   answer(question: Question): unknown;
+  hint(question: HintQuestion): unknown;
 }
 
-export function serve(engine: EngineExports, { question, release }: Request): Reply {
+export function serve(engine: EngineExports, { question, release, descriptions }: Request): Reply {
   try {
     if (release !== undefined) engine.load_release(release);
-    return { type: "answered", report: engine.answer(question) };
+    if (descriptions !== undefined) engine.load_descriptions(descriptions);
+    return {
+      type: "answered",
+      answer: "wanted" in question ? engine.hint(question) : engine.answer(question),
+    };
   } catch (error) {
     // A release that cannot be read is thrown as a string, a panic as an Error.
     return typeof error === "string"

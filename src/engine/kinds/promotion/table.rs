@@ -62,9 +62,9 @@ impl Promotion {
     /// How long the deprecation policy keeps an annotation of this level working once it is deprecated.
     pub fn support(&self) -> &'static str {
         match self.level() {
-            Level::Alpha => "alpha: may go in any release",
-            Level::Beta => "beta: kept for 9 months or 3 releases after deprecation, whichever is longer",
-            Level::Stable => "GA: kept as long as its API version",
+            Level::Alpha => "An alpha annotation may go in any release.",
+            Level::Beta => "A beta annotation outlives its deprecation by at least 9 months and 3 releases.",
+            Level::Stable => "A GA annotation stays as long as its API version.",
         }
     }
 }

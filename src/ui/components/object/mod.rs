@@ -1,5 +1,6 @@
 //! The Object view: what the server does with one object of the manifest.
 
+mod annotations;
 mod diff;
 mod readings;
 mod stages;
@@ -35,6 +36,7 @@ pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
                 <ObjectList objects={results.objects.clone()} selected={panel.object} />
             }
             {messages(results, panel)}
+            {annotations::list(&panel.annotations, &dispatch)}
             {result(panel, &state.object_focus, &dispatch)}
             if !panel.not_modelled.is_empty() {
                 <p class="not-modelled"><strong>{"Not modelled: "}</strong>{panel.not_modelled.join(" · ")}</p>
