@@ -35,7 +35,7 @@ pub struct Unsent {
     outcome: Outcome,
     pub message: String,
     key: &'static str,
-    remedy: Option<Remedy>,
+    remedy: Option<Box<Remedy>>,
 }
 
 impl Unsent {
@@ -98,7 +98,7 @@ fn find_resource<'a>(config: &'a Config, root: &Node) -> Result<(Gvk, &'a Resour
     };
     let (stop, key) = if why.ends_with('?') { ("", "kind") } else { (".", "apiVersion") };
     Err(Unsent {
-        remedy,
+        remedy: remedy.map(Box::new),
         ..Unsent::new("Not served", key, format!("{gvk} is not served: {why}{stop}{instead}"))
     })
 }
@@ -163,7 +163,12 @@ impl<'a> Submission<'a> {
             Err(unsent) => {
                 let severity =
                     if unsent.outcome == Outcome::Unknown { Severity::Warning } else { Severity::Error };
-                vec![(severity, unsent.message.clone(), self.span_of(unsent.key), unsent.remedy.clone())]
+                vec![(
+                    severity,
+                    unsent.message.clone(),
+                    self.span_of(unsent.key),
+                    unsent.remedy.as_deref().cloned(),
+                )]
             }
         };
         let problem = |(severity, message, span, remedy)| Problem {
