@@ -90,6 +90,8 @@ fn topology_annotations_depend_on_release_gate_and_value() {
     expect("1.25", &mode, Ignored, "before 1.27", None);
     expect("1.30", &mode, Honoured, "ServiceTrafficDistribution is off", None);
     expect("1.31", &mode, Honoured, "route differently", Some("Rewrite as trafficDistribution"));
+    let both = object("Service", TOPOLOGY_MODE, "trafficDistribution: PreferClose");
+    expect("1.31", &both, InConflict, "the annotation wins", REMOVE);
     expect("1.31", &mode.replace("Auto", "Disabled"), Ignored, "switches nothing on", None);
 }
 

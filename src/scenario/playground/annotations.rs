@@ -130,7 +130,8 @@ fn rewrite(
     if !usage.promotion.has_field(config) {
         return None;
     }
-    let overrides = matches!(usage.standing, Standing::Conflict(Conflict::AnnotationWins));
+    let overrides = matches!(usage.standing, Standing::Conflict(Conflict::AnnotationWins))
+        && usage.field_value != usage.meaning;
     let target = (usage.field_value.is_none() || overrides).then_some((field, meaning));
     let edits = edit::move_entry(positions.text(), &documents.get(index)?.root, &usage.annotation, target)?;
 

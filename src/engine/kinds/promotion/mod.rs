@@ -173,7 +173,7 @@ impl Holder<'_> {
 
     fn standing(&self, promotion: &Promotion, meaning: Option<&Value>, field: Option<&Value>) -> Standing {
         let Some(meaning) = meaning else { return Standing::Ignored(Unread::Value) };
-        let differs = field.is_some_and(|field| field != meaning);
+        let differs = field.is_some_and(|field| field != meaning || !promotion.is_exact);
         // The API server checks that the two agree even where nothing reads the annotation any more.
         match (promotion.when_both, promotion.readers_in(self.config)) {
             (Precedence::MustMatchAfter(last), _)

@@ -23,6 +23,8 @@ pub struct Promotion {
     pub deprecated_in: Option<Version>,
     /// The field's value for an annotation's; `None` for one that switches nothing on.
     pub translate: fn(&str) -> Option<Value>,
+    /// Whether that value does the same as the annotation, and not only something like it.
+    pub is_exact: bool,
     pub caveat: Option<&'static str>,
 }
 
@@ -96,6 +98,7 @@ const SECCOMP: Promotion = Promotion {
     when_both: Precedence::MustMatch,
     deprecated_in: release(19),
     translate: |text| profile(text, SECCOMP_FIELD),
+    is_exact: true,
     caveat: None,
 };
 
@@ -112,6 +115,7 @@ const TOPOLOGY_MODE: Promotion = Promotion {
     when_both: Precedence::AnnotationWins,
     deprecated_in: None,
     translate: |text| matches!(text, "Auto" | "auto").then(|| "PreferClose".into()),
+    is_exact: false,
     caveat: Some(
         "The two route differently: Auto shares endpoints among zones by their CPU, \
          and PreferClose keeps traffic in its zone whenever that has an endpoint.",
@@ -129,6 +133,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         when_both: Precedence::AnnotationWins,
         deprecated_in: release(11),
         translate: |text| parse_bool(text).ok().map(Value::Bool),
+        is_exact: true,
         caveat: Some("EndpointSlices have only ever followed the field."),
     },
     SECCOMP,
@@ -146,6 +151,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         when_both: Precedence::MustMatch,
         deprecated_in: release(30),
         translate: |text| profile(text, APPARMOR_FIELD),
+        is_exact: true,
         caveat: None,
     },
     Promotion {
@@ -158,6 +164,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         when_both: Precedence::MustMatchAfter(Version::kube(25)),
         deprecated_in: release(18),
         translate: |text| (!text.is_empty()).then(|| text.into()),
+        is_exact: true,
         caveat: Some("The field names an IngressClass object, which has to exist."),
     },
     Promotion {
@@ -170,6 +177,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         when_both: Precedence::AnnotationWins,
         deprecated_in: release(8),
         translate: |text| Some(text.into()),
+        is_exact: true,
         caveat: None,
     },
     Promotion {
