@@ -92,7 +92,7 @@ pub const STATEFUL_SET_NAME_IS_A_LABEL: Behavior = since(27);
 pub const SELECTOR_VALUES_CHECKED: Behavior = since(26);
 pub const NODE_SELECTOR_VALUES_CHECKED: Behavior = since(33);
 pub const HOST_PORTS_CHECKED_IN_PODS_ONLY: Behavior = since(28);
-pub const NO_RESIZE_POLICY_IN_INIT_CONTAINERS: Behavior = since(27);
+pub const NO_RESIZE_POLICY_IN_INIT_CONTAINERS: Behavior = between(27, 33);
 pub const PROBE_GRACE_PERIOD_POSITIVE: Behavior = since(22);
 pub const HOST_IPS_FIELD: Behavior = since(28);
 pub const HUGE_PAGES_ARE_WHOLE: Behavior = since(22);
@@ -142,7 +142,10 @@ pub const SERVICE_CHECKS_REWORKED: Behavior = since(23);
 pub const INGRESS_ERRORS_BY_VERSION: Behavior = before(22);
 pub const TLS_HOSTS_INDEXED: Behavior = since(19);
 pub const RANGE_ERROR_NAMES_IP: Behavior = since(23);
-pub const PORT_NAME_ASKS_FOR_A_LETTER: Behavior = since(24);
+pub const PORT_NAME_ASKS_FOR_A_LETTER: Behavior = since(25);
+pub const CRON_ERRORS_IN_LOWER_CASE: Behavior = since(22);
+pub const HOST_USERS_IN_JSON_SPELLING: Behavior = since(34);
+pub const ALLOCATION_ERROR_REWORDED: Behavior = since(22);
 
 // Warnings
 pub const POD_WARNINGS: Behavior = since(22);
@@ -172,3 +175,5 @@ pub const WARNS_OF_MOUNTABLE_SECRETS: Behavior = since(32);
 pub const WARNS_OF_EMPTY_PROJECTIONS: Behavior = since(32);
 pub const PLUGIN_REMOVALS_ARE_DATED: Behavior = since(26);
 pub const CONTROLLER_WARNINGS_START_AT_SPEC: Behavior = since(27);
+pub const WARNS_OF_NODE_FIELDS: Behavior = since(29);
+pub const WARNS_OF_LABELS_IN_CLASSES: Behavior = since(27);

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::apps::default_from_template;
 use super::{Constant, Family, Write};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
@@ -25,7 +26,12 @@ impl Family for Batch {
                 value.set_default("failedJobsHistoryLimit", 1);
             }
             // A CronJob's template holds a JobSpec too, and gets none of these.
-            "Job" => value.at_mut("spec").into_iter().for_each(|spec| default_job(spec, config)),
+            "Job" => {
+                value.at_mut("spec").into_iter().for_each(|spec| default_job(spec, config));
+                if value.has("spec.selector") {
+                    default_from_template(value, "metadata.labels");
+                }
+            }
             "PodFailurePolicyOnPodConditionsPattern"
                 if config.has(behavior::CRONJOB_FAILURE_POLICY_DEFAULTED) =>
             {
@@ -40,7 +46,12 @@ impl Family for Batch {
             return Ok(());
         }
         if write.is_create() && !job.is_true("spec.manualSelector") {
+            // Upstream defaults the Job's labels to the very map of its template, so the generated ones show in both.
+            let shares_labels = job.has("spec.template.metadata.labels");
             generate_selector(job, write.config);
+            if shares_labels {
+                default_from_template(job, "metadata.labels");
+            }
             (write.explain)(job, "the server generates a Job's selector and the labels that it matches");
         }
         if write.is_create()
@@ -50,9 +61,6 @@ impl Family for Batch {
             job.set_entry("metadata.annotations", "batch.kubernetes.io/job-tracking", "");
             (write.explain)(job, "marks a Job whose pods are tracked with finalizers");
         }
-        // Upstream does this as a default, but shares one map, so the generated labels show in both places.
-        super::apps::default_from_template(job, "metadata.labels");
-        (write.explain)(job, "a Job without labels takes those of its pod template");
         Ok(())
     }
 }

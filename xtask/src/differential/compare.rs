@@ -85,6 +85,9 @@ fn gist(message: &str) -> String {
         .next()
         .and_then(|path| path.split('[').next_back()?.rsplit('.').next())
         .unwrap_or_default();
+    if message.contains(", error found in #") {
+        return "a type error in the older decoder's words".into();
+    }
     let words = message.rsplit(": ").next().unwrap_or_default().split('"').step_by(2).flat_map(str::chars);
     field.chars().chain(words).filter(|c| c.is_alphabetic()).take(50).collect()
 }

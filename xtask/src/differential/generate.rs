@@ -13,7 +13,7 @@ use crate::record::prober::samples::Samples;
 use crate::record::server::may_store;
 
 /// What people write, rightly or wrongly, in one field or another.
-const TEXTS: [&str; 31] = [
+const TEXTS: [&str; 32] = [
     "",
     "a",
     "b",
@@ -43,6 +43,7 @@ const TEXTS: [&str; 31] = [
     "0 3 * * *",
     "metadata.name",
     "nginx:1.27",
+    "beta.kubernetes.io/os",
     "https://example.com",
     "a-name-that-goes-on-and-on-for-more-than-the-sixty-three-characters-allowed",
 ];
@@ -114,7 +115,7 @@ impl<'a> Generator<'a> {
                     "Pod" => 40,
                     "Deployment" | "Service" => 16,
                     kind if is_validated(kind) => 6,
-                    _ => 1,
+                    _ => 3,
                 };
                 seeds.extend(std::iter::repeat_n(
                     (id, Case { gvk, collection, stored: None, object }),
@@ -168,7 +169,12 @@ impl<'a> Generator<'a> {
         if fields.is_empty() || !value.is_object() {
             return;
         }
-        let stays_within = !present.is_empty() && self.random.u8(..10) < if is_root { 8 } else { 5 };
+        // Most of what people write in a pod is in its containers.
+        let favourite =
+            present.iter().find(|field| field.name == "containers").filter(|_| self.random.bool());
+        let present = favourite.map_or(present.clone(), |field| vec![*field]);
+        let stays_within =
+            !present.is_empty() && self.random.u8(..10) < if is_root || present.len() == 1 { 8 } else { 5 };
         let field = self.pick(if stays_within { &present } else { &fields });
         let mut member = value.remove(&field.name);
         if member.is_null() || (!is_damage && self.types.struct_within(&field.shape).is_none()) {

@@ -34,8 +34,11 @@ pub fn validate(service: &At, write: &Write) {
 pub fn cluster_ips(spec: &At) {
     let list = spec.get("clusterIPs");
     let first = list.items("").first();
-    list.when(first.is_some() && !spec.has("clusterIP"))
-        .invalid("must be empty when `clusterIP` is not specified");
+    list.when(first.is_some() && !spec.has("clusterIP")).invalid(spec.either(
+        behavior::SERVICE_CHECKS_REWORKED,
+        "must be empty when `clusterIP` is not specified",
+        "must be empty when clusterIP is empty",
+    ));
     list.when(spec.has("clusterIP") && first.is_some_and(|first| first != spec.at("clusterIP")))
         .invalid("first value must match `clusterIP`");
     let mut families = BTreeSet::new();
@@ -108,7 +111,7 @@ fn address(spec: &At, write: &Write) {
     say_what_is_assumed(spec);
     if write.config.has(behavior::SERVICE_CLUSTER_IPS) {
         let opening = spec.either(
-            behavior::SERVICE_CHECKS_REWORKED,
+            behavior::ALLOCATION_ERROR_REWORDED,
             format!("failed to allocate IP {wanted}: "),
             format!("failed to allocated ip:{wanted} with error:"),
         );

@@ -117,9 +117,10 @@ fn specification(spec: &At) {
             .number_must(|count| count <= completions, "must be less than or equal to completions");
         success_policy(&spec.get("successPolicy").optional());
     } else {
-        ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"]
-            .iter()
-            .for_each(|field| spec.get(field).optional().invalid(NEEDS_INDEXED));
+        let is_mode_known = matches!(spec.text("completionMode"), "" | "NonIndexed");
+        for field in ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"] {
+            spec.get(field).optional().when(is_mode_known).invalid(NEEDS_INDEXED);
+        }
     }
     let has_failure_policy = spec.has("podFailurePolicy");
     spec.each("podFailurePolicy.rules").for_each(|rule| failure_rule(&rule, spec));

@@ -1,6 +1,7 @@
 //! The server's verdict on a prepared object: its errors, its warnings, and the checks that are not modelled.
 
 mod access;
+mod advice;
 mod allocation;
 mod autoscaler;
 mod configuration;
@@ -80,7 +81,10 @@ pub fn review(object: &Value, write: &Write) -> Review {
     match validator(write.kind()) {
         _ if write.is_status => root.not_modelled("validation of status"),
         Some(validate) => validate(&root, write),
-        None => root.not_modelled(&format!("validation of {} beyond its schema and metadata", write.kind())),
+        None => {
+            root.not_modelled(&format!("validation of {} beyond its schema and metadata", write.kind()));
+            advice::warn(&root, write);
+        }
     }
     if root.error_count() == 0 {
         metadata::validate_for_storage(&root.get("metadata"), write);

@@ -18,7 +18,11 @@ const FIELDS: [(i64, i64, &[&str]); 5] =
 pub fn validate(spec: &At, write: &Write) {
     let schedule = spec.get("schedule").required();
     if let Err(why) = parse(schedule.str()) {
-        schedule.invalid(&why);
+        schedule.invalid(&spec.either(
+            behavior::CRON_ERRORS_IN_LOWER_CASE,
+            why.clone(),
+            in_older_words(&why),
+        ));
     }
     let is_new = write.old.is_none_or(|old| !old.text("spec.schedule").contains("TZ"));
     match schedule.str().contains("TZ") {
@@ -30,6 +34,15 @@ pub fn validate(spec: &At, write: &Write) {
         false => {}
     }
     time_zone(&spec.get("timeZone").optional());
+}
+
+fn in_older_words(why: &str) -> String {
+    let (initial, rest) = why.split_at_checked(1).unwrap_or_default();
+    let unbracketed = rest
+        .strip_suffix(']')
+        .filter(|_| why.starts_with("expected"))
+        .map(|open| open.replacen(": [", ": ", 1));
+    initial.to_uppercase() + unbracketed.as_deref().unwrap_or(rest)
 }
 
 fn time_zone(zone: &At) {

@@ -149,8 +149,13 @@ fn load_balancer(spec: &At) {
 
 fn traffic(spec: &At) {
     let (policy, config) = (spec.get("externalTrafficPolicy").optional(), spec.config());
+    if !config.has(behavior::SERVICE_CHECKS_REWORKED) {
+        policy
+            .when(!matches!(policy.str(), "Cluster" | "Local"))
+            .invalid("ExternalTrafficPolicy must be empty, Cluster or Local");
+    }
     if is_externally_accessible(spec.value, config) {
-        policy.one_of(&["Cluster", "Local"]);
+        policy.since(behavior::SERVICE_CHECKS_REWORKED).one_of(&["Cluster", "Local"]);
     } else if config.has(behavior::TRAFFIC_POLICY_FOR_EXTERNAL_IPS) {
         policy.invalid("may only be set for externally-accessible services");
     } else {
@@ -161,9 +166,11 @@ fn traffic(spec: &At) {
         ));
     }
     let health_check = spec.get("healthCheckNodePort").optional();
-    health_check
-        .when(!needs_health_check(spec.value))
-        .invalid("may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'");
+    health_check.when(!needs_health_check(spec.value)).invalid(spec.either(
+        behavior::SERVICE_CHECKS_REWORKED,
+        "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'",
+        "HealthCheckNodePort can only be set on LoadBalancer service with ExternalTrafficPolicy=Local",
+    ));
     health_check.when(needs_health_check(spec.value)).port_number();
     spec.get("internalTrafficPolicy").optional().one_of(&["Cluster", "Local"]);
     let distributions: &[&str] = if config.is_on("PreferSameTrafficDistribution") {

@@ -119,7 +119,7 @@ pub fn specification(spec: &At) {
             .any(|field| source.at(field) != spec.at("dataSourceRef").at(field))
     {
         spec.invalid_as(
-            source.either(behavior::VALUES_AS_JSON, "{}".into(), source.to_string()),
+            source.either(behavior::VALUES_AS_JSON, "{}".into(), "field.Path{}".to_string()),
             "must match dataSourceRef",
         );
     }

@@ -27,6 +27,10 @@ pub fn all(spec: &At, volumes: &Volumes) {
         common(&container, spec, volumes, &mut names);
         host_ports([container].into_iter());
         restart_policy(&container, true);
+        let resizing = container.get("resizePolicy").when(!container.lacks("resizePolicy"));
+        resizing
+            .since(behavior::NO_RESIZE_POLICY_IN_INIT_CONTAINERS)
+            .invalid("must not be set for init containers");
         if container.text("restartPolicy") == "Always" {
             running(&container, spec);
         } else {
@@ -87,10 +91,6 @@ fn runs_to_completion(container: &At) {
             field.invalid("must not be set for init containers");
         }
     }
-    let policy = container.get("resizePolicy").when(!container.lacks("resizePolicy"));
-    policy
-        .since(behavior::NO_RESIZE_POLICY_IN_INIT_CONTAINERS)
-        .invalid("must not be set for init containers");
 }
 
 fn restart_policy(container: &At, is_init: bool) {
@@ -100,7 +100,7 @@ fn restart_policy(container: &At, is_init: bool) {
         return policy.optional().when(!is_init).forbidden("may not be set for non-init containers");
     }
     policy.optional().one_of(&["Always", "Never", "OnFailure"]);
-    if container.lacks("restartPolicyRules") {
+    if container.lacks("restartPolicyRules") || (is_init && !policy.is_set()) {
         return;
     }
     policy.required_because("must specify restartPolicy when restart rules are used");

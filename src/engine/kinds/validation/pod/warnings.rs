@@ -65,6 +65,7 @@ pub fn of_pod(pod: &At) {
         }
         repeated_variables(&container);
     }
+    ["memory", "ephemeral-storage"].iter().for_each(|name| fractional_bytes(&spec.get("overhead").key(name)));
     repeated_ports(&spec);
     let grace_period = spec.get("terminationGracePeriodSeconds");
     grace_period
