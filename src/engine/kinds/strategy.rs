@@ -29,6 +29,7 @@ pub fn generation_follows(config: &Config, kind: &str) -> Option<&'static [&'sta
         | "MutatingAdmissionPolicyBinding"
         | "NetworkPolicy"
         | "PodDisruptionBudget"
+        | "PodPreset"
         | "PriorityLevelConfiguration"
         | "ReplicaSet"
         | "ReplicationController"

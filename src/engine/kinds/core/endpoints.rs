@@ -20,6 +20,10 @@ pub fn prepare(endpoints: &mut Value, write: &Write) {
             let mut addresses = subset.items(list).to_vec();
             addresses.sort_by(|a, b| a.text("ip").cmp(b.text("ip")));
             addresses.dedup();
+            // An address that is listed both ways counts as not ready.
+            addresses.retain(|address| {
+                list != "addresses" || !subset.items("notReadyAddresses").contains(address)
+            });
             sorted.set(list, addresses);
         }
         let merged = by_addresses.entry(sorted.to_string()).or_insert(sorted);

@@ -194,6 +194,8 @@ fn prepare_claim(claim: &mut Value, write: &Write) {
         (source.text("apiGroup"), source.text("kind")),
         ("", "PersistentVolumeClaim") | ("snapshot.storage.k8s.io", "VolumeSnapshot")
     );
+    let is_classic =
+        is_classic && (source.lacks("apiGroup") || write.config.is_on("VolumeSnapshotDataSource"));
     let in_use = write.old.is_some_and(|old| old.has("spec.dataSource") || old.has("spec.dataSourceRef"));
     // Before `dataSourceRef` existed, the gate let any kind stand in `dataSource` itself.
     let has_reference = write

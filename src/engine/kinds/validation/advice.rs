@@ -11,6 +11,10 @@ pub fn warn(object: &At, write: &Write) {
             let spec = object.get("spec").since(behavior::WARNS_OF_NODE_FIELDS);
             spec.get("externalID").optional().warn("this field is deprecated, and is unused by Kubernetes");
         }
+        "EndpointSlice" => {
+            let address_type = object.get("addressType").since(behavior::WARNS_OF_FQDN_ENDPOINTS);
+            address_type.when(address_type.str() == "FQDN").warn("FQDN endpoints are deprecated");
+        }
         "RuntimeClass" => {
             for (label, place) in object.each_entry("scheduling.nodeSelector") {
                 warn_of_label(&place.unindexed(), label);

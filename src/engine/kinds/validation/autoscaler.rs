@@ -61,6 +61,8 @@ fn metric(metric: &At) {
     );
     metric.get("type").required_because("must specify a metric source type");
     let named = metric.get("type").one_of(supported).str();
+    // The server makes this check twice.
+    metric.get("type").one_of(supported);
     let mut present = SOURCES.iter().filter(|(_, field)| metric.has(field));
     if let Some((_, field)) = present.next() {
         source(field, &metric.get(field));

@@ -80,7 +80,13 @@ fn registry_credentials(entry: &At) {
         (Err(_), Some(first)) if !b"{[\"-0123456789tfn".contains(first) => {
             format!("invalid character '{}' looking for beginning of value", first.escape_ascii())
         }
-        (Err(error), _) => error.to_string(),
+        (Err(error), _) => match (error.line(), bytes.get(error.column().saturating_sub(1))) {
+            (1, Some(found)) if error.to_string().starts_with("key must be") => format!(
+                "invalid character '{}' looking for beginning of object key string",
+                char::from(*found)
+            ),
+            _ => error.to_string(),
+        },
     };
     entry.optional().invalid_as("\"<secret contents redacted>\"", &why);
 }

@@ -39,12 +39,7 @@ pub fn validate(metadata: &At, write: &Write) {
         let is_checked_whole = write.is_create()
             || !matches!(
                 write.kind(),
-                "CronJob"
-                    | "Deployment"
-                    | "Ingress"
-                    | "NetworkPolicy"
-                    | "ReplicaSet"
-                    | "ReplicationController"
+                "CronJob" | "Deployment" | "Ingress" | "NetworkPolicy" | "ReplicationController"
             );
         let keeps_name = !is_checked_whole || (write.kind() == "StatefulSet" && !write.is_create());
         validate_with(metadata, if keeps_name { path_segment } else { format }, write);

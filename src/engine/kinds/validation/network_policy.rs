@@ -54,11 +54,7 @@ fn range(text: &At) -> Option<Cidr> {
     if text.config().has(behavior::CIDR_ERRORS_UNIFIED) {
         text.is(formats::cidr);
     } else {
-        text.when(parsed.is_none()).invalid(&text.either(
-            behavior::CIDR_ERRORS_FROM_GO,
-            format!("invalid CIDR address: {}", text.str()),
-            "not a valid CIDR".into(),
-        ));
+        text.when(parsed.is_none()).invalid("not a valid CIDR");
     }
     warn_of_host_bits(text);
     parsed

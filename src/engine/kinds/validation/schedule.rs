@@ -6,6 +6,8 @@ use crate::engine::document::Json;
 use crate::engine::kinds::Write;
 use crate::engine::meta::text::quote;
 
+/// The names in the IANA time zone database, release 2025b.
+const TIME_ZONES: &str = include_str!("time_zones.txt");
 const DESCRIPTORS: [&str; 7] =
     ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];
 const MONTHS: [&str; 12] =
@@ -29,7 +31,7 @@ pub fn validate(spec: &At, write: &Write) {
         true if is_new && spec.config().has(behavior::NO_TIME_ZONE_IN_SCHEDULE) => schedule.invalid("cannot use TZ or CRON_TZ in schedule, use timeZone field instead"),
         true if spec.has("timeZone") => schedule.invalid("cannot use both timeZone field and TZ or CRON_TZ in schedule"),
         true => schedule.since(behavior::WARNS_OF_TIME_ZONE_IN_SCHEDULE).warn_plainly(&format!(
-            "CRON_TZ or TZ used in {schedule} is not officially supported, see https://kubernetes.io/docs/concepts/workloads/controllers/cron-jobs/ for more details"
+            "CRON_TZ or TZ used in spec.{schedule} is not officially supported, see https://kubernetes.io/docs/concepts/workloads/controllers/cron-jobs/ for more details"
         )),
         false => {}
     }
@@ -46,29 +48,27 @@ fn in_older_words(why: &str) -> String {
 }
 
 fn time_zone(zone: &At) {
-    let is_part = |part: &str| {
-        (1..=14).contains(&part.len())
-            && !matches!(part, "." | "..")
-            && !part.starts_with('-')
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c))
-    };
+    let bare =
+        ["posix/", "right/"].iter().find_map(|prefix| zone.str().strip_prefix(prefix)).unwrap_or(zone.str());
     match zone.str() {
         "" => zone.invalid("timeZone must be nil or non-empty string"),
         name if name.eq_ignore_ascii_case("local") => zone
             .invalid("timeZone must be an explicit time zone as defined in https://www.iana.org/time-zones"),
-        // Every name in the database has these characters and starts with a capital.
-        name if !name.split('/').all(is_part) || !name.starts_with(|c: char| c.is_ascii_uppercase()) => {
+        name if TIME_ZONES.lines().all(|known| known != bare) => {
             zone.invalid(&format!("unknown time zone {name}"))
         }
-        _ => zone.not_modelled("whether the time zone is in the server's database"),
+        _ => {}
     }
 }
 
 fn parse(schedule: &str) -> Result<(), String> {
     let has_zone = schedule.starts_with("TZ=") || schedule.starts_with("CRON_TZ=");
     let schedule = schedule.split_once(' ').filter(|_| has_zone).map_or(schedule, |(_, rest)| rest.trim());
-    if schedule.starts_with('@') {
-        let is_known = DESCRIPTORS.contains(&schedule) || schedule.starts_with("@every ");
+    if let Some(duration) = schedule.strip_prefix("@every ") {
+        return parse_duration(duration)
+            .map_err(|why| format!("failed to parse duration {schedule}: time: {why}"));
+    } else if schedule.starts_with('@') {
+        let is_known = DESCRIPTORS.contains(&schedule);
         return if is_known { Ok(()) } else { Err(format!("unrecognized descriptor: {schedule}")) };
     }
     let fields: Vec<&str> = schedule.split_whitespace().collect();
@@ -78,6 +78,20 @@ fn parse(schedule: &str) -> Result<(), String> {
     fields.iter().zip(FIELDS).try_for_each(|(field, bounds)| {
         field.split(',').filter(|range| !range.is_empty()).try_for_each(|range| parse_range(range, bounds))
     })
+}
+
+fn parse_duration(duration: &str) -> Result<(), String> {
+    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
+    let (unsigned, quoted) = (duration.trim_start_matches(['+', '-']), quote(duration));
+    let mut units = unsigned.split(is_numeric).filter(|unit| !unit.is_empty());
+    match units.find(|unit| !["ns", "us", "µs", "μs", "ms", "s", "m", "h"].contains(unit)) {
+        _ if !unsigned.starts_with(is_numeric) => Err(format!("invalid duration {quoted}")),
+        Some(unit) => Err(format!("unknown unit {} in duration {quoted}", quote(unit))),
+        None if unsigned.ends_with(is_numeric) && unsigned != "0" => {
+            Err(format!("missing unit in duration {quoted}"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn parse_range(range: &str, (least, greatest, names): (i64, i64, &[&str])) -> Result<(), String> {

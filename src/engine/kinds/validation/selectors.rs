@@ -86,7 +86,11 @@ pub fn node_selector_term(term: &At, checks_values: bool) {
     for expression in term.each("matchExpressions") {
         requirement(&expression, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
         for value in expression.each("values") {
-            value.when(checks_values).since(behavior::NODE_SELECTOR_VALUES_CHECKED).is(label_value);
+            let value = value.since(behavior::NODE_SELECTOR_VALUES_CHECKED);
+            value.when(checks_values).is(label_value);
+            for complaint in label_value(value.str(), value.config()) {
+                value.warn(&format!("{} is invalid, {complaint}", value.str()));
+            }
         }
         deprecated_node_label(&expression.get("key"));
     }

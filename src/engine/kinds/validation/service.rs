@@ -72,6 +72,7 @@ fn addresses(spec: &At) {
     allocation::cluster_ips(&spec.when(has_lists && spec.text("type") != "ExternalName"));
     for external in spec.each("externalIPs") {
         external.is(formats::ip);
+        warn_of_leading_zeros(&external);
         let special = match parse_ip(external.str()) {
             Some(address) if address.is_unspecified() => {
                 format!("may not be unspecified ({})", external.str())
@@ -216,6 +217,18 @@ fn warnings(spec: &At) {
         .when(parse_ip(spec.text("loadBalancerIP")).is_none())
         .not_modelled("the warning for a loadBalancerIP that is no address");
     spec.each("loadBalancerSourceRanges").for_each(|range| warn_of_host_bits(&range));
+}
+
+fn warn_of_leading_zeros(address: &At) {
+    let Some(meant) = parse_ip(address.str()).filter(|_| address.str().parse::<IpAddr>().is_err()) else {
+        return;
+    };
+    let written = quote(address.str());
+    address.since(behavior::SERVICE_WARNINGS).warn(&address.either(
+        behavior::WARNS_OF_AMBIGUOUS_CIDRS,
+        format!("non-standard IP address {written} will be considered invalid in a future Kubernetes release: use \"{meant}\""),
+        format!("IP address was accepted, but will be invalid in a future Kubernetes release: ParseAddr({written}): IPv4 field has octet with leading zero"),
+    ));
 }
 
 pub fn warn_of_host_bits(range: &At) {

@@ -133,7 +133,7 @@ fn access_modes(modes: &At) {
         mode.unindexed().one_of(supported);
     }
     let uses = |single_pod: bool| {
-        modes.texts("").any(|mode| supported.contains(&mode) && (mode == "ReadWriteOncePod") == single_pod)
+        modes.texts("").any(|mode| mode.starts_with("Read") && (mode == "ReadWriteOncePod") == single_pod)
     };
     modes.when(uses(true) && uses(false)).forbidden("may not use ReadWriteOncePod with other access modes");
 }

@@ -236,11 +236,16 @@ fn fixed_stateful_fields(spec: &At, old: &Value) {
             "'replicas', 'template', 'updateStrategy', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds'",
         ),
     ];
+    let oldest = spec.either(
+        behavior::STATEFUL_SET_MIN_READY,
+        "'replicas', 'template', 'updateStrategy' and 'minReadySeconds'",
+        "'replicas', 'template', and 'updateStrategy'",
+    );
     let mutable = releases
         .iter()
         .find(|(behavior, _)| spec.config().has(*behavior))
-        .map_or("'replicas', 'template', and 'updateStrategy'", |(_, fields)| fields);
-    let is_fixed = |field: &&String| !mutable.contains(&format!("'{field}'")) && *field != "minReadySeconds";
+        .map_or(oldest, |(_, fields)| fields);
+    let is_fixed = |field: &&String| !mutable.contains(&format!("'{field}'"));
     let mut fields = spec.entries("").chain(old.entries("")).map(|(field, _)| field).filter(is_fixed);
     if fields.any(|field| !same(spec.at(field), old.at(field))) {
         spec.forbidden(&format!("updates to statefulset spec for fields other than {mutable} are forbidden"));

@@ -14,8 +14,8 @@ use crate::record::server::{Program, Storage, Wait};
 /// Emulating a version before 1.33 with this on, a server waits in vain for a later API, and then exits.
 const SERVICE_ALLOCATOR: &str = "MultiCIDRServiceAllocator";
 
-/// Every probe is a dry run.
-const DRY_RUN: &str = "DryRun";
+/// Every probe is a dry run. And with snapshots off, they would not show as a claim's source that needs no other gate.
+const LEFT_ON: [&str; 2] = ["DryRun", "VolumeSnapshotDataSource"];
 
 pub struct Launcher<'a> {
     program: &'a Program,
@@ -40,8 +40,10 @@ impl<'a> Launcher<'a> {
         let mut names = gates::switchable(&specs);
         let late = specs.iter().filter(|(_, spec)| matches!(spec.stage, Stage::GA | Stage::Deprecated));
         names.extend(late.filter(|(_, spec)| !spec.locked).map(|(name, _)| name.clone()));
-        names
-            .retain(|name| name != DRY_RUN && (name != SERVICE_ALLOCATOR || version == self.release.version));
+        names.retain(|name| {
+            !LEFT_ON.contains(&name.as_str())
+                && (name != SERVICE_ALLOCATOR || version == self.release.version)
+        });
         names.sort();
         names
     }

@@ -80,7 +80,7 @@ fn value_source(source: &At, has_value: bool) {
     file.get("volumeName").required().is(dns_label);
     file.get("path").required().is(no_backsteps);
     let detail = match source.entries("").count() {
-        0 if source.config().has(behavior::FILE_KEY_REF) => {
+        0 if source.config().is_on("EnvFiles") => {
             "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef`, `secretKeyRef` or `fileKeyRef`"
         }
         0 => "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`",

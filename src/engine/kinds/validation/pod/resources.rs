@@ -7,7 +7,6 @@ use crate::engine::document::Json;
 use crate::engine::kinds::core::resources::{amounts, is_huge_pages, peak, quantity};
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{dns_label, dns_subdomain, qualified_name};
-use crate::engine::kinds::validation::metadata::check_text;
 use crate::engine::meta::text::quote;
 use crate::engine::meta::{Fault, Quantity};
 
@@ -42,7 +41,7 @@ fn is_extended(name: &str, config: &Config) -> bool {
         && qualified_name(&format!("requests.{name}"), config).is_empty()
 }
 
-pub fn container_resource(name: &str, config: &Config) -> Vec<String> {
+fn container_resource(name: &str, config: &Config) -> Vec<String> {
     let mut complaints = qualified_name(name, config);
     if !name.contains('/') && !matches!(name, "cpu" | "memory" | "ephemeral-storage") && !is_huge_pages(name)
     {
@@ -56,6 +55,13 @@ pub fn container_resource(name: &str, config: &Config) -> Vec<String> {
     complaints
 }
 
+pub fn resource_name(name: &str, amount: &At) {
+    let printed = amount.either(behavior::RESOURCE_NAMES_UNQUOTED, name.into(), quote(name));
+    container_resource(name, amount.config())
+        .iter()
+        .for_each(|complaint| amount.invalid_as(&printed, complaint));
+}
+
 pub fn quantity_value(name: &str, amount: &At) {
     let value = quantity(amount.value);
     amount.when(value.is_negative()).invalid("must be greater than or equal to 0");
@@ -65,9 +71,7 @@ pub fn quantity_value(name: &str, amount: &At) {
 }
 
 pub fn of_container(container: &At, spec: &At) {
-    requirements(&container.get("resources"), spec, |name, amount| {
-        check_text(amount, name, container_resource)
-    });
+    requirements(&container.get("resources"), spec, resource_name);
     let mut resized = BTreeSet::new();
     for policy in container.each("resizePolicy") {
         policy.get("resourceName").called("").unique(&mut resized);

@@ -1,11 +1,10 @@
 //! Affinity, tolerations and topology spread.
 
-use super::resources::{container_resource, quantity_value};
+use super::resources::{quantity_value, resource_name};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{dns_label, label_value, qualified_name};
-use crate::engine::kinds::validation::metadata::check_text;
 use crate::engine::kinds::validation::selectors::{self, label_selector};
 use crate::engine::meta::Fault;
 
@@ -33,7 +32,7 @@ pub fn validate(spec: &At) {
     spec.get("preemptionPolicy").optional().required().one_of(&["PreemptLowerPriority", "Never"]);
     for (name, amount) in spec.each_entry("overhead") {
         let amount = amount.called("overhead.limits");
-        check_text(&amount, name, container_resource);
+        resource_name(name, &amount);
         quantity_value(name, &amount);
     }
 }
@@ -96,7 +95,11 @@ fn toleration(toleration: &At) {
             })
         }
         "Exists" => operator
-            .holding(toleration.value)
+            .holding(toleration.either(
+                behavior::TOLERATION_ERROR_SHOWS_VALUE,
+                toleration.at("value"),
+                toleration.value,
+            ))
             .when(toleration.has("value"))
             .invalid("value must be empty when `operator` is 'Exists'"),
         _ => _ = operator.one_of(&["Equal", "Exists"]),

@@ -98,7 +98,11 @@ fn source(name: &str, source: &At) {
                 .entries("metadata")
                 .filter(|(field, _)| *field != "labels" && *field != "annotations")
             {
-                template.get("metadata").get(field).forbidden("cannot be set");
+                template.get("metadata").get(field).forbidden(source.either(
+                    behavior::CLAIM_TEMPLATE_ERROR_IS_SHORT,
+                    "cannot be set",
+                    "cannot be set for an ephemeral volume",
+                ));
             }
             volume_claim::specification(&template.get("spec"));
         }

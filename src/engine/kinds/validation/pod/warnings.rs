@@ -32,6 +32,7 @@ pub fn of_pod(pod: &At) {
     }
     for volume in spec.each("volumes") {
         volume_sources::warn_if_retired(&volume, false);
+        overlapping_files(&volume.since(behavior::WARNS_OF_EMPTY_PROJECTIONS));
         if volume.has("projected")
             && (volume.lacks("projected.sources")
                 || volume.items("projected.sources").iter().any(|source| source.lacks("")))
@@ -70,7 +71,36 @@ pub fn of_pod(pod: &At) {
     let grace_period = spec.get("terminationGracePeriodSeconds");
     grace_period
         .when(grace_period.number() < 0)
+        .since(behavior::WARNS_OF_NEGATIVE_GRACE_PERIODS)
         .warn("must be >= 0; negative values are invalid and will be treated as 1");
+}
+
+fn overlapping_files(volume: &At) {
+    let sources = [
+        ("configMap.items", format!("ConfigMap {}", quote(volume.text("configMap.name")))),
+        ("secret.items", format!("Secret {}", quote(volume.text("secret.secretName")))),
+        ("downwardAPI.items", "DownwardAPI".into()),
+    ];
+    for (items, source) in sources {
+        let mut earlier: Vec<&str> = Vec::new();
+        for path in volume.items(items).iter().map(|item| item.text("path").trim_end_matches('/')) {
+            let lies_in = |inner: &str, outer: &str| {
+                inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            };
+            for other in earlier.iter().filter(|other| lies_in(path, other) || lies_in(other, path)) {
+                let name = quote(volume.text("name"));
+                volume.warn_plainly(&format!(
+                    "volume {name} ({source}): overlapping paths: {} with {}",
+                    quote(path),
+                    quote(other)
+                ));
+            }
+            earlier.push(path);
+        }
+    }
+    volume
+        .when(volume.items("projected.sources").len() > 1)
+        .not_modelled("the warning for overlapping paths in a projected volume");
 }
 
 fn containers<'a>(spec: &'a At) -> impl Iterator<Item = At<'a>> {
@@ -116,8 +146,7 @@ fn annotations(annotations: &At, spec: &At) {
 
 fn repeated_variables(container: &At) {
     let mut seen = BTreeSet::new();
-    let variables = container.items("env");
-    for (index, variable) in container.each("env").enumerate() {
+    for variable in container.each("env") {
         let name = variable.text("name");
         if seen.insert(name.to_string()) {
             continue;
@@ -125,19 +154,15 @@ fn repeated_variables(container: &At) {
             variable.get("name").warn(&format!("duplicate name {}", quote(name)));
             continue;
         }
-        // Redefining is deliberate if the earlier value was used in between, or is used here.
-        let reference = format!("$({name})");
-        let since_last =
-            variables.iter().take(index).rev().take_while(|earlier| earlier.text("name") != name);
-        let is_used =
-            since_last.chain([variable.value]).any(|other| other.text("value").contains(&reference));
+        // A value that builds on the earlier one is deliberate.
+        let builds_on_it = variable.text("value").contains(&format!("$({name})"));
         let consequence = variable.either(
             behavior::WARNS_THAT_APPLY_DROPS_VARIABLES,
             ", which may be dropped when using apply",
             "",
         );
         variable
-            .when(!is_used || !consequence.is_empty())
+            .when(!builds_on_it)
             .warn(&format!("hides previous definition of {}{consequence}", quote(name)));
     }
 }
