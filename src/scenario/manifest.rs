@@ -47,6 +47,8 @@ fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
         before.rsplit('\n').next().unwrap_or_default(),
         after.lines().next().unwrap_or_default()
     );
+    // A parser gives a point, and the editor underlines a range.
+    error.span.end = error.span.end.max(error.span.start + after.lines().next().map_or(0, str::len));
     let cause = if line.contains("{{") {
         "This looks like a template that was not rendered"
     } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {

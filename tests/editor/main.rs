@@ -7,3 +7,4 @@ mod hover;
 mod rewrite;
 mod suggestions;
 mod support;
+mod verdicts;

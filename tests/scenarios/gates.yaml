@@ -45,3 +45,16 @@ steps:
       resources: {requests: {storage: 1Gi}}
       dataSourceRef: {kind: PersistentVolumeClaim, name: original, namespace: elsewhere}
   expect: {status: 201, body: {spec: {dataSourceRef: null, dataSource: null}}}
+---
+name: a snapshot as a claim's source needs no alpha gate
+release: "1.18"
+steps:
+- method: POST
+  path: /api/v1/namespaces/default/persistentvolumeclaims?dryRun=All
+  body:
+    metadata: {name: restored}
+    spec:
+      accessModes: [ReadWriteOnce]
+      resources: {requests: {storage: 1Gi}}
+      dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}
+  expect: {status: 201, body: {spec: {dataSource: {name: nightly}}}}

@@ -87,3 +87,34 @@ steps:
   expect:
     warnings: ['metadata.annotations[container.apparmor.security.beta.kubernetes.io/a]: deprecated since v1.30; use the "appArmorProfile" field instead']
     body: {spec: {containers: [{securityContext: {appArmorProfile: {type: Unconfined}}}, {name: b}]}}
+---
+name: a misspelt time zone, and a variable that builds on its earlier value
+release: "1.34"
+steps:
+- method: POST
+  path: /apis/batch/v1/namespaces/default/cronjobs?dryRun=All
+  body:
+    metadata: {name: report}
+    spec:
+      schedule: "@daily"
+      timeZone: Europe/Lisboa
+      jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: till}]}}}}
+  expect: {body: {details: {causes: [{message: 'Invalid value: "Europe/Lisboa": unknown time zone Europe/Lisboa'}]}}}
+- method: POST
+  path: /api/v1/namespaces/default/pods?dryRun=All
+  body:
+    metadata: {name: till}
+    spec: {containers: [{name: a, image: till, env: [{name: P, value: a}, {name: P, value: "$(P):b"}, {name: P, value: c}]}]}
+  expect: {warnings: ['spec.containers[0].env[2]: hides previous definition of "P", which may be dropped when using apply']}
+---
+name: before 1.34 a StatefulSet's pod template is hardly checked
+release: "1.33"
+steps:
+- method: POST
+  path: /apis/apps/v1/namespaces/default/statefulsets?dryRun=All
+  body: &set
+    metadata: {name: ledger}
+    spec: {selector: {matchLabels: {app: ledger}}, template: {metadata: {labels: {app: ledger}}, spec: {containers: [{image: ledger}]}}}
+  expect: {status: 201}
+- {restart: {release: "1.34", flags: []}, expect: {started: true}}
+- {method: POST, path: "/apis/apps/v1/namespaces/default/statefulsets?dryRun=All", body: *set, expect: {status: 422}}

@@ -34,6 +34,8 @@ impl Catalog<'_> {
 #[derive(Default)]
 pub struct Gating<'a> {
     inert: Vec<(String, &'a GateRule)>,
+    /// The rules for single values of fields that are otherwise active.
+    inert_values: Vec<(String, &'a Value, &'a GateRule)>,
     guarded: Vec<(String, &'a GateRule)>,
     unverified: Vec<String>,
 }
@@ -48,6 +50,11 @@ impl<'a> Gating<'a> {
             inert: gated::inert_fields(config, gvk)
                 .flat_map(|field| by_path(field.paths, field.rule))
                 .collect(),
+            inert_values: gated::inert_fields_and_values(config, gvk)
+                .flat_map(|field| {
+                    field.paths.iter().filter_map(move |path| Some((dotted(path), field.only?, field.rule)))
+                })
+                .collect(),
             guarded: rules.filter_map(|rule| Some(by_path(rule.paths.get(&kind)?, rule))).flatten().collect(),
             unverified: gated::unverified(config, gvk).iter().map(dotted).collect(),
         }
@@ -57,6 +64,26 @@ impl<'a> Gating<'a> {
     pub fn inert_at(&self, path: &str) -> Option<&'a GateRule> {
         let rules = self.inert.iter().filter(|(own, _)| own == path).map(|(_, rule)| *rule);
         rules.min_by_key(|rule| matches!(rule.outcome, Inert::DroppedUnless(_)))
+    }
+
+    pub fn inert_value_at(&self, path: &str, value: &Value) -> Option<&'a GateRule> {
+        self.inert_values.iter().find(|(own, only, _)| own == path && *only == value).map(|(.., rule)| *rule)
+    }
+
+    /// Why a field, or failing that some of its values, are inert.
+    pub fn note_at(&self, config: &Config, path: &str) -> Option<InertNote> {
+        self.inert_at(path).map(|rule| inert_note(config, rule)).or_else(|| {
+            let (.., first) = self.inert_values.iter().find(|(own, ..)| own == path)?;
+            let alike =
+                self.inert_values.iter().filter(|(own, _, rule)| own == path && rule.gates == first.gates);
+            let values: Vec<String> = alike.map(|(_, value, _)| value.to_string()).collect();
+            let InertNote { outcome, reason, remedy } = inert_note(config, first);
+            Some(InertNote {
+                outcome: format!("{outcome} for some values"),
+                reason: format!("the value {} is {reason}", values.join(" or ")),
+                remedy,
+            })
+        })
     }
 
     /// The rule of an ancestor that takes everything below it along, and that ancestor's name.
@@ -69,8 +96,13 @@ impl<'a> Gating<'a> {
     }
 
     pub fn inert_below(&self, path: &str) -> usize {
-        let mut below: Vec<&String> =
-            self.inert.iter().map(|(own, _)| own).filter(|own| is_below(own, path)).collect();
+        let mut below: Vec<&String> = self
+            .inert
+            .iter()
+            .map(|(own, _)| own)
+            .chain(self.inert_values.iter().map(|(own, ..)| own))
+            .filter(|own| is_below(own, path))
+            .collect();
         below.sort();
         below.dedup();
         below.len()

@@ -43,10 +43,6 @@ struct Start {
 }
 
 impl Playground {
-    pub fn has_release(&self, version: &str) -> bool {
-        self.releases.contains_key(version)
-    }
-
     pub fn load_release(&mut self, json: &str) -> Result<(), String> {
         let release = Release::parse(json)?;
         self.releases.insert(release.version.to_string(), Rc::new(release));

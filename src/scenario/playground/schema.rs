@@ -99,7 +99,9 @@ impl Tree<'_> {
             }
             None => name.to_lowercase().contains(&self.search),
         };
-        is_found && (!self.query.inert_only || self.gating.inert_at(within_kind(path)).is_some())
+        is_found
+            && (!self.query.inert_only
+                || self.gating.note_at(self.catalog.config, within_kind(path)).is_some())
     }
 
     fn row(&self, path: &str, name: &str, shape: &Shape, owner: Option<TypeId>) -> SchemaRow {
@@ -122,7 +124,7 @@ impl Tree<'_> {
             expandable: false,
             expanded: false,
             stage: self.gating.stage_at(config, inner_path),
-            inert: self.gating.inert_at(inner_path).map(|rule| fields::inert_note(config, rule)),
+            inert: self.gating.note_at(config, inner_path),
             unverified: self.gating.is_unverified(inner_path),
             inert_below: self.gating.inert_below(inner_path),
         }

@@ -5,7 +5,8 @@ use super::{suggestion, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::{Content, Document, Node, Span};
-use crate::engine::meta::{GroupVersion, Gvk, Path, Status};
+use crate::engine::kinds::gated::{self, InertField};
+use crate::engine::meta::{FieldError, GroupVersion, Gvk, Path, Status};
 use crate::engine::release::Resource;
 use crate::engine::schema::decode::Stray;
 use crate::engine::server::trace::{Log, Place, Reason};
@@ -220,12 +221,7 @@ impl<'a> Submission<'a> {
             unplaced.map(|warning| (Severity::Warning, warning.clone(), self.span_of("apiVersion"), None)),
         );
         if let Some(refusal) = &log.refusal {
-            found.extend(
-                refusal
-                    .causes
-                    .iter()
-                    .map(|cause| (Severity::Error, cause.to_string(), self.span_of(&cause.field), None)),
-            );
+            found.extend(refusal.causes.iter().map(|cause| self.invalid(exchange, cause)));
             if found.iter().all(|(severity, ..)| *severity != Severity::Error) {
                 let severity =
                     if refusal.code == Status::NOT_MODELLED { Severity::Warning } else { Severity::Error };
@@ -238,6 +234,27 @@ impl<'a> Submission<'a> {
             }
         }
         found
+    }
+
+    /// The server does not say when a gate is why it refuses a value.
+    fn invalid(&self, exchange: &Exchange, cause: &FieldError) -> Found {
+        let sent = exchange.log.steps.first().map(|step| &step.object);
+        let is_behind = |field: &InertField| {
+            sent.and_then(|sent| field.refusal(sent))
+                .is_some_and(|refusal| refusal.field.starts_with(&cause.field))
+        };
+        match gated::inert_fields_and_values(self.config, &exchange.gvk).find(is_behind) {
+            Some(InertField { rule, .. }) => {
+                let message = format!("{cause} ({})", wording::inert(self.config, rule));
+                (
+                    Severity::Error,
+                    message,
+                    self.span_of(&cause.field),
+                    wording::remedy(self.config, &rule.gates, None),
+                )
+            }
+            None => (Severity::Error, cause.to_string(), self.span_of(&cause.field), None),
+        }
     }
 
     /// What the server loses without saying.

@@ -20,8 +20,11 @@ pub fn gate_is_off(config: &Config, name: &str) -> String {
         None => format!("the gate {name} does not exist yet at {at}"),
     };
     match config.gates.first_on(name) {
-        Some(version) => format!("{state}, and on by default from {version}"),
-        None => format!("{state}, and on by default in no recorded release"),
+        Some(version) if config.gates.spec(name).is_some() => {
+            format!("{state}, and on by default from {version}")
+        }
+        Some(version) => format!("{state}, and is on by default from {version}"),
+        None => format!("{state}, and no recorded release has it on by default"),
     }
 }
 

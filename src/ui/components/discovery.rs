@@ -162,7 +162,7 @@ fn resource_row(resource: &ResourceRow, api_version: &str) -> Html {
             <td class="scope">{if resource.namespaced { "Namespaced" } else { "Cluster" }}</td>
             <td class="stored">
                 if let Some(version) = &resource.stored_as {
-                    <code>{version.strip_prefix(own_group).unwrap_or(version)}</code>
+                    <code>{version.strip_prefix(own_group).map_or_else(|| in_full(version), String::from)}</code>
                 }
             </td>
         </tr>
@@ -179,4 +179,9 @@ fn absence(resource: &ResourceRow) -> Html {
             </tr>
         }
     }
+}
+
+/// A bare `v1` would read as the row's own group.
+fn in_full(api_version: &str) -> String {
+    if api_version.contains('/') { api_version.into() } else { format!("core/{api_version}") }
 }

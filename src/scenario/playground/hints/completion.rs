@@ -124,6 +124,7 @@ impl Writer<'_> {
             insert: value.as_str().map_or_else(|| value.to_string(), |text| self.string(text)),
             description: place.field.and_then(|(owner, field)| place.catalog.describe_field(owner, field)),
             inert: own_rule
+                .or_else(|| place.gating.inert_value_at(&place.path, value))
                 .map(|rule| fields::inert_note(config, rule))
                 .or_else(|| place.inherited_inertness(&place.path)),
             ..HintEntry::default()

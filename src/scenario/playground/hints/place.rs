@@ -124,11 +124,7 @@ impl<'a> Place<'a> {
             values: fields::enum_values(graph, owner, &field.name),
             description: self.catalog.describe_field(owner, field),
             stage: self.gating.stage_at(config, &path),
-            inert: self
-                .gating
-                .inert_at(&path)
-                .map(|rule| fields::inert_note(config, rule))
-                .or_else(|| self.inherited_inertness(&path)),
+            inert: self.gating.note_at(config, &path).or_else(|| self.inherited_inertness(&path)),
             unverified: self.gating.is_unverified(&path),
             ..HintEntry::default()
         })
