@@ -58,3 +58,13 @@ steps:
       resources: {requests: {storage: 1Gi}}
       dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}
   expect: {status: 201, body: {spec: {dataSource: {name: nightly}}}}
+---
+name: a gate that is off does not always drop its field
+release: "1.30"
+steps:
+- method: POST
+  path: /api/v1/persistentvolumes?dryRun=All
+  body:
+    metadata: {name: disk}
+    spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /disk}, volumeAttributesClassName: fast}
+  expect: {status: 201, body: {spec: {volumeAttributesClassName: fast}}}

@@ -71,7 +71,7 @@ pub const APPARMOR_FIELD_SETS_ANNOTATION: Behavior = between(30, 34);
 pub const PREFIXED_JOB_LABELS: Behavior = since(27);
 pub const MANUAL_SELECTOR_DEFAULTED: Behavior = since(29);
 pub const CRONJOB_FAILURE_POLICY_DEFAULTED: Behavior = since(33);
-pub const ROLLING_UPDATE_KEPT_WITHOUT_TYPE: Behavior = since(24);
+pub const ROLLING_UPDATE_KEPT_WITHOUT_TYPE: Behavior = since(20);
 pub const TRAFFIC_POLICY_FOR_EXTERNAL_IPS: Behavior = since(29);
 pub const NO_TRAFFIC_POLICY_FOR_EXTERNAL_NAME: Behavior = since(24);
 pub const SERVICE_CLUSTER_IPS: Behavior = since(20);
@@ -86,6 +86,7 @@ pub const DEVICE_SUBREQUESTS: Behavior = since(33);
 pub const STATUS_UPDATE_KEEPS_QOS_CLASS: Behavior = since(28);
 pub const JOB_TRACKING_ANNOTATION: Behavior = between(22, 27);
 pub const DRY_RUN_ALLOCATES: Behavior = since(23);
+pub const SERVICE_CREATED_BY_UPDATE: Behavior = since(23);
 
 // Validation: what is checked
 pub const STATEFUL_SET_NAME_IS_A_LABEL: Behavior = since(27);

@@ -66,14 +66,18 @@ pub fn kept_by_status_update(kind: &str) -> &'static [&'static str] {
         | "FlowSchema"
         | "PriorityLevelConfiguration"
         | "ResourceClaim"
-        | "ValidatingAdmissionPolicy" => {
+        | "ValidatingAdmissionPolicy"
+        | "VolumeAttachment" => {
             &["metadata.labels", "metadata.annotations", "metadata.finalizers", "metadata.ownerReferences"]
         }
         _ => &[],
     }
 }
 
-pub fn is_created_by_update(kind: &str) -> bool {
+pub fn is_created_by_update(config: &Config, kind: &str) -> bool {
+    if kind == "Service" {
+        return config.has(behavior::SERVICE_CREATED_BY_UPDATE);
+    }
     matches!(
         kind,
         "ClusterRole"
@@ -86,7 +90,6 @@ pub fn is_created_by_update(kind: &str) -> bool {
             | "Role"
             | "RoleBinding"
             | "RuntimeClass"
-            | "Service"
     )
 }
 

@@ -51,7 +51,7 @@ impl Server<'_> {
         let old = match self.find(target) {
             Ok(record) => convert::read_record(self.config, record)?,
             Err(_)
-                if strategy::is_created_by_update(&target.gvk.kind)
+                if strategy::is_created_by_update(self.config, &target.gvk.kind)
                     && target.resource.subresource().is_none() =>
             {
                 return self.write(target, object, None, options);

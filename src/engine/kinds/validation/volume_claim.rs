@@ -90,6 +90,7 @@ pub fn specification(spec: &At) {
     let size = spec.get("resources").key("storage").holding(spec.at("resources.requests.storage")).required();
     size.when(quantity(size.value) <= Quantity::default()).invalid("must be greater than zero");
     shared_fields(spec);
+    spec.get("volumeAttributesClassName").when(!spec.lacks("volumeAttributesClassName")).is(dns_subdomain);
     for name in ["dataSource", "dataSourceRef"] {
         let source = spec.get(name).optional();
         source.get("name").required();
@@ -139,9 +140,7 @@ fn access_modes(modes: &At) {
 }
 
 fn shared_fields(spec: &At) {
-    for class in ["storageClassName", "volumeAttributesClassName"] {
-        spec.get(class).when(!spec.lacks(class)).is(dns_subdomain);
-    }
+    spec.get("storageClassName").when(!spec.lacks("storageClassName")).is(dns_subdomain);
     spec.get("volumeMode").optional().one_of(&["Block", "Filesystem"]);
 }
 
@@ -177,12 +176,14 @@ pub fn volume(volume: &At, write: &Write) {
         if name == "csi" { csi(source) } else { volume_sources::external(name, source) }
     });
     shared_fields(&spec);
-    spec.get("volumeAttributesClassName")
-        .when(spec.at("volumeAttributesClassName") == "")
-        .missing("an empty string is disallowed");
-    spec.get("csi")
-        .when(spec.has("volumeAttributesClassName"))
-        .required_because("has to be specified when using volumeAttributesClassName");
+    // Before 1.31 the field is neither dropped nor checked while its gate is off.
+    let class =
+        spec.get("volumeAttributesClassName").optional().when(write.config.is_on("VolumeAttributesClass"));
+    class.required_because("an empty string is disallowed").is(dns_subdomain);
+    class
+        .called("csi")
+        .when(!spec.has("csi"))
+        .missing("has to be specified when using volumeAttributesClassName");
 
     let warned = spec.since(behavior::VOLUME_WARNINGS);
     volume_sources::warn_if_retired(&warned, true);
