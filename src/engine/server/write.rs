@@ -177,8 +177,9 @@ impl Server<'_> {
 
     fn prepare(&self, target: &Target, hub: &mut Value, write: &Write) -> Result<(), Status> {
         hub.set("metadata.namespace", target.namespace);
-        hub.remove("metadata.selfLink");
-        hub.remove("metadata.managedFields");
+        for field in ["metadata.clusterName", "metadata.managedFields", "metadata.selfLink"] {
+            hub.remove(field);
+        }
         match write.old {
             None => self.stamp_new(hub, write),
             Some(old) => keep_system_fields(hub, old, write),
@@ -224,9 +225,7 @@ impl Server<'_> {
         }
         hub.set("metadata.uid", self.store.next_uid());
         hub.set("metadata.creationTimestamp", write.now);
-        for field in
-            ["metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds", "metadata.clusterName"]
-        {
+        for field in ["metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds"] {
             hub.remove(field);
         }
     }

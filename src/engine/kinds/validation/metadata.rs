@@ -35,21 +35,25 @@ fn name_format(write: &Write) -> Option<Format> {
 
 pub fn validate(metadata: &At, write: &Write) {
     if let Some(format) = name_format(write) {
-        // On an update these kinds check only what changed, and a StatefulSet keeps a name that an older rule allowed.
-        let is_checked_whole = write.is_create()
-            || !matches!(
+        // These do not check the name on an update, so one that an older rule allowed stays.
+        let keeps_name = !write.is_create()
+            && matches!(
                 write.kind(),
-                "CronJob" | "Deployment" | "Ingress" | "NetworkPolicy" | "ReplicationController"
+                "CronJob"
+                    | "Deployment"
+                    | "Ingress"
+                    | "NetworkPolicy"
+                    | "ReplicationController"
+                    | "StatefulSet"
             );
-        let keeps_name = !is_checked_whole || (write.kind() == "StatefulSet" && !write.is_create());
         validate_with(metadata, if keeps_name { path_segment } else { format }, write);
         let checks_finalizers = matches!(
             home_group(write.gvk),
             "" | "apps" | "autoscaling" | "batch" | "networking.k8s.io" | "rbac.authorization.k8s.io"
         );
-        metadata.each("finalizers").for_each(|finalizer| {
-            standard_or_qualified(&finalizer.when(checks_finalizers && is_checked_whole))
-        });
+        metadata
+            .each("finalizers")
+            .for_each(|finalizer| standard_or_qualified(&finalizer.when(checks_finalizers)));
     }
     if let Some(old) = write.old {
         validate_update(metadata, old.at("metadata"));
