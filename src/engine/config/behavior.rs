@@ -87,6 +87,7 @@ pub const STATUS_UPDATE_KEEPS_QOS_CLASS: Behavior = since(28);
 pub const JOB_TRACKING_ANNOTATION: Behavior = between(22, 27);
 pub const DRY_RUN_ALLOCATES: Behavior = since(23);
 pub const SERVICE_CREATED_BY_UPDATE: Behavior = since(23);
+pub const RESOURCE_SLICE_GENERATION: Behavior = since(31);
 
 // Validation: what is checked
 pub const STATEFUL_SET_NAME_IS_A_LABEL: Behavior = since(27);

@@ -12,6 +12,7 @@ pub fn generation_follows(config: &Config, kind: &str) -> Option<&'static [&'sta
         "Pod" => (behavior::POD_GENERATION, &["spec"]),
         "PodTemplate" => (behavior::TEMPLATE_AND_JOB_GENERATION, &["template"]),
         "Job" | "CronJob" => (behavior::TEMPLATE_AND_JOB_GENERATION, &["spec"]),
+        "ResourceSlice" => (behavior::RESOURCE_SLICE_GENERATION, &["spec"]),
         "Deployment" => (behavior::ALWAYS, &["spec", "metadata.annotations"]),
         "EndpointSlice" => (behavior::ALWAYS, &["addressType", "endpoints", "ports", "metadata.labels"]),
         "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
@@ -33,7 +34,6 @@ pub fn generation_follows(config: &Config, kind: &str) -> Option<&'static [&'sta
         | "PriorityLevelConfiguration"
         | "ReplicaSet"
         | "ReplicationController"
-        | "ResourceSlice"
         | "StatefulSet"
         | "ValidatingAdmissionPolicy"
         | "ValidatingAdmissionPolicyBinding" => (behavior::ALWAYS, &["spec"]),
