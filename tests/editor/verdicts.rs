@@ -69,3 +69,15 @@ fn a_syntax_error_counts_lines_from_the_top_and_names_its_cause() {
     assert_eq!(error.location.line, 4);
     assert!(error.message.starts_with("YAML is indented with spaces"), "{}", error.message);
 }
+
+#[test]
+fn alpha_under_emulation_starts_with_the_warning_that_the_binary_logs() {
+    let warnings = |command_line| report(command_line, "").server.warnings;
+    assert_eq!(
+        warnings("1.34 --emulated-version=1.33 --feature-gates=ContainerStopSignals=true"),
+        [
+            "component has alpha features enabled in emulated version, this is unsupported: features=[ContainerStopSignals]"
+        ]
+    );
+    assert!(warnings("1.33 --emulated-version=1.32 --feature-gates=PodLevelResources=true").is_empty());
+}

@@ -38,7 +38,7 @@ pub const PEER_PROXY_NEEDS_STORAGE_VERSIONS: Behavior = before(33);
 pub const GATES_BY_COMPONENT: Behavior = since(31);
 pub const COMPATIBILITY_FOLLOWS_EMULATION: Behavior = since(33);
 pub const REFUSES_LATER_APIS: Behavior = since(33);
-pub const WARNS_OF_ALPHA_UNDER_EMULATION: Behavior = since(33);
+pub const WARNS_OF_ALPHA_UNDER_EMULATION: Behavior = since(34);
 
 // Discovery
 pub const VERSION_SHOWS_EMULATION: Behavior = since(33);
