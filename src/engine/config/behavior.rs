@@ -1,6 +1,6 @@
 //! Everything that changed between releases without a feature gate, each with the binaries that have it.
 //!
-//! A change that fell between two recorded releases is dated by upstream's changelog.
+//! `cargo xtask differential` tests these dates. One that falls in a release which is not recorded is an estimate.
 
 use crate::engine::meta::Version;
 
