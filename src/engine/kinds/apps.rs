@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Write};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
 
 /// Fields that `apps/v1` lacks travel in these annotations.
@@ -117,9 +117,9 @@ impl Family for Apps {
         }
     }
 
-    fn prepare(&self, object: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, object: &mut Value, write: &Write) {
         if write.is_status {
-            return Ok(());
+            return;
         }
         if write.kind() == "DaemonSet" {
             let stored = annotated(write.old.unwrap_or(object), TEMPLATE_GENERATION).unwrap_or(0);
@@ -129,7 +129,6 @@ impl Family for Apps {
             object.set_entry("metadata.annotations", TEMPLATE_GENERATION, generation.to_string());
             (write.explain)(object, "the server counts changes of the pod template");
         }
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, object: &mut Value, _: &Config) {

@@ -6,7 +6,6 @@ use super::apps::default_from_template;
 use super::{Constant, Family, Write};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::Status;
 use crate::engine::schema::Type;
 
 const CONSTANTS: &[Constant] =
@@ -41,9 +40,9 @@ impl Family for Batch {
         }
     }
 
-    fn prepare(&self, job: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, job: &mut Value, write: &Write) {
         if write.kind() != "Job" || write.is_status {
-            return Ok(());
+            return;
         }
         if write.is_create() && !job.is_true("spec.manualSelector") {
             // Upstream defaults the Job's labels to the very map of its template, so the generated ones show in both.
@@ -61,7 +60,6 @@ impl Family for Batch {
             job.set_entry("metadata.annotations", "batch.kubernetes.io/job-tracking", "");
             (write.explain)(job, "marks a Job whose pods are tracked with finalizers");
         }
-        Ok(())
     }
 }
 

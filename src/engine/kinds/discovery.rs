@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Constant, Family, Write};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 
 const ZONE: &str = "topology.kubernetes.io/zone";
 const HOSTNAME: &str = "kubernetes.io/hostname";
@@ -29,11 +29,11 @@ impl Family for Discovery {
         }
     }
 
-    fn prepare(&self, slice: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, slice: &mut Value, write: &Write) {
         if write.gvk.version() != "v1"
             || write.old.is_some_and(|old| old.at("endpoints") == slice.at("endpoints"))
         {
-            return Ok(());
+            return;
         }
         let stored = write.old.map_or(&[][..], |old| old.items("endpoints"));
         for endpoint in slice.items_mut("endpoints") {
@@ -44,7 +44,6 @@ impl Family for Discovery {
             }
         }
         (write.explain)(slice, "deprecatedTopology cannot be written through v1");
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, slice: &mut Value, config: &Config) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Moves, Write, move_from_hub, move_to_hub};
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
 
 const WEBHOOK_MOVES: &Moves = &[
@@ -61,7 +61,7 @@ impl Family for Extension {
         rename_in_columns(definition, "JSONPath", "jsonPath");
     }
 
-    fn prepare(&self, object: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, object: &mut Value, write: &Write) {
         if write.kind() == "CustomResourceDefinition" && !write.is_status {
             note_stored_version(object);
             (write.explain)(object, "every version that was ever the storage version is listed");
@@ -73,7 +73,6 @@ impl Family for Extension {
             object.set("status.conditions", vec![available]);
             (write.explain)(object, "an APIService without a service is served locally");
         }
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, definition: &mut Value, _: &Config) {

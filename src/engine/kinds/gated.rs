@@ -90,7 +90,11 @@ impl InertField<'_> {
 
     /// Whether an object has the field with a value that the rule would not let through.
     pub fn is_used_in(&self, object: &Value) -> bool {
-        self.paths.iter().any(|path| find(object, path, &|value| !self.lets_through(value)).is_some())
+        self.first_use(object).is_some()
+    }
+
+    fn first_use(&self, object: &Value) -> Option<Path> {
+        self.paths.iter().find_map(|path| find(object, path, &|value| !self.lets_through(value)))
     }
 
     fn lets_through(&self, value: &Value) -> bool {
@@ -105,9 +109,7 @@ impl InertField<'_> {
     /// The cause, if the rule refuses what it finds.
     pub fn refusal(&self, object: &Value) -> Option<FieldError> {
         let Inert::Rejected(cause) = &self.rule.outcome else { return None };
-        let path =
-            self.paths.iter().find_map(|path| find(object, path, &|value| !self.lets_through(value)))?;
-        Some(FieldError::from_message(&path.to_string(), cause))
+        Some(FieldError::from_message(&self.first_use(object)?.to_string(), cause))
     }
 
     pub fn apply(&self, object: &mut Value) {

@@ -31,7 +31,7 @@ pub use validation::{is_validated, review};
 
 use super::config::Config;
 use super::document::JsonMut;
-use super::meta::{Gvk, Status};
+use super::meta::Gvk;
 use super::schema::Type;
 
 /// A create or an update, as a kind's rules see it.
@@ -76,9 +76,7 @@ pub trait Family {
     fn default(&self, _owner: &Type, _value: &mut Value, _config: &Config) {}
     fn to_hub(&self, _from: &Gvk, _object: &mut Value, _config: &Config) {}
     /// Sets what the server owns.
-    fn prepare(&self, _object: &mut Value, _write: &Write) -> Result<(), Status> {
-        Ok(())
-    }
+    fn prepare(&self, _object: &mut Value, _write: &Write) {}
     fn leave_hub(&self, _to: &Gvk, _object: &mut Value, _config: &Config) {}
 }
 

@@ -5,6 +5,7 @@
 
 use serde_json::{Value, json};
 
+use super::validation::selectors::is_empty;
 use super::{Constant, Family};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
@@ -54,8 +55,4 @@ impl Family for Policy {
 
 fn marked(operator: &str) -> Value {
     json!({"matchExpressions": [{"key": MARKER, "operator": operator}]})
-}
-
-fn is_empty(selector: &Value) -> bool {
-    selector.lacks("matchLabels") && selector.lacks("matchExpressions")
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Write};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
 
 const REQUEST_LISTS: [&str; 2] = ["spec.devices.requests", "spec.spec.devices.requests"];
@@ -56,14 +56,13 @@ impl Family for Resource {
         }
     }
 
-    fn prepare(&self, object: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, object: &mut Value, write: &Write) {
         for taint in object.items_mut("spec.devices").iter_mut().flat_map(|device| device.items_mut("taints"))
         {
             taint.set_default("timeAdded", write.now);
         }
         object.at_mut("spec.taint").into_iter().for_each(|taint| taint.set_default("timeAdded", write.now));
         (write.explain)(object, "a taint is stamped with the time when it was added");
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, object: &mut Value, _: &Config) {

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Write, same};
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::Status;
 use crate::engine::schema::Type;
 
 const CONSTANTS: &[Constant] = &[
@@ -40,13 +39,12 @@ impl Family for Storage {
         }
     }
 
-    fn prepare(&self, driver: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, driver: &mut Value, write: &Write) {
         if let Some(old) =
             write.old.filter(|old| write.kind() == "CSIDriver" && !same(old.at("spec"), driver.at("spec")))
         {
             driver.set("metadata.generation", old.int("metadata.generation").saturating_add(1));
             (write.explain)(driver, "a driver's generation starts with its first change");
         }
-        Ok(())
     }
 }

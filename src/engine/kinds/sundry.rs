@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Moves, Write, move_from_hub, move_to_hub};
 use crate::engine::config::Config;
 use crate::engine::document::JsonMut;
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
 
 const RUNTIME_CLASS_MOVES: &Moves =
@@ -37,7 +37,7 @@ impl Family for Sundry {
         }
     }
 
-    fn prepare(&self, request: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, request: &mut Value, write: &Write) {
         if write.kind() == "CertificateSigningRequest" {
             let requester = json!({"username": "admin", "uid": "admin", "groups": ["system:masters", "system:authenticated"], "extra": null});
             match write.old.and_then(|old| old.get("spec")) {
@@ -53,7 +53,6 @@ impl Family for Sundry {
                 "the server records who asked, here an administrator, and lets nobody change the request",
             );
         }
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, object: &mut Value, _: &Config) {

@@ -45,30 +45,17 @@ impl Release {
         if file.format != FORMAT {
             return Err(later(file.format));
         }
-        let ReleaseFile {
-            version,
-            binary,
-            emulates,
-            flags,
-            gates,
-            apis,
-            kinds,
-            types,
-            operations,
-            gated,
-            ..
-        } = file;
         Ok(Self {
-            version,
-            binary,
-            emulates,
-            flags,
-            gates,
-            apis,
-            types: TypeGraph::new(types)?,
-            operations,
-            gated,
-            kinds,
+            version: file.version,
+            binary: file.binary,
+            emulates: file.emulates,
+            flags: file.flags,
+            gates: file.gates,
+            apis: file.apis,
+            types: TypeGraph::new(file.types)?,
+            operations: file.operations,
+            gated: file.gated,
+            kinds: file.kinds,
         })
     }
 

@@ -126,7 +126,7 @@ impl Server<'_> {
         trace.step(Stage::Prepared, || {
             (Reason::Converted("converted to the server's internal version".into()), as_sent(&hub))
         });
-        self.prepare(target, &mut hub, &write)?;
+        self.prepare(target, &mut hub, &write);
 
         let mut review = kinds::review(&hub, &write);
         // The validators know most gated refusals, and spell their paths as the server does.
@@ -175,7 +175,7 @@ impl Server<'_> {
         Ok(rejections)
     }
 
-    fn prepare(&self, target: &Target, hub: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, target: &Target, hub: &mut Value, write: &Write) {
         hub.set("metadata.namespace", target.namespace);
         for field in ["metadata.clusterName", "metadata.managedFields", "metadata.selfLink"] {
             hub.remove(field);
@@ -201,7 +201,7 @@ impl Server<'_> {
             _ => {}
         }
         (write.explain)(hub, "spec and status are written apart: status only through its own subresource");
-        kinds::family(write.gvk).prepare(hub, write)?;
+        kinds::family(write.gvk).prepare(hub, write);
 
         if let Some(fields) = strategy::generation_follows(self.config, write.kind()) {
             let is_same =
@@ -215,7 +215,6 @@ impl Server<'_> {
             );
             (write.explain)(hub, "the server counts changes of the desired state");
         }
-        Ok(())
     }
 
     fn stamp_new(&self, hub: &mut Value, write: &Write) {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::{Constant, Family, Moves, Write, move_from_hub, move_to_hub};
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Gvk, Status};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
 use crate::engine::schema::decode::write_base64;
 
@@ -114,7 +114,7 @@ impl Family for Core {
         }
     }
 
-    fn prepare(&self, object: &mut Value, write: &Write) -> Result<(), Status> {
+    fn prepare(&self, object: &mut Value, write: &Write) {
         match write.kind() {
             "Pod" => pod::prepare(object, write),
             _ if write.is_status => {}
@@ -146,10 +146,9 @@ impl Family for Core {
                 object.remove("spec.configSource");
                 (write.explain)(object, "dynamic kubelet configuration is gone");
             }
-            "Service" => return service::prepare(object, write),
+            "Service" => service::prepare(object, write),
             _ => {}
         }
-        Ok(())
     }
 
     fn leave_hub(&self, to: &Gvk, object: &mut Value, _: &Config) {

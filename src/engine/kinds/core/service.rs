@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::Write;
-use crate::engine::meta::Status;
 
 /// The start of a range is left to well-known Services.
 const FIRST_ADDRESS: u32 = 100;
@@ -63,7 +62,7 @@ pub fn default(service: &mut Value, config: &Config) {
     }
 }
 
-pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
+pub fn prepare(service: &mut Value, write: &Write) {
     let mut spec = service.remove("spec");
     if let Some(old) = write.old {
         carry_over(&mut spec, old.at("spec"), write.config);
@@ -82,7 +81,6 @@ pub fn prepare(service: &mut Value, write: &Write) -> Result<(), Status> {
     allocate_node_ports(&mut spec, write);
     service.set("spec", spec);
     (write.explain)(service, "allocated by the server; the value depends on the cluster");
-    Ok(())
 }
 
 /// An update keeps what was allocated, and loses what a new type has no use for.

@@ -133,6 +133,16 @@ pub fn qualified_name(text: &str, config: &Config) -> Vec<String> {
     found
 }
 
+/// Unlike a label's key, it may have capitals in its prefix.
+pub fn annotation_key(text: &str, config: &Config) -> Vec<String> {
+    qualified_name(&text.to_lowercase(), config)
+}
+
+/// A name that starts with a prefix, which may end in a dash since more follows.
+pub fn completed(prefix: &str) -> String {
+    prefix.strip_suffix('-').filter(|stem| !stem.is_empty()).map_or(prefix.into(), |stem| format!("{stem}a"))
+}
+
 pub fn label_value(text: &str, _: &Config) -> Vec<String> {
     let rule = || format!("a valid label must be an empty string or consist of {NAME_RULE}");
     let malformed = || {

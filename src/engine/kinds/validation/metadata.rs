@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::cursor::{At, Format};
-use super::formats::{dns_1035_label, dns_label, dns_subdomain, label_value, path_segment, qualified_name};
+use super::formats::{
+    annotation_key, completed, dns_1035_label, dns_label, dns_subdomain, label_value, path_segment,
+    qualified_name,
+};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::{Write, home_group};
@@ -81,13 +84,7 @@ pub fn validate_for_storage(metadata: &At, write: &Write) {
 
 fn validate_with(metadata: &At, name_format: Format, write: &Write) {
     let prefix = metadata.get("generateName").optional();
-    // A prefix may end in a dash, since more follows.
-    let completed = prefix
-        .str()
-        .strip_suffix('-')
-        .filter(|stem| !stem.is_empty())
-        .map_or(prefix.str().into(), |stem| format!("{stem}a"));
-    name_format(&completed, write.config)
+    name_format(&completed(prefix.str()), write.config)
         .iter()
         .filter(|_| prefix.is_set())
         .for_each(|complaint| prefix.invalid(complaint));
@@ -128,7 +125,7 @@ pub fn labels(labels: &At) {
 
 pub fn annotations(annotations: &At) {
     for (key, _) in annotations.entries("") {
-        check_text(annotations, key, |key, config| qualified_name(&key.to_lowercase(), config));
+        check_text(annotations, key, annotation_key);
     }
     if annotations.entries("").map(|(key, value)| key.len() + value.text("").len()).sum::<usize>()
         > MAX_ANNOTATION_BYTES

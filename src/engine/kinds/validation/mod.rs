@@ -13,7 +13,7 @@ mod metadata;
 mod network_policy;
 mod pod;
 mod schedule;
-mod selectors;
+pub(super) mod selectors;
 mod service;
 mod volume_claim;
 mod volume_sources;

@@ -5,7 +5,8 @@ use crate::engine::document::Json;
 use crate::engine::kinds::core::resources::{is_huge_pages, quantity};
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{
-    config_key, dns_label, dns_subdomain, no_backsteps, qualified_name, variable_name,
+    annotation_key, completed, config_key, dns_label, dns_subdomain, no_backsteps, qualified_name,
+    variable_name,
 };
 use crate::engine::kinds::validation::metadata::check_text;
 use crate::engine::meta::text::quote;
@@ -48,15 +49,7 @@ pub fn validate(container: &At) {
         let references = ["configMapRef", "secretRef"].map(|name| source.get(name).optional());
         for reference in &references {
             // The server checks these names as prefixes, which may end in a dash.
-            reference.get("name").required().is(|name, config| {
-                dns_subdomain(
-                    &name
-                        .strip_suffix('-')
-                        .filter(|stem| !stem.is_empty())
-                        .map_or(name.into(), |stem| format!("{stem}a")),
-                    config,
-                )
-            });
+            reference.get("name").required().is(|name, config| dns_subdomain(&completed(name), config));
         }
         match references.iter().filter(|reference| reference.is_set()).count() {
             0 => source.unindexed().invalid_as("\"\"", "must specify one of: `configMapRef` or `secretRef`"),
@@ -109,7 +102,7 @@ pub fn field_reference(reference: &At, in_volume: bool) {
             return check_text(&reference.when(path.is_set()), key, qualified_name);
         }
         Some(("metadata.annotations", key)) => {
-            return check_text(reference, key, |key, config| qualified_name(&key.to_lowercase(), config));
+            return check_text(reference, key, annotation_key);
         }
         Some(_) => format!("field label does not support subscript: {}", path.str()),
         None if path.str() == "spec.host" && !in_volume => return,
