@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-const ENGINE: [&str; 8] = ["meta", "document", "schema", "release", "config", "kinds", "server", "cluster"];
+const ENGINE: [&str; 11] = [
+    "meta", "document", "schema", "release", "config", "kinds", "cel", "custom", "server", "cluster",
+    "kubectl",
+];
 
 /// Every Rust file of a module, with its path.
 fn sources(module: &Path) -> Vec<(String, String)> {

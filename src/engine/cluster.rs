@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::config::Config;
 use super::server::{Request, Response, Server, Store, Trace};
 
+#[derive(Clone)]
 pub struct Cluster {
     config: Rc<Config>,
     store: Store,
@@ -18,6 +19,11 @@ impl Cluster {
 
     pub fn restart(&mut self, config: Rc<Config>) {
         self.config = config;
+    }
+
+    /// What runs now, custom resources included. Writing a definition replaces it.
+    pub fn config(&self) -> &Rc<Config> {
+        &self.config
     }
 
     pub fn store(&self) -> &Store {

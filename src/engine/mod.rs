@@ -14,6 +14,12 @@ pub mod config;
 
 pub mod kinds;
 
+pub mod cel;
+
+pub mod custom;
+
 pub mod server;
 
 pub mod cluster;
+
+pub mod kubectl;

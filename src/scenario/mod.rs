@@ -8,13 +8,19 @@ mod playground;
 pub mod question;
 pub mod replay;
 pub mod report;
+pub mod schemas;
+mod servers;
+mod setup;
 
 pub use flags::{Flags, Switch};
 pub use playground::Playground;
+use schemas::SchemaFile;
 use serde::{Deserialize, Serialize};
+pub use servers::Servers;
+pub use setup::{ComponentSetup, Components, Setup};
 
 /// A server and what is sent to it. A result depends on nothing else.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
     /// The binary's minor version, such as `1.34`.
     pub release: String,
@@ -22,12 +28,18 @@ pub struct Scenario {
     pub validation: Validation,
     /// YAML or JSON, with any number of documents.
     pub manifest: String,
+    /// Definitions, lifecycles and release files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub schemas: Vec<SchemaFile>,
+    #[serde(default, skip_serializing_if = "Components::is_empty")]
+    pub components: Components,
 }
 
 /// The `fieldValidation` parameter of a write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Validation {
     Ignore,
+    #[default]
     Warn,
     Strict,
 }

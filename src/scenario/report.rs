@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub server: ServerReport,
+    pub schemas: super::schemas::SchemasReport,
     /// When set, `objects` is empty and there is no Object panel.
     pub syntax_error: Option<Problem>,
     /// One for each document, and for each item of a `kind: List`.

@@ -36,6 +36,7 @@ impl Server {
             flags: Flags(self.flags.clone()),
             validation: Validation::Warn,
             manifest: manifest.into(),
+            ..Scenario::default()
         }
     }
 

@@ -12,41 +12,27 @@ mod submission;
 mod suggestion;
 mod wording;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fields::Catalog;
 use submission::Submission;
 
+use super::Servers;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
 use super::manifest::{self, Positions};
 use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
-use super::{Flags, Scenario};
-use crate::engine::cluster::Cluster;
-use crate::engine::config::Config;
-use crate::engine::release::Release;
 
 #[derive(Default)]
 pub struct Playground {
-    releases: BTreeMap<String, Rc<Release>>,
-    /// The last start, since most questions differ only in the manifest.
-    started: Option<Start>,
+    pub servers: Servers,
     descriptions: Option<Rc<Descriptions>>,
-}
-
-struct Start {
-    release: Rc<Release>,
-    flags: Flags,
-    outcome: Result<Rc<Config>, String>,
 }
 
 impl Playground {
     pub fn load_release(&mut self, json: &str) -> Result<(), String> {
-        let release = Release::parse(json)?;
-        self.releases.insert(release.version.to_string(), Rc::new(release));
-        Ok(())
+        self.servers.load_release(json)
     }
 
     /// Until this is called, answers lack descriptions and nothing else.
@@ -57,7 +43,8 @@ impl Playground {
 
     /// `None` if there is nothing to say, the release is not loaded, or the server does not start.
     pub fn hint(&mut self, question: &HintQuestion) -> Option<Hint> {
-        let config = Rc::clone(self.start(&question.scenario)?.outcome.as_ref().ok()?);
+        self.servers.use_schemas(&question.scenario.schemas);
+        let config = Rc::clone(self.servers.start(&question.scenario.setup())?.ok()?.config());
         let catalog = Catalog { config: &config, descriptions: self.descriptions.as_deref() };
         let positions = Positions::new(&question.scenario.manifest);
         let offset = positions.offset_of(question.offset);
@@ -69,21 +56,15 @@ impl Playground {
         (!entries.is_empty()).then_some(Hint { from: location.from, to: location.to, entries })
     }
 
-    fn start(&mut self, scenario: &Scenario) -> Option<&Start> {
-        let release = self.releases.get(&scenario.release)?;
-        self.started.take_if(|start| !Rc::ptr_eq(&start.release, release) || start.flags != scenario.flags);
-        Some(self.started.get_or_insert_with(|| Start {
-            release: Rc::clone(release),
-            flags: scenario.flags.clone(),
-            outcome: Config::start(Rc::clone(release), &scenario.flags.0).map(Rc::new),
-        }))
-    }
-
     /// `None` if the scenario's release is not loaded.
     pub fn answer(&mut self, question: &Question) -> Option<Report> {
         let scenario = &question.scenario;
         let descriptions = self.descriptions.clone();
-        let start = self.start(scenario)?;
+        self.servers.use_schemas(&scenario.schemas);
+        let setup = scenario.setup();
+        let started = self.servers.start(&setup)?;
+        let schemas = self.servers.schemas_report(&setup);
+        let release = self.servers.release(&setup.release)?;
         let positions = Positions::new(&scenario.manifest);
         let parsed = manifest::objects(&scenario.manifest);
         let syntax_error = parsed.as_ref().err().map(|error| Problem {
@@ -93,17 +74,18 @@ impl Playground {
             object: None,
             remedy: None,
         });
-        let server = server::report(start, question.with_gates);
+        let server = server::report(release, &setup.flags, started.as_ref(), question.with_gates);
         let mut report = Report {
             server,
+            schemas,
             problems: syntax_error.iter().cloned().collect(),
             syntax_error,
             objects: Vec::new(),
             panel: None,
         };
-        let Ok(config) = &start.outcome else { return Some(report) };
+        let Ok(mut cluster) = started else { return Some(report) };
 
-        let (documents, mut cluster) = (parsed.unwrap_or_default(), Cluster::new(Rc::clone(config)));
+        let (documents, config) = (parsed.unwrap_or_default(), &Rc::clone(cluster.config()));
         let submissions: Vec<Submission> = documents
             .iter()
             .map(|document| Submission::send(config, &mut cluster, document, scenario.validation))

@@ -2,14 +2,21 @@
 
 use std::rc::Rc;
 
-use super::Start;
+use crate::engine::cluster::Cluster;
 use crate::engine::config::{Gates, ServerFlags};
 use crate::engine::document::Json;
+use crate::engine::release::Release;
 use crate::engine::server::validates_fields;
+use crate::scenario::Flags;
 use crate::scenario::report::{GateRow, ServerReport};
 
-pub fn report(start: &Start, with_gates: bool) -> ServerReport {
-    let (release, config) = (&start.release, start.outcome.as_ref().ok());
+pub fn report(
+    release: &Rc<Release>,
+    flags: &Flags,
+    started: Result<&Cluster, &String>,
+    with_gates: bool,
+) -> ServerReport {
+    let config = started.ok().map(Cluster::config);
     let validation_ignored = config.filter(|config| !validates_fields(config)).map(|config| {
         match config.gates.spec("ServerSideFieldValidation") {
             Some(_) => "The gate ServerSideFieldValidation is off, so the server ignores this mode.".into(),
@@ -21,18 +28,17 @@ pub fn report(start: &Start, with_gates: bool) -> ServerReport {
     });
     ServerReport {
         git_version: release.binary.version_info.text("gitVersion").into(),
-        refusal: start.outcome.as_ref().err().cloned(),
+        refusal: started.err().cloned(),
         warnings: config.map(|config| config.warnings.clone()).unwrap_or_default(),
         set_aside: config.map(|config| config.flags.set_aside.clone()).unwrap_or_default(),
         has_forward_compatibility: release.flags.contains_key("emulation-forward-compatible"),
         validation_ignored,
-        gates: if with_gates { gate_rows(start) } else { Vec::new() },
+        gates: if with_gates { gate_rows(release, flags) } else { Vec::new() },
     }
 }
 
-fn gate_rows(start: &Start) -> Vec<GateRow> {
-    let release = &start.release;
-    let (flags, _) = ServerFlags::parse(release, &start.flags.0);
+fn gate_rows(release: &Rc<Release>, flags: &Flags) -> Vec<GateRow> {
+    let (flags, _) = ServerFlags::parse(release, &flags.0);
     let emulated =
         flags.emulated_version().ok().flatten().filter(|version| release.emulates.contains(version));
     let gates = Gates::lenient(Rc::clone(release), emulated.unwrap_or(release.version), &flags.feature_gates);

@@ -20,6 +20,7 @@ pub fn example() -> Scenario {
         flags,
         validation: Validation::Strict,
         manifest: include_str!("example.yaml").to_owned(),
+        ..Scenario::default()
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Results {
 impl Results {
     pub fn receive(&mut self, question: Question, report: Report) {
         self.verdict = Some(Verdict::of_report(&report));
-        let Report { mut server, syntax_error, objects, mut problems, panel } = report;
+        let Report { mut server, syntax_error, objects, mut problems, panel, .. } = report;
         if question.with_gates {
             self.gates = Rc::new(std::mem::take(&mut server.gates));
         }

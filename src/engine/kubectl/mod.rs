@@ -1,0 +1,1 @@
+//! A client: it sees requests and responses, and nothing else.
