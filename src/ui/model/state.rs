@@ -186,6 +186,7 @@ impl State {
                 ObjectFocus::Readings(versions) => versions.clone(),
                 _ => Vec::new(),
             },
+            ..ObjectQuery::default()
         }
     }
 
