@@ -1,16 +1,20 @@
 //! The one input, a scenario, and the reports that answer it.
 
+pub mod compare;
 mod descriptions;
 mod flags;
 pub mod hint;
 mod manifest;
 mod playground;
 pub mod question;
+pub mod releases;
 pub mod replay;
 pub mod report;
 pub mod schemas;
 mod servers;
 mod setup;
+pub mod steps;
+pub mod terminal;
 
 pub use flags::{Flags, Switch};
 pub use playground::Playground;
@@ -33,6 +37,14 @@ pub struct Scenario {
     pub schemas: Vec<SchemaFile>,
     #[serde(default, skip_serializing_if = "Components::is_empty")]
     pub components: Components,
+    /// Read them through `steps()`. The release, flags and components above are those of the first server.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<steps::Step>,
+    /// Configuration A of a comparison. It stands in for the server that runs at the chosen step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<Setup>,
+    #[serde(default, skip_serializing_if = "terminal::Kubectl::is_unused")]
+    pub kubectl: terminal::Kubectl,
 }
 
 /// The `fieldValidation` parameter of a write.

@@ -5,13 +5,42 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
+use super::releases::{MatrixQuery, PlanQuery};
+use super::steps::Step;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub scenario: Scenario,
     pub panel: PanelQuery,
     /// The list of gates is long, so it is sent only while it is on screen.
     pub with_gates: bool,
+    /// The step to show, from 0. `None`, or one past the end, means the last.
+    #[serde(default)]
+    pub step: Option<usize>,
+}
+
+impl Question {
+    /// The releases that must be loaded before it can be answered, each once.
+    pub fn releases(&self) -> Vec<String> {
+        let scenario = &self.scenario;
+        let restarts = scenario.steps.iter().filter_map(|step| match step {
+            Step::Restart(setup) => Some(setup),
+            _ => None,
+        });
+        let mut needed = vec![scenario.release.clone()];
+        let mut add = |release: &String| {
+            if !needed.contains(release) {
+                needed.push(release.clone());
+            }
+        };
+        restarts.chain(&scenario.pinned).for_each(|setup| add(&setup.release));
+        match &self.panel {
+            PanelQuery::Matrix(query) => query.releases.iter().for_each(add),
+            PanelQuery::Plan(query) => query.needed().for_each(add),
+            _ => {}
+        }
+        needed
+    }
 }
 
 /// The panel on screen. Only that one is computed.
@@ -22,6 +51,16 @@ pub enum PanelQuery {
     Schema(SchemaQuery),
     /// The body of a GET, for the raw form of Discovery and OpenAPI.
     Raw(RawQuery),
+    Matrix(MatrixQuery),
+    Plan(PlanQuery),
+    /// The commands are in the scenario.
+    Terminal,
+}
+
+impl Default for PanelQuery {
+    fn default() -> Self {
+        Self::Object(ObjectQuery::default())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,17 +2,56 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+use super::compare::Comparison;
+use super::releases::{MatrixPanel, PlanPanel};
+use super::steps::{StepSummary, StoredObject};
+use super::terminal::TerminalPanel;
+
+/// All but `steps` is about the chosen step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub server: ServerReport,
     pub schemas: super::schemas::SchemasReport,
     /// When set, `objects` is empty and there is no Object panel.
     pub syntax_error: Option<Problem>,
-    /// One for each document, and for each item of a `kind: List`.
+    /// One for each document, and for each item of a `kind: List`: what the step did to it.
+    /// One that the step does not touch, as in a restart, is shown as a read would give it.
     pub objects: Vec<ObjectSummary>,
     pub problems: Vec<Problem>,
     /// `None` when the server refused to start, or there is no object to show.
     pub panel: Option<Panel>,
+    /// One for each of `Scenario::steps()`.
+    pub steps: Vec<StepSummary>,
+    /// What etcd holds after the step. Empty for a scenario that lists no steps.
+    pub storage: Vec<StoredObject>,
+    /// Set if a server is pinned and the panel is Object, Discovery or Schema.
+    pub comparison: Option<Comparison>,
+}
+
+/// How an object fared, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Grade {
+    Accepted,
+    /// The answer depends on something that is not modelled.
+    Unknown,
+    Warned,
+    /// A field is dropped, hidden or erased without a word from the server.
+    Dropped,
+    NotServed,
+    Refused,
+}
+
+impl Grade {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::Unknown => "not checked",
+            Self::Warned => "warned",
+            Self::Dropped => "field dropped",
+            Self::NotServed => "not served",
+            Self::Refused => "refused",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,6 +150,9 @@ pub enum Panel {
     Discovery(DiscoveryPanel),
     Schema(SchemaPanel),
     Raw(RawPanel),
+    Matrix(MatrixPanel),
+    Plan(PlanPanel),
+    Terminal(TerminalPanel),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -121,11 +163,16 @@ pub struct ObjectPanel {
     pub request: String,
     /// The kubectl command that sends it to a real cluster.
     pub command: String,
+    /// Such as "Sent as raw HTTP." or "Sent by kubectl 1.34."
+    pub sender: String,
+    /// What the step hid, erased, kept or left alone, and what kubectl did on the way. A sentence each.
+    pub notes: Vec<String>,
     /// The server's message, if it refused.
     pub refusal: Option<String>,
     /// The body of the reply, as indented JSON.
     pub reply: String,
     /// Sent, Decoded, Defaulted, Prepared, Stored, Returned: as far as the object got.
+    /// An update adds Changed, what etcd holds against what it held. A read has Stored and Returned alone.
     pub stages: Vec<StageView>,
     /// The API versions that it can be read as.
     pub versions: Vec<String>,

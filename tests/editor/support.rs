@@ -50,7 +50,7 @@ impl Server {
     }
 
     pub fn report(&self, manifest: &str, panel: PanelQuery) -> Report {
-        let question = Question { scenario: self.scenario(manifest), panel, with_gates: false };
+        let question = Question { scenario: self.scenario(manifest), panel, ..Question::default() };
         self.playground.borrow_mut().answer(&question).unwrap()
     }
 

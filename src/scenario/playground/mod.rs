@@ -81,7 +81,7 @@ impl Playground {
             problems: syntax_error.iter().cloned().collect(),
             syntax_error,
             objects: Vec::new(),
-            panel: None,
+            ..Report::default()
         };
         let Ok(mut cluster) = started else { return Some(report) };
 
@@ -117,6 +117,7 @@ impl Playground {
                 .map(Panel::Schema)
             }
             PanelQuery::Raw(query) => Some(Panel::Raw(discovery::raw(config, &mut cluster, query))),
+            PanelQuery::Matrix(_) | PanelQuery::Plan(_) | PanelQuery::Terminal => None,
         };
         Some(report)
     }

@@ -63,8 +63,8 @@ pub fn panel(
             .into_iter()
             .map(|(version, resource)| reading(exchange, version, resource, cluster))
             .collect(),
-        annotations: Vec::new(),
         not_modelled: not_modelled(config, exchange),
+        ..ObjectPanel::default()
     }
 }
 

@@ -176,7 +176,7 @@ impl State {
             (View::Discovery, ..) => PanelQuery::Discovery,
             (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
         };
-        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates: self.gates_open }
+        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates: self.gates_open, step: None }
     }
 
     fn object_query(&self) -> ObjectQuery {
