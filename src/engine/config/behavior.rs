@@ -16,15 +16,32 @@ impl Behavior {
     }
 }
 
-const fn between(since: u32, before: u32) -> Behavior {
+/// What knows the binary's version: a configuration, or the version itself.
+pub trait Binary {
+    fn has(&self, behavior: Behavior) -> bool;
+}
+
+impl Binary for Version {
+    fn has(&self, behavior: Behavior) -> bool {
+        behavior.holds_in(*self)
+    }
+}
+
+impl Binary for super::Config {
+    fn has(&self, behavior: Behavior) -> bool {
+        behavior.holds_in(self.release.version)
+    }
+}
+
+pub const fn between(since: u32, before: u32) -> Behavior {
     Behavior { since: Version::kube(since), before: Version::kube(before) }
 }
 
-const fn since(minor: u32) -> Behavior {
+pub const fn since(minor: u32) -> Behavior {
     between(minor, u32::MAX)
 }
 
-const fn before(minor: u32) -> Behavior {
+pub const fn before(minor: u32) -> Behavior {
     between(0, minor)
 }
 

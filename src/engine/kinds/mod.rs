@@ -20,7 +20,7 @@ mod resource;
 mod storage;
 pub mod strategy;
 mod sundry;
-mod validation;
+pub mod validation;
 
 use defaults::Constant;
 use std::cell::RefCell;

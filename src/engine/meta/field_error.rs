@@ -15,6 +15,7 @@ pub struct FieldError {
 pub enum Fault {
     Required,
     Invalid,
+    TypeInvalid,
     NotSupported,
     Forbidden,
     Duplicate,
@@ -29,6 +30,7 @@ impl Fault {
         match self {
             Self::Required => ("FieldValueRequired", "Required value"),
             Self::Invalid => ("FieldValueInvalid", "Invalid value"),
+            Self::TypeInvalid => ("FieldValueTypeInvalid", "Invalid value"),
             Self::NotSupported => ("FieldValueNotSupported", "Unsupported value"),
             Self::Forbidden => ("FieldValueForbidden", "Forbidden"),
             Self::Duplicate => ("FieldValueDuplicate", "Duplicate value"),

@@ -3,6 +3,7 @@
 mod field_error;
 mod group_version;
 mod path;
+pub mod pattern;
 mod quantity;
 mod status;
 pub mod text;

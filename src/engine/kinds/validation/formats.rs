@@ -3,7 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::cursor::At;
-use crate::engine::config::{Config, behavior};
+use crate::engine::config::Config;
+use crate::engine::config::behavior::{self, Binary};
 
 const LABEL_PATTERN: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const NAME_RULE: &str =
@@ -41,11 +42,11 @@ fn is_name(text: &str) -> bool {
     is_bounded(text, |c| c.is_ascii_alphanumeric(), "-_.")
 }
 
-fn rfc_1123(config: &Config) -> &'static str {
+fn rfc_1123(config: &impl Binary) -> &'static str {
     if config.has(behavior::SAYS_LOWERCASE_RFC_1123) { "a lowercase RFC 1123" } else { "a DNS-1123" }
 }
 
-pub fn dns_label(text: &str, config: &Config) -> Vec<String> {
+pub fn dns_label(text: &str, config: &impl Binary) -> Vec<String> {
     let malformed = || {
         if is_subdomain(text) && config.has(behavior::SAYS_NO_DOTS_IN_LABEL) {
             return "must not contain dots".into();
@@ -56,7 +57,7 @@ pub fn dns_label(text: &str, config: &Config) -> Vec<String> {
     complaints([(text.len() <= 63, &|| too_long(63)), (is_label(text), &malformed)])
 }
 
-pub fn dns_subdomain(text: &str, config: &Config) -> Vec<String> {
+pub fn dns_subdomain(text: &str, config: &impl Binary) -> Vec<String> {
     let rule = "subdomain must consist of lower case alphanumeric characters, '-' or '.', and must start and end with an alphanumeric character";
     let malformed = || {
         with_pattern(
@@ -90,7 +91,7 @@ pub fn wildcard_subdomain(text: &str, _: &Config) -> Vec<String> {
     ])
 }
 
-pub fn dns_1035_label(text: &str, _: &Config) -> Vec<String> {
+pub fn dns_1035_label(text: &str, _: &impl Binary) -> Vec<String> {
     let rule = "a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character";
     let fits = is_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase());
     complaints([
@@ -99,7 +100,7 @@ pub fn dns_1035_label(text: &str, _: &Config) -> Vec<String> {
     ])
 }
 
-pub fn qualified_name(text: &str, config: &Config) -> Vec<String> {
+pub fn qualified_name(text: &str, config: &impl Binary) -> Vec<String> {
     let rule = || {
         with_pattern(
             &format!("must consist of {NAME_RULE}"),
@@ -143,7 +144,7 @@ pub fn completed(prefix: &str) -> String {
     prefix.strip_suffix('-').filter(|stem| !stem.is_empty()).map_or(prefix.into(), |stem| format!("{stem}a"))
 }
 
-pub fn label_value(text: &str, _: &Config) -> Vec<String> {
+pub fn label_value(text: &str, _: &impl Binary) -> Vec<String> {
     let rule = || format!("a valid label must be an empty string or consist of {NAME_RULE}");
     let malformed = || {
         with_pattern(

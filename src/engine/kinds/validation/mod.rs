@@ -6,10 +6,10 @@ mod allocation;
 mod autoscaler;
 mod configuration;
 mod cursor;
-mod formats;
+pub mod formats;
 mod ingress;
 mod job;
-mod metadata;
+pub mod metadata;
 mod network_policy;
 mod pod;
 mod schedule;
@@ -19,7 +19,7 @@ mod volume_claim;
 mod volume_sources;
 mod workload;
 
-use cursor::{At, Findings};
+pub use cursor::{At, Findings};
 use serde_json::Value;
 
 use super::Write;
