@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::bindings::EngineClient;
 use super::components::{Controls, Dispatch, Notices, Workspace};
-use super::hooks::{first_state, use_draft, use_engine, use_links};
+use super::hooks::{files, first_state, use_draft, use_engine, use_links};
 use super::model::{Action, State};
 
 pub type Store = UseReducerHandle<State>;
@@ -27,12 +27,16 @@ pub fn App() -> Html {
     use_draft(&store);
     use_links(&store);
     let dispatcher = store.dispatcher();
-    let dispatch = use_memo((), |()| Dispatch::new(move |action| dispatcher.dispatch(action)));
+    let dispatch = use_memo((), |()| {
+        let dispatch = Dispatch::new(move |action| dispatcher.dispatch(action));
+        files::accept_drops(&dispatch);
+        dispatch
+    });
     let state = Rc::new(State::clone(&store));
     html! {
         <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
             <Controls state={state.clone()} />
-            <Notices notices={state.notices.clone()} progress={state.progress.clone()} />
+            <Notices state={state.clone()} />
             <ContextProvider<EngineClient> context={engine}>
                 <Workspace {state} />
             </ContextProvider<EngineClient>>

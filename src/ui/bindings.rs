@@ -11,9 +11,22 @@ extern "C" {
 
     #[wasm_bindgen(js_name = copyText)]
     pub fn copy_text(text: &str, done: &JsValue);
-    #[wasm_bindgen(js_name = downloadJson)]
-    pub fn download_json(name: &str, text: &str);
+    pub fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = setStyle)]
+    pub fn set_style(element: &Element, property: &str, value: &str);
+    #[wasm_bindgen(js_name = pickFiles)]
+    pub fn pick_files(multiple: bool, receive: &JsValue);
+    #[wasm_bindgen(js_name = acceptDrops)]
+    pub fn accept_drops(receive_schemas: &JsValue, receive_manifests: &JsValue);
     pub fn reveal(element: &Element, block: &str);
+
+    pub type DraftStore;
+    #[wasm_bindgen(constructor)]
+    pub fn new(encode: &JsValue, notify: &JsValue) -> DraftStore;
+    #[wasm_bindgen(catch, js_name = readDraft)]
+    pub fn read_draft() -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(method, js_name = saveSoon)]
+    pub fn save_soon(this: &DraftStore);
 
     #[derive(Clone, PartialEq)]
     pub type EngineClient;
@@ -22,23 +35,30 @@ extern "C" {
     #[wasm_bindgen(method, js_name = fetchIndex)]
     pub fn fetch_index(this: &EngineClient);
     #[wasm_bindgen(method)]
-    pub fn ask(this: &EngineClient, question: &JsValue);
+    pub fn ask(this: &EngineClient, serial: u32, question: &JsValue, releases: Vec<String>);
 
-    pub type ManifestEditor;
+    pub type YamlEditor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, text: &str, engine: &EngineClient, notify: &JsValue) -> ManifestEditor;
+    pub fn new(
+        parent: &Element,
+        label: &str,
+        placeholder: &str,
+        text: &str,
+        hints: Option<EngineClient>,
+        notify: &JsValue,
+    ) -> YamlEditor;
     #[wasm_bindgen(method, js_name = applyEdits)]
-    pub fn apply_edits(this: &ManifestEditor, edits: &JsValue);
+    pub fn apply_edits(this: &YamlEditor, edits: &JsValue);
     #[wasm_bindgen(method, js_name = replaceText)]
-    pub fn replace_text(this: &ManifestEditor, text: &str);
+    pub fn replace_text(this: &YamlEditor, text: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
-    pub fn set_problems(this: &ManifestEditor, problems: &JsValue);
+    pub fn set_problems(this: &YamlEditor, problems: &JsValue);
     #[wasm_bindgen(method, js_name = jumpTo)]
-    pub fn jump_to(this: &ManifestEditor, offset: usize);
+    pub fn jump_to(this: &YamlEditor, offset: usize);
     #[wasm_bindgen(method, js_name = scrollTo)]
-    pub fn scroll_to(this: &ManifestEditor, offset: usize);
+    pub fn scroll_to(this: &YamlEditor, offset: usize);
     #[wasm_bindgen(method)]
-    pub fn destroy(this: &ManifestEditor);
+    pub fn destroy(this: &YamlEditor);
 
     pub type JsonViewer;
     #[wasm_bindgen(constructor)]

@@ -1,6 +1,8 @@
 // All that the app imports. src/ui/bindings.rs declares the same names.
 
 export * from "./browser";
+export { DraftStore, readDraft } from "./draft";
 export { JsonViewer } from "./editor/json-viewer";
-export { ManifestEditor } from "./editor/manifest-editor";
+export { YamlEditor } from "./editor/yaml-editor";
 export { EngineClient } from "./engine/client";
+export { acceptDrops, download, pickFiles } from "./files";

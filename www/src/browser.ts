@@ -18,12 +18,9 @@ export async function copyText(text: string, done: (copied: boolean) => void): P
   }
 }
 
-export function downloadJson(name: string, text: string): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  link.download = name;
-  link.click();
-  URL.revokeObjectURL(link.href);
+/** A strict Content-Security-Policy refuses the `style` attribute, and allows this. */
+export function setStyle(element: HTMLElement, property: string, value: string): void {
+  element.style.setProperty(property, value);
 }
 
 export function reveal(element: Element, block: ScrollLogicalPosition): void {

@@ -1,4 +1,4 @@
-//! The manifest editor. Yew renders an empty host; CodeMirror fills it and owns the text.
+//! The editor of the manifest or of a schema file. Yew renders an empty host; CodeMirror fills it and owns the text.
 
 use std::rc::Rc;
 
@@ -8,10 +8,10 @@ use yew::prelude::*;
 use super::use_dispatch;
 use crate::scenario::Scenario;
 use crate::scenario::report::{Problem, Remedy};
-use crate::ui::bindings::{EngineClient, ManifestEditor, listener};
-use crate::ui::model::{Action, Edits, Jump};
+use crate::ui::bindings::{EngineClient, YamlEditor, listener};
+use crate::ui::model::{Action, Edits, FileAction, Jump};
 
-/// Mirrors `EditorEvent` in `www/src/editor/manifest-editor.ts`.
+/// Mirrors `EditorEvent` in `www/src/editor/yaml-editor.ts`.
 #[derive(Deserialize)]
 enum EditorEvent {
     Edited(String),
@@ -19,22 +19,28 @@ enum EditorEvent {
     RemedyChosen(Remedy),
 }
 
-impl From<EditorEvent> for Action {
-    fn from(event: EditorEvent) -> Self {
-        match event {
-            EditorEvent::Edited(text) => Self::EditManifest(text),
-            EditorEvent::CursorMoved(offset) => Self::MoveCursor(offset),
-            EditorEvent::RemedyChosen(remedy) => Self::ApplyRemedy(remedy),
+impl EditorEvent {
+    fn action(self, is_manifest: bool) -> Option<Action> {
+        match self {
+            Self::Edited(text) if is_manifest => Some(Action::EditManifest(text)),
+            Self::Edited(text) => Some(Action::Files(FileAction::Edit(text))),
+            Self::CursorMoved(offset) => is_manifest.then_some(Action::MoveCursor(offset)),
+            Self::RemedyChosen(remedy) => Some(Action::ApplyRemedy(remedy)),
         }
     }
 }
 
 #[derive(PartialEq, Properties)]
 pub struct EditorProps {
-    /// Its manifest is read at the start, and whenever `replacements` changes.
+    /// The text is read at the start, and whenever `replacements` changes.
     pub scenario: Rc<Scenario>,
+    /// The index of a schema file. Without one the text is the manifest.
+    #[prop_or_default]
+    pub file: Option<usize>,
+    #[prop_or_default]
     pub replacements: u32,
     pub jump: Option<Jump>,
+    #[prop_or_default]
     pub edits: Option<Edits>,
     /// `None` while an answer is awaited. Until then the old underlines move with the text.
     pub problems: Option<Rc<Vec<Problem>>>,
@@ -45,17 +51,31 @@ pub fn Editor(props: &EditorProps) -> Html {
     let dispatch = use_dispatch();
     let engine = use_context::<EngineClient>();
     let host = use_node_ref();
-    let editor = use_mut_ref(|| None::<ManifestEditor>);
+    let editor = use_mut_ref(|| None::<YamlEditor>);
 
-    let (slot, scenario) = (editor.clone(), props.scenario.clone());
+    let (slot, scenario, file) = (editor.clone(), props.scenario.clone(), props.file);
     use_effect_with(host.clone(), move |host| {
-        let notify = listener(move |event: EditorEvent| dispatch.send(event.into()));
+        let notify = listener(move |event: EditorEvent| {
+            event.action(file.is_none()).into_iter().for_each(|action| dispatch.send(action))
+        });
+        let (label, placeholder, text, hints) = match file {
+            None => (
+                "Manifest",
+                "Paste or type Kubernetes manifests, in YAML or JSON.",
+                &*scenario.manifest,
+                engine,
+            ),
+            Some(index) => (
+                "Schemas",
+                "Paste a CustomResourceDefinition or a lifecycle, or drop files here.",
+                scenario.schemas.get(index).map_or("", |file| &file.text),
+                None,
+            ),
+        };
         slot.replace(
-            host.cast()
-                .zip(engine)
-                .map(|(host, engine)| ManifestEditor::new(&host, &scenario.manifest, &engine, &notify)),
+            host.cast().map(|host| YamlEditor::new(&host, label, placeholder, text, hints, &notify)),
         );
-        move || slot.take().iter().for_each(ManifestEditor::destroy)
+        move || slot.take().iter().for_each(YamlEditor::destroy)
     });
 
     let (slot, scenario) = (editor.clone(), props.scenario.clone());

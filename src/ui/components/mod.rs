@@ -8,6 +8,7 @@ mod object;
 mod problems;
 mod raw;
 mod schema;
+mod schemas;
 mod view;
 mod widgets;
 mod workspace;
@@ -36,7 +37,7 @@ impl Dispatch {
         Self(Callback::from(send))
     }
 
-    fn send(&self, action: Action) {
+    pub fn send(&self, action: Action) {
         self.0.emit(action);
     }
 
@@ -47,6 +48,15 @@ impl Dispatch {
 
     fn on_click(&self, action: Action) -> Callback<MouseEvent> {
         self.with(move |_| action.clone())
+    }
+
+    fn button(&self, class: &'static str, label: &str, action: Action) -> Html {
+        widgets::button(class, label, None, Some(self.on_click(action)))
+    }
+
+    /// For a label that needs its surroundings to make sense. Without an action it is disabled.
+    fn named_button(&self, class: &'static str, label: &str, name: String, action: Option<Action>) -> Html {
+        widgets::button(class, label, Some(name), action.map(|action| self.on_click(action)))
     }
 }
 

@@ -1,43 +1,47 @@
-//! What has gone wrong around the scenario: downloads, the engine, storage and links.
+//! What has happened around the scenario: downloads, the engine, storage, files and links.
 
 use yew::prelude::*;
 
-use super::use_dispatch;
 use super::widgets::Callout;
+use super::{Dispatch, StateProps, use_dispatch};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Notice, Progress};
 
-#[derive(PartialEq, Properties)]
-pub struct NoticesProps {
-    pub notices: Vec<Notice>,
-    pub progress: Progress,
-}
-
 #[component]
-pub fn Notices(NoticesProps { notices, progress }: &NoticesProps) -> Html {
+pub fn Notices(StateProps { state }: &StateProps) -> Html {
     let dispatch = use_dispatch();
-    let failure = match progress {
+    let failure = match &state.progress {
         Progress::DownloadFailed(reason) => Some(format!("{reason}.")),
         Progress::Restarted(reason) => {
             Some(format!("The engine stopped and was restarted. Your text is intact. Cause: {reason}"))
         }
         Progress::Loading | Progress::Answered => None,
     };
+    let failure = failure.map(|message| bar(Tone::Error, message, vec![("Retry", Action::Retry)], &dispatch));
+    let undo = state.replaced.last().map(|replaced| {
+        let choices = vec![("Undo", Action::Undo), ("Dismiss", Action::ForgetUndo)];
+        bar(Tone::Neutral, replaced.message.clone(), choices, &dispatch)
+    });
+    let notices =
+        state.notices.iter().map(|notice| bar(Tone::Warning, message(notice), choices(notice), &dispatch));
+    html! { <div class="notices" role="alert">{for failure.into_iter().chain(notices).chain(undo)}</div> }
+}
+
+fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
     html! {
-        <div class="notices" role="alert">
-            if let Some(message) = failure {
-                <Callout tone={Tone::Error} {message}>
-                    <button type="button" class="button" onclick={dispatch.on_click(Action::Retry)}>{"Retry"}</button>
-                </Callout>
-            }
-            for notice in notices {
-                <Callout tone={Tone::Warning} message={message(notice)}>
-                    <button type="button" class="button" onclick={dispatch.on_click(Action::Dismiss(notice.clone()))}>
-                        {"Dismiss"}
-                    </button>
-                </Callout>
-            }
-        </div>
+        <Callout {tone} {message}>
+            {for choices.into_iter().map(|(label, action)| dispatch.button("button", label, action))}
+        </Callout>
+    }
+}
+
+fn choices(notice: &Notice) -> Vec<(&'static str, Action)> {
+    match notice {
+        Notice::DraftChangedElsewhere(_) => vec![
+            ("Keep this tab's", Action::SettleDraft { keep_mine: true }),
+            ("Load the other", Action::SettleDraft { keep_mine: false }),
+        ],
+        _ => vec![("Dismiss", Action::Dismiss(notice.clone()))],
     }
 }
 
@@ -49,6 +53,10 @@ fn message(notice: &Notice) -> String {
         Notice::DraftUnreadable => {
             "The saved draft is damaged or from a newer kubecompat, so this is the example. Your first change will replace the draft.".into()
         }
+        Notice::DraftChangedElsewhere(_) => {
+            "Another tab has changed the draft. This tab is not saved until you choose between them.".into()
+        }
+        Notice::NotOpened(reason) => reason.clone(),
         Notice::LinkDamaged => "This link is damaged and was not opened. Was it copied whole?".into(),
         Notice::LinkOfOtherFormat => "This link is from another version of kubecompat and was not opened.".into(),
         Notice::ReleaseUnknown(version) => format!("There is no release {version} here, so the newest is shown."),

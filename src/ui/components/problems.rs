@@ -16,10 +16,13 @@ const MOST_LISTED: usize = 200;
 #[derive(PartialEq, Properties)]
 pub struct ProblemsProps {
     pub problems: Rc<Vec<Problem>>,
+    /// The schema file that they are in, if they are not in the manifest.
+    #[prop_or_default]
+    pub file: Option<usize>,
 }
 
 #[component]
-pub fn Problems(ProblemsProps { problems }: &ProblemsProps) -> Html {
+pub fn Problems(ProblemsProps { problems, file }: &ProblemsProps) -> Html {
     let dispatch = use_dispatch();
     let entry = |problem: &Problem| {
         let tone = Tone::from(problem.severity);
@@ -29,9 +32,11 @@ pub fn Problems(ProblemsProps { problems }: &ProblemsProps) -> Html {
             Severity::Dropped => "",
             Severity::Error => "Error: ",
         };
+        let jump =
+            file.map_or(Action::JumpTo(problem.location), |file| Action::JumpToFile(file, problem.location));
         html! {
             <li class={tone_class(tone)}>
-                <button type="button" class="problem" onclick={dispatch.on_click(Action::JumpTo(problem.location))}>
+                <button type="button" class="problem" onclick={dispatch.on_click(jump)}>
                     {symbol(tone)}
                     <span class="message"><strong>{word}</strong>{&problem.message}</span>
                     <span class="line">{format!("Line {}", problem.location.line)}</span>
@@ -41,7 +46,7 @@ pub fn Problems(ProblemsProps { problems }: &ProblemsProps) -> Html {
         }
     };
     html! {
-        <section class="problems" aria-label="Problems">
+        <section class="problems" aria-label={if file.is_some() { "Problems of the file" } else { "Problems" }}>
             <h2>{"Problems "}<span class="badge">{problems.len()}</span></h2>
             <ul>
                 {for problems.iter().take(MOST_LISTED).map(entry)}

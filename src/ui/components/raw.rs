@@ -44,7 +44,7 @@ pub fn RawJson(RawJsonProps { title, file_name, body }: &RawJsonProps) -> Html {
 
     let download = {
         let (file_name, body) = (file_name.clone(), body.clone());
-        move |_| bindings::download_json(&file_name, &body)
+        move |_| bindings::download(&file_name, &body)
     };
     html! {
         <div class="card raw">

@@ -108,14 +108,16 @@ struct FieldRowProps {
 fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html {
     let dispatch = use_dispatch();
     let item = use_node_ref();
-    use_effect_with((*is_target, item.clone()), |(is_target, item)| {
-        if let (true, Some(item)) = (is_target, item.cast()) {
+    use_effect_with((*is_target, row.depth, item.clone()), |(is_target, depth, item)| {
+        let Some(item) = item.cast() else { return };
+        bindings::set_style(&item, "--depth", &depth.to_string());
+        if *is_target {
             bindings::reveal(&item, "center");
         }
     });
     let class = classes!(row.inert.as_ref().map(|_| "inert"), is_target.then_some("target"));
     html! {
-        <li ref={item} {class} style={format!("--depth: {}", row.depth)} aria-level={(row.depth + 1).to_string()}
+        <li ref={item} {class} aria-level={(row.depth + 1).to_string()}
             aria-current={is_target.then_some("location")}>
             <div class="field-line">
                 if row.expandable {

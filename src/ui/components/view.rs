@@ -17,7 +17,7 @@ pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
         (Progress::Answered, Some(verdict)) => verdict.clone(),
         (Progress::DownloadFailed(_), _) => Verdict::plain(Tone::Neutral, "No result: a download failed"),
         (Progress::Restarted(_), _) => Verdict::plain(Tone::Neutral, "No result: the engine stopped"),
-        _ => Verdict::plain(Tone::Neutral, format!("Loading Kubernetes {}…", state.scenario.release)),
+        _ => Verdict::plain(Tone::Neutral, format!("Loading Kubernetes {}…", state.setup().release)),
     };
     html! {
         <div class={classes!("verdict", tone_class(verdict.tone))} role="status">

@@ -4,11 +4,12 @@ use yew::prelude::*;
 
 use super::editor::Editor;
 use super::problems::Problems;
+use super::schemas::SchemasPane;
 use super::view::{VerdictBar, ViewPane};
 use super::widgets::{Tab, Tabs};
 use super::{StateProps, use_dispatch};
 use crate::ui::hooks::use_narrow;
-use crate::ui::model::{Action, View};
+use crate::ui::model::{Action, Pane, View};
 
 #[component]
 pub fn Workspace(StateProps { state }: &StateProps) -> Html {
@@ -17,12 +18,15 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     let editor_shown = !narrow || state.editor_in_front;
     let view_shown = !narrow || !state.editor_in_front;
 
-    let editor_tab = Tab {
-        title: "Manifest",
-        controls: "input",
-        selected: editor_shown,
-        onclick: dispatch.on_click(Action::ShowEditor),
-    };
+    let is_shown = |pane| editor_shown && state.pane == pane;
+    let input_tabs = [(Pane::Manifest, "Manifest", "input"), (Pane::Schemas, "Schemas", "schemas")].map(
+        |(pane, title, controls)| Tab {
+            title,
+            controls,
+            selected: is_shown(pane),
+            onclick: dispatch.on_click(Action::ShowPane(pane)),
+        },
+    );
     let view_tabs = View::ALL.map(|view| Tab {
         title: view.title(),
         controls: "view",
@@ -37,21 +41,26 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
         <main class="workspace">
             <div class="pane-head input-head">
                 if narrow {
-                    <Tabs label="Panes" tabs={Vec::from_iter([editor_tab].into_iter().chain(view_tabs.clone()))} />
+                    <Tabs label="Panes" tabs={Vec::from_iter(input_tabs.into_iter().chain(view_tabs.clone()))} />
                 } else {
-                    <Tabs label="Input" tabs={vec![editor_tab]} />
+                    <Tabs label="Input" tabs={input_tabs.to_vec()} />
                 }
                 if editor_shown {
                     <button type="button" class="button quiet" onclick={dispatch.on_click(Action::ResetToExample)}
-                        aria-label="Reset to the example" title="Undo in the editor brings your text back">
+                        aria-label="Reset to the example">
                         {if narrow { "Reset" } else { "Reset to the example" }}
                     </button>
                 }
             </div>
-            <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!editor_shown}>
-                <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump}
+            <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
+                <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
                     edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
                 <Problems problems={results.problems.clone()} />
+            </section>
+            <section id="schemas" class="input" role="tabpanel" aria-label="Schema files" hidden={!is_shown(Pane::Schemas)}>
+                if state.pane == Pane::Schemas || !state.scenario.schemas.is_empty() {
+                    <SchemasPane {state} />
+                }
             </section>
             if !narrow {
                 <div class="pane-head view-head">

@@ -1,21 +1,13 @@
-//! Storage, the address bar and the size of the screen.
+//! The address bar and the size of the screen.
 
 use gloo::events::EventListener;
 use gloo::utils::window;
-use wasm_bindgen::JsValue;
-use web_sys::{MediaQueryList, Storage};
+use web_sys::MediaQueryList;
 use yew::prelude::*;
 
 use crate::ui::app::Store;
 use crate::ui::bindings;
-use crate::ui::model::{Action, Notice, State, draft};
-
-const DRAFT_KEY: &str = "kubecompat.draft";
-
-/// gloo's `LocalStorage` panics where storage is blocked.
-fn storage() -> Result<Storage, JsValue> {
-    window().local_storage()?.ok_or(JsValue::NULL)
-}
+use crate::ui::model::{Action, Notice, State};
 
 fn fragment() -> String {
     window().location().hash().unwrap_or_default().trim_start_matches('#').into()
@@ -32,32 +24,12 @@ fn is_narrow() -> bool {
 
 /// The saved draft or the example, with any link in the address opened over it.
 pub fn first_state() -> State {
-    let mut state = match storage().and_then(|storage| storage.get_item(DRAFT_KEY)) {
+    let mut state = match bindings::read_draft() {
         Ok(saved) => State::restored(saved.as_deref()),
         Err(_) => State { notices: vec![Notice::DraftNotSaved], ..State::default() },
     };
     state.apply(Action::OpenLink(fragment()));
     state
-}
-
-/// Saves the scenario whenever the user changes it.
-#[hook]
-pub fn use_draft(store: &Store) {
-    let dispatcher = store.dispatcher();
-    // A dismissed notice does not come back with every keystroke.
-    let failing = use_mut_ref(|| store.notices.contains(&Notice::DraftNotSaved));
-    use_effect_with(store.edited.then(|| store.scenario.clone()), move |edited| {
-        let Some(scenario) = edited else { return };
-        // A reload would open the link again, over these changes.
-        bindings::show_fragment("");
-        let saved = draft::encode(scenario)
-            .is_ok_and(|draft| storage().and_then(|storage| storage.set_item(DRAFT_KEY, &draft)).is_ok());
-        match (failing.replace(!saved), saved) {
-            (false, false) => dispatcher.dispatch(Action::Notify(Notice::DraftNotSaved)),
-            (true, true) => dispatcher.dispatch(Action::Dismiss(Notice::DraftNotSaved)),
-            _ => {}
-        }
-    });
 }
 
 /// Opens a link that is pasted into the address bar of the running page.

@@ -1,5 +1,8 @@
 //! Asks the engine whenever the question changes.
 
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use serde::Deserialize;
 use yew::prelude::*;
 
@@ -15,25 +18,48 @@ use crate::ui::model::{Action, Progress};
 enum EngineEvent {
     Loading,
     Index(String),
-    Answer(Box<(Question, Report)>),
+    /// With the serial of its question.
+    Answer(u32, Option<Box<Report>>),
     DownloadFailed(String),
     Restarted(String),
 }
 
-impl From<EngineEvent> for Action {
-    fn from(event: EngineEvent) -> Self {
-        match event {
-            EngineEvent::Loading => Self::ReportProgress(Progress::Loading),
+/// The questions that may yet be answered. Keeping them here saves reading megabytes of schemas back.
+#[derive(Default)]
+struct Asked {
+    first_serial: u32,
+    questions: VecDeque<Rc<Question>>,
+}
+
+impl Asked {
+    fn add(&mut self, question: Rc<Question>) -> u32 {
+        let serial = self.first_serial + self.questions.len() as u32;
+        self.questions.push_back(question);
+        serial
+    }
+
+    /// Answers come in order, and the newest question may get a second one.
+    fn answered(&mut self, serial: u32) -> Option<Rc<Question>> {
+        while self.first_serial < serial {
+            self.questions.pop_front()?;
+            self.first_serial += 1;
+        }
+        self.questions.front().cloned()
+    }
+
+    fn action(&mut self, event: EngineEvent) -> Option<Action> {
+        Some(match event {
+            EngineEvent::Loading => Action::ReportProgress(Progress::Loading),
             EngineEvent::Index(text) => match serde_json::from_str::<ReleaseIndex>(&text) {
-                Ok(index) => Self::ReceiveReleases(index.releases),
-                Err(error) => Self::ReportProgress(Progress::DownloadFailed(format!(
+                Ok(index) => Action::ReceiveReleases(index.releases),
+                Err(error) => Action::ReportProgress(Progress::DownloadFailed(format!(
                     "The list of releases arrived damaged ({error})"
                 ))),
             },
-            EngineEvent::Answer(answer) => Self::ReceiveAnswer(answer),
-            EngineEvent::DownloadFailed(reason) => Self::ReportProgress(Progress::DownloadFailed(reason)),
-            EngineEvent::Restarted(reason) => Self::ReportProgress(Progress::Restarted(reason)),
-        }
+            EngineEvent::Answer(serial, report) => Action::ReceiveAnswer(self.answered(serial)?, report),
+            EngineEvent::DownloadFailed(reason) => Action::ReportProgress(Progress::DownloadFailed(reason)),
+            EngineEvent::Restarted(reason) => Action::ReportProgress(Progress::Restarted(reason)),
+        })
     }
 }
 
@@ -41,17 +67,24 @@ impl From<EngineEvent> for Action {
 #[hook]
 pub fn use_engine(store: &Store) -> EngineClient {
     let dispatcher = store.dispatcher();
+    let asked = use_mut_ref(Asked::default);
     let client = use_memo((), |()| {
-        EngineClient::new(&listener(move |event: EngineEvent| dispatcher.dispatch(event.into())))
+        let asked = asked.clone();
+        EngineClient::new(&listener(move |event| {
+            let action = asked.borrow_mut().action(event);
+            action.into_iter().for_each(|action| dispatcher.dispatch(action));
+        }))
     });
     let shared = EngineClient::clone(&client);
     // Nothing is asked until the index says which releases there are.
-    let question = store.release().map(|_| store.question());
+    let question = (!store.releases.is_empty()).then(|| Rc::new(store.question()));
+    let state = store.clone();
     use_effect_with((question, store.retries), move |(question, _)| match question {
         None => client.fetch_index(),
         Some(question) => {
-            if let Ok(question) = serde_wasm_bindgen::to_value(question) {
-                client.ask(&question);
+            if let Ok(value) = serde_wasm_bindgen::to_value(question) {
+                let serial = asked.borrow_mut().add(question.clone());
+                client.ask(serial, &value, state.releases_to_fetch(question));
             }
         }
     });

@@ -4,19 +4,24 @@ use std::rc::Rc;
 
 use super::link::{Link, LinkError};
 use super::{
-    DiscoveryOptions, Edits, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View, draft,
+    DiscoveryOptions, Edits, FileAction, Jump, Menu, Notice, ObjectFocus, Pane, Progress, SchemaOptions,
+    State, View, draft,
 };
 use crate::scenario::question::{PanelQuery, Question, SchemaQuery};
 use crate::scenario::report::{Location, Remedy, Report, TextEdit};
-use crate::scenario::{Flags, ReleaseEntry, Scenario, Switch, Validation};
+use crate::scenario::{ComponentSetup, Flags, ReleaseEntry, Scenario, Setup, Switch, Validation};
 
 #[derive(Clone, Debug)]
 pub enum Action {
     EditManifest(String),
+    /// A sample, a proof or a file, in place of the manifest.
+    LoadManifest(String),
+    Files(FileAction),
     PickRelease(String),
     Emulate(Option<String>),
     /// `None` leaves the gate at its default.
     SetGate(String, Option<bool>),
+    SetComponent(String, ComponentSetup),
     SetRuntimeConfig(String),
     Turn(Switch, bool),
     SetFlags(Flags),
@@ -25,13 +30,22 @@ pub enum Action {
     Rewrite(Vec<TextEdit>),
     SetValidation(Validation),
     ResetToExample,
+    Undo,
+    ForgetUndo,
+    /// Carries the draft that another tab has saved.
+    ReceiveDraft(String),
+    /// Whether this tab's scenario is to be the draft, or that of the other tab.
+    SettleDraft {
+        keep_mine: bool,
+    },
     /// Carries the fragment of the page's address.
     OpenLink(String),
 
     ShowView(View),
-    ShowEditor,
-    ShowGates(bool),
+    ShowPane(Pane),
+    ShowMenu(Option<Menu>),
     JumpTo(Location),
+    JumpToFile(usize, Location),
     /// Carries an offset into the manifest.
     MoveCursor(usize),
     SelectObject(usize),
@@ -41,7 +55,8 @@ pub enum Action {
     ToggleSchemaRow(String),
 
     ReceiveReleases(Vec<ReleaseEntry>),
-    ReceiveAnswer(Box<(Question, Report)>),
+    /// No report means that the engine does not have the release.
+    ReceiveAnswer(Rc<Question>, Option<Box<Report>>),
     ReportProgress(Progress),
     Retry,
     Notify(Notice),
@@ -51,17 +66,40 @@ pub enum Action {
 impl State {
     pub fn apply(&mut self, action: Action) {
         match action {
+            // The editor also reports the text that it was given.
+            Action::EditManifest(text) if text == self.scenario.manifest => {}
             Action::EditManifest(text) => self.edit().manifest = text,
+            Action::LoadManifest(text) => {
+                self.replace(
+                    draft::with_manifest(&self.scenario, &text),
+                    "Your manifest was replaced.".into(),
+                );
+                self.show(View::Object);
+            }
+            Action::Files(action) => self.apply_to_files(action),
             Action::PickRelease(version) => self.pick_release(version),
-            Action::Emulate(version) => self.edit().flags.set_emulated_version(version.as_deref()),
-            Action::SetGate(name, enabled) => self.edit().flags.set_gate(&name, enabled),
-            Action::SetRuntimeConfig(text) => self.edit().flags.set_runtime_config(&text),
-            Action::Turn(switch, on) => self.edit().flags.turn(switch, on),
-            Action::SetFlags(flags) => self.edit().flags = flags,
+            Action::Emulate(version) => {
+                self.edit_setup(&|setup| setup.flags.set_emulated_version(version.as_deref()))
+            }
+            Action::SetGate(name, enabled) => self.edit_setup(&|setup| setup.set_gate(&name, enabled)),
+            Action::SetComponent(name, component) => self.edit_setup(&|setup| {
+                setup.components.insert(name.clone(), component.clone());
+                setup.components.retain(|_, component| *component != ComponentSetup::default());
+            }),
+            Action::SetRuntimeConfig(text) => self.edit_setup(&|setup| setup.flags.set_runtime_config(&text)),
+            Action::Turn(switch, on) => self.edit_setup(&|setup| setup.flags.turn(switch, on)),
+            Action::SetFlags(flags) => self.edit_setup(&|setup| setup.flags = flags.clone()),
             Action::ApplyRemedy(remedy) => self.apply_remedy(&remedy),
             Action::Rewrite(changes) => self.rewrite(changes),
             Action::SetValidation(mode) => self.edit().validation = mode,
-            Action::ResetToExample => self.reset_to_example(),
+            Action::ResetToExample => {
+                self.replace(draft::example(), "The example has replaced your work.".into());
+                self.view = View::Object;
+            }
+            Action::Undo => self.undo(),
+            Action::ForgetUndo => self.replaced.clear(),
+            Action::ReceiveDraft(text) => self.receive_draft(&text),
+            Action::SettleDraft { keep_mine } => self.settle_draft(keep_mine),
             Action::OpenLink(fragment) => match Link::parse(&fragment) {
                 Some(Ok(link)) => self.open_link(link),
                 Some(Err(LinkError::Damaged)) => self.notify(Notice::LinkDamaged),
@@ -70,18 +108,22 @@ impl State {
             },
 
             Action::ShowView(view) => self.show(view),
-            Action::ShowEditor => self.editor_in_front = true,
-            Action::ShowGates(open) => self.gates_open = open,
+            Action::ShowPane(pane) => self.show_pane(pane),
+            Action::ShowMenu(menu) => self.menu = menu,
             Action::JumpTo(location) => {
-                self.jump_to(location, true);
-                self.editor_in_front = true;
+                self.jump_to(Pane::Manifest, location, true);
+                self.show_pane(Pane::Manifest);
                 self.select_object_at(location.from);
+            }
+            Action::JumpToFile(index, location) => {
+                self.open_file(index);
+                self.jump_to(Pane::Schemas, location, true);
             }
             Action::MoveCursor(offset) => self.select_object_at(offset),
             Action::SelectObject(index) => {
                 self.select_object(index);
                 if let Some(object) = self.results.objects.get(index) {
-                    self.jump_to(object.location, false);
+                    self.jump_to(Pane::Manifest, object.location, false);
                 }
             }
             Action::FocusObject(focus) => self.object_focus = focus,
@@ -93,11 +135,9 @@ impl State {
                 }
             }
 
-            Action::ReceiveReleases(releases) => {
-                self.releases = Rc::new(releases);
-                self.replace_unknown_release();
-            }
-            Action::ReceiveAnswer(answer) => self.receive(answer.0, answer.1),
+            Action::ReceiveReleases(releases) => self.releases = Rc::new(releases),
+            Action::ReceiveAnswer(question, Some(report)) => self.receive(question, *report),
+            Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question.scenario.release),
             Action::ReportProgress(progress) => self.progress = progress,
             Action::Retry => {
                 self.retries = self.retries.wrapping_add(1);
@@ -108,40 +148,42 @@ impl State {
         }
     }
 
-    fn edit(&mut self) -> &mut Scenario {
+    pub(super) fn edit(&mut self) -> &mut Scenario {
         self.edited = true;
         Rc::make_mut(&mut self.scenario)
     }
 
-    /// Gives up an emulated version that the new binary would refuse to start with.
-    fn pick_release(&mut self, version: String) {
-        self.edit().release = version;
-        let can_emulate =
-            |version| self.release().is_some_and(|release| release.emulates.iter().any(|v| v == version));
-        if !self.scenario.flags.emulated_version().is_some_and(can_emulate) {
-            self.edit().flags.set_emulated_version(None);
-        }
+    fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
+        let mut setup = self.setup();
+        change(&mut setup);
+        self.edit().set_setup(setup);
     }
 
-    /// A link or an old draft may name a release that this site does not have.
-    fn replace_unknown_release(&mut self) {
-        if let (None, Some(newest)) = (self.release(), self.releases.first()) {
-            let unknown =
-                std::mem::replace(&mut Rc::make_mut(&mut self.scenario).release, newest.version.clone());
-            self.notify(Notice::ReleaseUnknown(unknown));
-        }
+    /// Gives up an emulated version that the new binary would refuse to start with.
+    fn pick_release(&mut self, version: String) {
+        let emulates = self.release(&version).map(|release| release.emulates.clone()).unwrap_or_default();
+        self.edit_setup(&|setup| {
+            setup.release = version.clone();
+            if !emulates.iter().any(|older| Some(older.as_str()) == setup.flags.emulated_version()) {
+                setup.flags.set_emulated_version(None);
+            }
+        });
+    }
+
+    /// A link or an old draft may name a release that this site lacks, and a release file may be removed.
+    fn replace_unknown_release(&mut self, unknown: &str) {
+        let Some(newest) = self.releases.first().filter(|_| self.scenario.release == unknown) else { return };
+        Rc::make_mut(&mut self.scenario).release = newest.version.clone();
+        self.notify(Notice::ReleaseUnknown(unknown.into()));
     }
 
     fn apply_remedy(&mut self, remedy: &Remedy) {
         // The user wants to see the effect on this object, not to be moved to the next one with a problem.
         self.object.get_or_insert(self.results.object_to_open());
-        let flags = &mut self.edit().flags;
-        for gate in &remedy.gates {
-            flags.set_gate(gate, Some(true));
-        }
-        for key in &remedy.runtime_config {
-            flags.enable_api(key);
-        }
+        self.edit_setup(&|setup| {
+            remedy.gates.iter().for_each(|gate| setup.set_gate(gate, Some(true)));
+            remedy.runtime_config.iter().for_each(|key| setup.flags.enable_api(key));
+        });
     }
 
     /// The panel outlives the text that it answers, and its edits would damage any other.
@@ -154,16 +196,8 @@ impl State {
             self.object.get_or_insert(results.object_to_open());
             let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
             self.edits = Some(Edits { serial, changes });
-            self.editor_in_front = true;
+            self.show_pane(Pane::Manifest);
         }
-    }
-
-    fn reset_to_example(&mut self) {
-        *self.edit() = draft::example();
-        self.replacements = self.replacements.wrapping_add(1);
-        self.view = View::Object;
-        self.object = None;
-        self.object_focus = ObjectFocus::Automatic;
     }
 
     fn open_link(&mut self, link: Link) {
@@ -174,7 +208,6 @@ impl State {
             scenario.release = release;
             scenario.flags = link.flags;
         }
-        self.replace_unknown_release();
         self.show(link.view);
         if let Some(field) = link.field {
             let ancestors = field.path.match_indices('.').filter_map(|(end, _)| field.path.get(..end));
@@ -190,9 +223,14 @@ impl State {
         self.editor_in_front = false;
     }
 
-    fn jump_to(&mut self, location: Location, with_cursor: bool) {
+    pub(super) fn show_pane(&mut self, pane: Pane) {
+        self.pane = pane;
+        self.editor_in_front = true;
+    }
+
+    fn jump_to(&mut self, pane: Pane, location: Location, with_cursor: bool) {
         let serial = self.jump.map_or(0, |jump| jump.serial.wrapping_add(1));
-        self.jump = Some(Jump { serial, location, with_cursor });
+        self.jump = Some(Jump { serial, pane, location, with_cursor });
     }
 
     fn select_object_at(&mut self, offset: usize) {
@@ -209,7 +247,7 @@ impl State {
         self.object = Some(index);
     }
 
-    fn receive(&mut self, question: Question, report: Report) {
+    fn receive(&mut self, question: Rc<Question>, report: Report) {
         let count_before = self.results.objects.len();
         self.results.receive(question, report);
         self.progress = Progress::Answered;
@@ -219,7 +257,7 @@ impl State {
         }
     }
 
-    fn notify(&mut self, notice: Notice) {
+    pub(super) fn notify(&mut self, notice: Notice) {
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }
@@ -263,7 +301,8 @@ mod tests {
 
     #[test]
     fn an_unknown_release_gives_way_to_the_newest_and_says_so() {
-        let state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
+        let mut state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
+        state.apply(Action::ReceiveAnswer(Rc::new(state.question()), None));
         assert_eq!(state.scenario.release, "1.34");
         assert_eq!(state.notices, [Notice::ReleaseUnknown("../x".to_owned())]);
     }

@@ -1,7 +1,10 @@
 //! The scenario that is kept between visits, and the one that a first visit starts with.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
+use super::{Notice, State};
 use crate::scenario::{Flags, Scenario, Validation};
 
 const FORMAT: u32 = 1;
@@ -24,6 +27,11 @@ pub fn example() -> Scenario {
     }
 }
 
+/// The same server and schemas, with another manifest.
+pub fn with_manifest(scenario: &Scenario, manifest: &str) -> Scenario {
+    Scenario { manifest: manifest.into(), ..scenario.clone() }
+}
+
 pub fn encode(scenario: &Scenario) -> serde_json::Result<String> {
     serde_json::to_string(&Draft { format: FORMAT, scenario })
 }
@@ -32,6 +40,39 @@ pub fn encode(scenario: &Scenario) -> serde_json::Result<String> {
 pub fn decode(text: &str) -> Option<Scenario> {
     let draft: Draft<Scenario> = serde_json::from_str(text).ok()?;
     (draft.format == FORMAT).then_some(draft.scenario)
+}
+
+impl State {
+    /// Tabs may differ in their settings. Only a difference in text needs the user's choice.
+    pub(super) fn receive_draft(&mut self, text: &str) {
+        self.take_other_draft();
+        let Some(theirs) = decode(text) else { return };
+        let mut alike = Scenario { validation: self.scenario.validation, ..theirs.clone() };
+        alike.set_setup(self.scenario.setup());
+        if alike != *self.scenario {
+            self.notify(Notice::DraftChangedElsewhere(Rc::new(theirs)));
+        }
+    }
+
+    pub(super) fn settle_draft(&mut self, keep_mine: bool) {
+        let Some(theirs) = self.take_other_draft() else { return };
+        if keep_mine {
+            self.keep_for_undo(theirs, "This tab has replaced the other tab's draft.".into());
+            self.edited = true;
+        } else {
+            self.replace(Rc::unwrap_or_clone(theirs), "The other tab's draft has replaced this one.".into());
+            self.given_manifest = Rc::default();
+        }
+    }
+
+    fn take_other_draft(&mut self) -> Option<Rc<Scenario>> {
+        let mut other = None;
+        self.notices.retain(|notice| match notice {
+            Notice::DraftChangedElsewhere(scenario) => other.replace(scenario.clone()).is_some(),
+            _ => true,
+        });
+        other
+    }
 }
 
 #[cfg(test)]

@@ -2,12 +2,17 @@
 
 mod action;
 pub mod draft;
+mod files;
 pub mod folding;
 pub mod link;
 mod results;
 mod state;
+mod undo;
 pub mod verdict;
 
 pub use action::Action;
+pub use files::FileAction;
 pub use results::Results;
-pub use state::{DiscoveryOptions, Edits, Jump, Notice, ObjectFocus, Progress, SchemaOptions, State, View};
+pub use state::{
+    DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, Progress, SchemaOptions, State, View,
+};

@@ -9,6 +9,7 @@ use crate::scenario::report::{
     DiscoveryPanel, GateRow, ObjectPanel, ObjectSummary, Panel, Problem, RawPanel, Report, SchemaPanel,
     ServerReport,
 };
+use crate::scenario::schemas::SchemasReport;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
@@ -16,6 +17,7 @@ pub struct Results {
     pub question: Option<Rc<Question>>,
     pub verdict: Option<Verdict>,
     pub server: Rc<ServerReport>,
+    pub schemas: Rc<SchemasReport>,
     pub gates: Rc<Vec<GateRow>>,
     pub syntax_error: Option<Problem>,
     /// With the syntax error, if there is one.
@@ -29,9 +31,9 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn receive(&mut self, question: Question, report: Report) {
+    pub fn receive(&mut self, question: Rc<Question>, report: Report) {
         self.verdict = Some(Verdict::of_report(&report));
-        let Report { mut server, syntax_error, objects, mut problems, panel, .. } = report;
+        let Report { mut server, schemas, syntax_error, objects, mut problems, panel, .. } = report;
         if question.with_gates {
             self.gates = Rc::new(std::mem::take(&mut server.gates));
         }
@@ -54,7 +56,8 @@ impl Results {
         self.problems = Rc::new(problems);
         self.syntax_error = syntax_error;
         self.server = Rc::new(server);
-        self.question = Some(Rc::new(question));
+        self.schemas = Rc::new(schemas);
+        self.question = Some(question);
     }
 
     /// The first of the objects that fared worst.

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::link::{Field, Link};
+use super::undo::Replaced;
 use super::{Results, draft};
 use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
 use crate::scenario::report::{Location, TextEdit};
-use crate::scenario::{ReleaseEntry, Scenario};
+use crate::scenario::{ReleaseEntry, Scenario, Setup};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
@@ -15,14 +16,23 @@ pub struct State {
     pub edited: bool,
     /// Counts the times that the manifest was replaced from outside the editor.
     pub replacements: u32,
+    /// The last manifest that the page supplied. Replacing it loses nothing.
+    pub given_manifest: Rc<str>,
+    /// What Undo brings back, the latest last.
+    pub replaced: Vec<Replaced>,
+    /// The open schema file. Past the last is a blank one.
+    pub file: usize,
+    /// Counts the times that the schema editor was given another text.
+    pub file_serial: u32,
     pub jump: Option<Jump>,
     pub edits: Option<Edits>,
     pub releases: Rc<Vec<ReleaseEntry>>,
 
+    pub pane: Pane,
     pub view: View,
     /// On a narrow screen, whether the editor is shown and not the view.
     pub editor_in_front: bool,
-    pub gates_open: bool,
+    pub menu: Option<Menu>,
     /// `None` until the user picks one.
     pub object: Option<usize>,
     pub object_focus: ObjectFocus,
@@ -34,6 +44,23 @@ pub struct State {
     /// Counts the user's retries. Each asks the same question again.
     pub retries: u32,
     pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pane {
+    #[default]
+    Manifest,
+    Schemas,
+}
+
+/// A sheet that opens over the page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Menu {
+    Gates,
+    RuntimeConfig,
+    /// Carries the component's name.
+    ComponentGates(String),
+    Examples,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +96,7 @@ impl View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Jump {
     pub serial: u32,
+    pub pane: Pane,
     pub location: Location,
     /// Put the cursor there, and do not just scroll.
     pub with_cursor: bool,
@@ -125,6 +153,10 @@ pub enum Progress {
 pub enum Notice {
     DraftNotSaved,
     DraftUnreadable,
+    /// Another tab has saved other text. This one saves nothing until the user chooses.
+    DraftChangedElsewhere(Rc<Scenario>),
+    /// Carries a sentence.
+    NotOpened(String),
     LinkDamaged,
     LinkOfOtherFormat,
     ReleaseUnknown(String),
@@ -132,8 +164,14 @@ pub enum Notice {
 
 impl Default for State {
     fn default() -> Self {
+        let example = draft::example();
         Self {
-            scenario: Rc::new(draft::example()),
+            given_manifest: example.manifest.as_str().into(),
+            scenario: Rc::new(example),
+            replaced: Vec::new(),
+            file: 0,
+            file_serial: 0,
+            pane: Pane::default(),
             edited: false,
             replacements: 0,
             jump: None,
@@ -141,7 +179,7 @@ impl Default for State {
             releases: Rc::default(),
             view: View::default(),
             editor_in_front: false,
-            gates_open: false,
+            menu: None,
             object: None,
             object_focus: ObjectFocus::default(),
             discovery: DiscoveryOptions::default(),
@@ -164,9 +202,22 @@ impl State {
         }
     }
 
-    /// The entry of the chosen release, once the index has come.
-    pub fn release(&self) -> Option<&ReleaseEntry> {
-        self.releases.iter().find(|release| release.version == self.scenario.release)
+    /// The server that the controls show.
+    pub fn setup(&self) -> Setup {
+        self.scenario.setup()
+    }
+
+    /// The user's release files, then the recorded releases.
+    pub fn all_releases(&self) -> impl Iterator<Item = &ReleaseEntry> {
+        self.results.schemas.releases.iter().chain(self.releases.iter())
+    }
+
+    pub fn release(&self, version: &str) -> Option<&ReleaseEntry> {
+        self.all_releases().find(|release| release.version == version)
+    }
+
+    pub fn is_draft_disputed(&self) -> bool {
+        self.notices.iter().any(|notice| matches!(notice, Notice::DraftChangedElsewhere(_)))
     }
 
     pub fn question(&self) -> Question {
@@ -176,7 +227,15 @@ impl State {
             (View::Discovery, ..) => PanelQuery::Discovery,
             (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
         };
-        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates: self.gates_open, step: None }
+        let with_gates = self.menu == Some(Menu::Gates);
+        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates, step: None }
+    }
+
+    /// The recorded releases that a question needs. Release files are in the scenario.
+    pub fn releases_to_fetch(&self, question: &Question) -> Vec<String> {
+        let mut needed = question.releases();
+        needed.retain(|version| self.releases.iter().any(|release| release.version == *version));
+        needed
     }
 
     fn object_query(&self) -> ObjectQuery {
@@ -186,7 +245,6 @@ impl State {
                 ObjectFocus::Readings(versions) => versions.clone(),
                 _ => Vec::new(),
             },
-            ..ObjectQuery::default()
         }
     }
 

@@ -23,15 +23,19 @@ export function fixture(name) {
   return readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), "utf8");
 }
 
-/** A test with a browser profile of its own. It fails on an uncaught error, or a request that leaves the site. */
+/** A test with a browser profile of its own. It fails on an uncaught error, a breach of the policy, or a request that leaves the site. */
 export function pageTest(name, body) {
   test(name, async () => {
     const context = await browser.newContext({
       viewport: { width: 1440, height: 900 },
+      serviceWorkers: "block",
       permissions: ["clipboard-read", "clipboard-write"],
     });
     const faults = [];
     context.on("weberror", (error) => faults.push(error.error().message));
+    context.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
     context.on("request", (request) => {
       if (!request.url().startsWith(site.url)) faults.push(`request for ${request.url()}`);
     });

@@ -1,4 +1,5 @@
-// Serves dist/ on loopback, under a sub-path so that an absolute URL in the site would fail.
+// Serves dist/ on loopback, under a sub-path so that an absolute URL in the site would fail,
+// and under a strict Content-Security-Policy.
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -6,6 +7,7 @@ import { extname } from "node:path";
 
 const DIST = new URL("../../../dist/", import.meta.url);
 const PREFIX = "/tools/kubecompat/";
+const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:";
 const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
@@ -21,7 +23,10 @@ export async function serveSite() {
     const file = pathname.slice(PREFIX.length) || "index.html";
     const body =
       pathname.startsWith(PREFIX) && (await readFile(new URL(`./${file}`, DIST)).catch(() => null));
-    if (body) response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(body);
+    if (body)
+      response
+        .writeHead(200, { "content-type": TYPES[extname(file)], "content-security-policy": POLICY })
+        .end(body);
     else response.writeHead(404).end();
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

@@ -14,6 +14,12 @@ const tokens = HighlightStyle.define([
   { tag: [tags.comment, tags.meta, tags.punctuation], class: "token-quiet" },
 ]);
 
+// In a document CodeMirror styles itself with a <style> element, which a strict Content-Security-Policy refuses.
+// In a shadow root it adopts a style sheet, and notes that on the root. So the document gets a copy of that note.
+const shadow = document.createElement("div").attachShadow({ mode: "open" });
+new EditorView({ root: shadow }).destroy();
+Object.assign(document, shadow);
+
 export function commonExtensions(label: string): Extension {
   return [
     lineNumbers(),

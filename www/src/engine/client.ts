@@ -18,7 +18,7 @@ const DESCRIPTIONS_PATIENCE_MS = 600;
 export type EngineEvent =
   | "Loading"
   | { Index: string }
-  | { Answer: [Question, unknown] }
+  | { Answer: [serial: number, report: unknown] }
   | { DownloadFailed: string }
   | { Restarted: string };
 
@@ -51,6 +51,13 @@ class Download<T> {
   }
 }
 
+interface Asked {
+  serial: number;
+  question: Question;
+  /** The recorded releases that it needs. */
+  releases: Download<string>[];
+}
+
 interface QueuedHint {
   question: HintQuestion;
   resolve(hint: Hint | undefined): void;
@@ -61,8 +68,8 @@ export class EngineClient implements HintSource {
   readonly #host = new Download("The engine", startHost);
   readonly #releases = new Map<string, Download<string>>();
   readonly #descriptions = new Download("The descriptions", () => fetchText("descriptions.json"));
-  #newest: Question | undefined;
-  #queued: Question | undefined;
+  #newest: Asked | undefined;
+  #queued: Asked | undefined;
   #queuedHint: QueuedHint | undefined;
   #busy = false;
 
@@ -80,16 +87,20 @@ export class EngineClient implements HintSource {
     );
   }
 
-  ask(question: Question): void {
-    this.#newest = question;
-    this.#queued = question;
+  ask(serial: number, question: Question, versions: string[]): void {
+    this.#enqueue({ serial, question, releases: versions.map((version) => this.#release(version)) });
+  }
+
+  #enqueue(asked: Asked): void {
+    this.#newest = asked;
+    this.#queued = asked;
     this.#advance();
   }
 
   /** The release and the flags are those of the newest question. */
   async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
     if (this.#newest === undefined) return undefined;
-    const question = { scenario: { ...this.#newest.scenario, manifest }, offset, wanted };
+    const question = { scenario: { ...this.#newest.question.scenario, manifest }, offset, wanted };
     const isDescribed = this.#descriptions.value !== undefined;
     const hint = await this.#queueHint(question);
     if (hint === undefined || isDescribed) return hint;
@@ -115,40 +126,39 @@ export class EngineClient implements HintSource {
   }
 
   #advance(): void {
-    const question = this.#queued;
+    const asked = this.#queued;
     if (this.#busy) return;
-    if (question === undefined) {
+    if (asked === undefined) {
       void this.#sendHint();
       return;
     }
-    const release = this.#release(question.scenario.release);
-    if (this.#host.value !== undefined && release.value !== undefined) {
+    if (this.#host.value !== undefined && isDownloaded(asked)) {
       this.#queued = undefined;
-      void this.#send(this.#host.value, question, release);
+      void this.#send(this.#host.value, asked);
       return;
     }
     // A download holds up nothing: the user may pick a release that is already here.
     this.#notify("Loading");
-    Promise.all([this.#host.start(), release.start()]).then(
+    Promise.all([this.#host.start(), ...asked.releases.map((release) => release.start())]).then(
       () => {
-        if (this.#queued === question) this.#advance();
+        if (this.#queued === asked) this.#advance();
       },
       (error: unknown) => {
-        if (this.#queued === question) this.#notify({ DownloadFailed: describe(error) });
+        if (this.#queued === asked) this.#notify({ DownloadFailed: describe(error) });
       },
     );
   }
 
-  async #send(host: Host, question: Question, release: Download<string>): Promise<void> {
-    const reply = await this.#exchange(host, question);
+  async #send(host: Host, asked: Asked): Promise<void> {
+    const reply = await this.#exchange(host, asked.question, asked.releases);
     switch (reply.type) {
       case "answered":
-        this.#notify({ Answer: [question, reply.answer] });
-        if (showsDescriptions(question) && !host.hasDescriptions) this.#askAgainWithDescriptions(question);
+        this.#notify({ Answer: [asked.serial, reply.answer] });
+        if (showsDescriptions(asked.question) && !host.hasDescriptions) this.#askAgainWithDescriptions(asked);
         break;
       case "release-refused":
-        release.forget();
-        this.#notify({ DownloadFailed: `${release.name} arrived damaged (${reply.reason})` });
+        asked.releases.find((release) => release.name === reply.name)?.forget();
+        this.#notify({ DownloadFailed: `${reply.name} arrived damaged (${reply.reason})` });
         break;
       case "crashed":
         this.#notify({ Restarted: reply.reason });
@@ -158,10 +168,10 @@ export class EngineClient implements HintSource {
   }
 
   /** A failed download leaves the answer as it is, and the next question tries again. */
-  #askAgainWithDescriptions(question: Question): void {
+  #askAgainWithDescriptions(asked: Asked): void {
     this.#descriptions.start().then(
       () => {
-        if (this.#newest === question) this.ask(question);
+        if (this.#newest === asked) this.#enqueue(asked);
       },
       () => {},
     );
@@ -171,25 +181,26 @@ export class EngineClient implements HintSource {
     const hint = this.#takeHint();
     if (hint === undefined) return;
     const host = this.#host.value;
-    if (host === undefined || this.#release(hint.question.scenario.release).value === undefined) {
+    if (host === undefined || this.#newest === undefined || !isDownloaded(this.#newest)) {
       hint.resolve(undefined);
       return;
     }
-    const reply = await this.#exchange(host, hint.question);
+    const reply = await this.#exchange(host, hint.question, this.#newest.releases);
     hint.resolve(reply.type === "answered" ? (reply.answer as Hint | undefined) : undefined);
     this.#advance();
   }
 
   /** Sends a question with the files that the engine lacks, and replaces an engine that crashes. */
-  async #exchange(host: Host, question: Question | HintQuestion): Promise<Reply> {
-    const version = question.scenario.release;
-    const release = host.releases.has(version) ? undefined : this.#release(version).value;
+  async #exchange(host: Host, question: Question | HintQuestion, needed: Download<string>[]): Promise<Reply> {
+    const releases = needed.flatMap(({ name, value }) =>
+      value === undefined || host.releases.has(name) ? [] : [{ name, text: value }],
+    );
     const descriptions = host.hasDescriptions ? undefined : this.#descriptions.value;
     this.#busy = true;
-    const reply = await host.send({ question, release, descriptions });
+    const reply = await host.send({ question, releases, descriptions });
     this.#busy = false;
     if (reply.type === "answered") {
-      host.releases.add(version);
+      for (const { name } of releases) host.releases.add(name);
       host.hasDescriptions ||= descriptions !== undefined;
     } else if (reply.type === "crashed") {
       // The same text would stop the new engine too, so it is not sent again unasked.
@@ -208,6 +219,10 @@ export class EngineClient implements HintSource {
     this.#releases.set(version, release);
     return release;
   }
+}
+
+function isDownloaded({ releases }: Asked): boolean {
+  return releases.every((release) => release.value !== undefined);
 }
 
 function showsDescriptions({ panel }: Question): boolean {

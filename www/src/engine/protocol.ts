@@ -43,15 +43,15 @@ export interface HintSource {
 
 export interface Request {
   question: Question | HintQuestion;
-  /** The text of the question's release file, if this engine has not had it yet. */
-  release: string | undefined;
+  /** The release files that the question needs, and this engine has not had yet. */
+  releases: { name: string; text: string }[];
   /** The same for the descriptions. */
   descriptions: string | undefined;
 }
 
 export type Reply =
   | { type: "answered"; answer: unknown }
-  | { type: "release-refused"; reason: string }
+  | { type: "release-refused"; name: string; reason: string }
   | { type: "crashed"; reason: string };
 
 /** A worker's first message says whether its engine started. The rest are replies. */
@@ -65,9 +65,13 @@ export interface EngineExports {
   hint(question: HintQuestion): unknown;
 }
 
-export function serve(engine: EngineExports, { question, release, descriptions }: Request): Reply {
+export function serve(engine: EngineExports, { question, releases, descriptions }: Request): Reply {
+  let name = "";
   try {
-    if (release !== undefined) engine.load_release(release);
+    for (const release of releases) {
+      name = release.name;
+      engine.load_release(release.text);
+    }
     if (descriptions !== undefined) engine.load_descriptions(descriptions);
     return {
       type: "answered",
@@ -76,7 +80,7 @@ export function serve(engine: EngineExports, { question, release, descriptions }
   } catch (error) {
     // A release that cannot be read is thrown as a string, a panic as an Error.
     return typeof error === "string"
-      ? { type: "release-refused", reason: error }
+      ? { type: "release-refused", name, reason: error }
       : { type: "crashed", reason: describe(error) };
   }
 }

@@ -6,35 +6,18 @@ use yew::prelude::*;
 
 use crate::scenario::Flags;
 use crate::scenario::report::GateRow;
-use crate::ui::components::widgets::{Checkbox, Popover, SearchBox, empty_state};
+use crate::ui::components::widgets::{Checkbox, SearchBox, empty_state};
 use crate::ui::components::{Dispatch, use_dispatch};
 use crate::ui::model::Action;
 
 #[derive(PartialEq, Properties)]
-pub struct GatesProps {
+pub struct GateListProps {
     pub flags: Flags,
     pub rows: Rc<Vec<GateRow>>,
-    pub open: bool,
 }
 
 #[component]
-pub fn Gates(GatesProps { flags, rows, open }: &GatesProps) -> Html {
-    let dispatch = use_dispatch();
-    html! {
-        <Popover label="Gates" count={flags.gates().count()} open={*open} ontoggle={dispatch.with(Action::ShowGates)}>
-            <GateList flags={flags.clone()} rows={rows.clone()} />
-        </Popover>
-    }
-}
-
-#[derive(PartialEq, Properties)]
-struct GateListProps {
-    flags: Flags,
-    rows: Rc<Vec<GateRow>>,
-}
-
-#[component]
-fn GateList(GateListProps { flags, rows }: &GateListProps) -> Html {
+pub fn GateList(GateListProps { flags, rows }: &GateListProps) -> Html {
     let dispatch = use_dispatch();
     let search = use_state(String::new);
     let with_fields_only = use_state(|| false);
@@ -68,7 +51,7 @@ fn GateList(GateListProps { flags, rows }: &GateListProps) -> Html {
     }
 }
 
-fn gate(row: &GateRow, named: Option<bool>, dispatch: &Dispatch) -> Html {
+pub fn gate(row: &GateRow, named: Option<bool>, dispatch: &Dispatch) -> Html {
     let (name, default) = (row.name.clone(), row.default);
     // Going back to the default takes the gate off the command line.
     let onchange = dispatch
@@ -83,7 +66,7 @@ fn gate(row: &GateRow, named: Option<bool>, dispatch: &Dispatch) -> Html {
     let is_fixed = row.locked || row.stage.is_none();
     html! {
         <li class={classes!(named.map(|_| "named"))}>
-            <Checkbox label={row.name.clone()} checked={named.unwrap_or(row.enabled)} {onchange}
+            <Checkbox label={row.name.rsplit(':').next().unwrap_or_default().to_owned()} checked={named.unwrap_or(row.enabled)} {onchange}
                 disabled={is_fixed && named.is_none_or(|on| on == default)} />
             <span class="standing">
                 {standing}

@@ -1,44 +1,49 @@
 //! The top of the page: which server runs, with which flags, and how objects are sent to it.
 
+mod components;
 mod gates;
 mod runtime_config;
 
 use yew::prelude::*;
 
-use self::gates::Gates;
+use self::gates::GateList;
 use self::runtime_config::RuntimeConfig;
-use super::widgets::{Choice, CopyButton, FlagText, Select};
+use super::widgets::{Choice, CopyButton, FlagText, Popover, Select};
 use super::{Dispatch, StateProps, use_dispatch};
-use crate::scenario::{Flags, Validation};
+use crate::scenario::{Flags, Setup, Validation};
 use crate::ui::model::verdict::counted;
-use crate::ui::model::{Action, State};
+use crate::ui::model::{Action, Menu, State};
 
 #[component]
 pub fn Controls(StateProps { state }: &StateProps) -> Html {
     let dispatch = use_dispatch();
-    let (flags, server) = (&state.scenario.flags, &state.results.server);
-    let releases: Vec<_> = state.releases.iter().map(|release| Choice::plain(&release.version)).collect();
+    let setup = state.setup();
+    let (flags, server) = (&setup.flags, &state.results.server);
+    let releases: Vec<_> = state.all_releases().map(|release| Choice::plain(&release.version)).collect();
     html! {
         <header class="controls">
             <div class="toolbar">
                 <h1><img src="icon.svg" alt="" width="24" height="24" />{"kubecompat"}</h1>
-                <Select id="release" label="Server version" choices={releases} value={state.scenario.release.clone()}
+                <Select id="release" label="Server version" choices={releases} value={setup.release.clone()}
                     onchange={dispatch.with(Action::PickRelease)} />
-                {emulated_version(state, &dispatch)}
-                <Gates flags={flags.clone()} rows={state.results.gates.clone()} open={state.gates_open} />
-                <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} />
+                {emulated_version(state, &setup, &dispatch)}
+                <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={state.menu.clone()}>
+                    <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
+                </Popover>
+                <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} shown={state.menu.clone()} />
                 {validation(state, &dispatch)}
             </div>
             {command_line(flags, &dispatch)}
-            {remarks(state)}
+            {remarks(state, &setup)}
+            {components::rows(state, &dispatch)}
         </header>
     }
 }
 
-fn emulated_version(state: &State, dispatch: &Dispatch) -> Html {
-    let own = &state.scenario.release;
-    let older = state.release().map_or(&[][..], |release| &release.emulates);
-    let chosen = state.scenario.flags.emulated_version();
+fn emulated_version(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
+    let own = &setup.release;
+    let older = state.release(own).map_or(&[][..], |release| &release.emulates);
+    let chosen = setup.flags.emulated_version();
     let choices: Vec<_> = [Choice::new(own, format!("{own} (none)"))]
         .into_iter()
         .chain(older.iter().map(Choice::plain))
@@ -91,10 +96,10 @@ fn command_line(flags: &Flags, dispatch: &Dispatch) -> Html {
 }
 
 /// Why a control is disabled, and which flags have no effect.
-fn remarks(state: &State) -> Html {
+fn remarks(state: &State, setup: &Setup) -> Html {
     let server = &state.results.server;
     let first_to_emulate = state.releases.iter().rfind(|release| !release.emulates.is_empty());
-    let cannot_emulate = state.release().is_some_and(|release| release.emulates.is_empty());
+    let cannot_emulate = state.release(&setup.release).is_some_and(|release| release.emulates.is_empty());
     html! {
         <div class="remarks">
             <p id="emulate-remark">

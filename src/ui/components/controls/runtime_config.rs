@@ -5,23 +5,23 @@ use yew::prelude::*;
 use crate::scenario::{Flags, Switch};
 use crate::ui::components::use_dispatch;
 use crate::ui::components::widgets::{Checkbox, FlagText, Popover};
-use crate::ui::model::Action;
+use crate::ui::model::{Action, Menu};
 
 #[derive(PartialEq, Properties)]
 pub struct RuntimeConfigProps {
     pub flags: Flags,
     /// Whether the binary has the forward-compatible flags.
     pub has_switches: bool,
+    pub shown: Option<Menu>,
 }
 
 #[component]
-pub fn RuntimeConfig(RuntimeConfigProps { flags, has_switches }: &RuntimeConfigProps) -> Html {
+pub fn RuntimeConfig(RuntimeConfigProps { flags, has_switches, shown }: &RuntimeConfigProps) -> Html {
     let dispatch = use_dispatch();
-    let open = use_state_eq(|| false);
     let entries = flags.runtime_config();
     let count = entries.len() + Switch::ALL.into_iter().filter(|switch| flags.is_on(*switch)).count();
     html! {
-        <Popover label="Runtime config" {count} open={*open} ontoggle={move |now| open.set(now)}>
+        <Popover label="Runtime config" {count} menu={Menu::RuntimeConfig} shown={shown.clone()}>
             <div class="sheet-form">
                 <code aria-hidden="true">{"--runtime-config"}</code>
                 <FlagText label="runtime-config" value={entries.join("\n")} placeholder="api/beta=true"

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::raw::RawJson;
-use super::widgets::{Callout, CommandLine, RemedyButton, Toggle, empty_state, symbol};
+use super::widgets::{Callout, CommandLine, RemedyButton, Toggle, empty_state, not_modelled, symbol};
 use super::{Dispatch, StateProps, use_dispatch};
 use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Severity};
 use crate::ui::bindings;
@@ -38,9 +38,7 @@ pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
             {messages(results, panel)}
             {annotations::list(&panel.annotations, &dispatch)}
             {result(panel, &state.object_focus, &dispatch)}
-            if !panel.not_modelled.is_empty() {
-                <p class="not-modelled"><strong>{"Not modelled: "}</strong>{panel.not_modelled.join(" · ")}</p>
-            }
+            {not_modelled("Not modelled: ", &panel.not_modelled)}
         </>
     }
 }

@@ -3,6 +3,20 @@
 use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
+/// One that does nothing keeps the focus, and says that it is disabled.
+pub fn button(
+    class: &'static str,
+    label: &str,
+    name: Option<String>,
+    onclick: Option<Callback<MouseEvent>>,
+) -> Html {
+    html! {
+        <button type="button" {class} title={name.clone()} aria-label={name} aria-disabled={onclick.is_none().then_some("true")} {onclick}>
+            {label}
+        </button>
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Choice {
     pub value: String,
@@ -21,8 +35,11 @@ impl Choice {
 
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
-    pub id: &'static str,
+    pub id: AttrValue,
     pub label: &'static str,
+    /// Where the label alone would not tell it from another.
+    #[prop_or_default]
+    pub name: Option<AttrValue>,
     pub choices: Vec<Choice>,
     /// Shown even if it is none of the choices.
     pub value: AttrValue,
@@ -51,8 +68,8 @@ pub fn Select(props: &SelectProps) -> Html {
         props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <div class="field">
-            <label for={props.id}>{props.label}</label>
-            <select ref={select} id={props.id} disabled={props.disabled} aria-describedby={&props.described_by} {onchange}>
+            <label for={&props.id}>{props.label}</label>
+            <select ref={select} id={&props.id} aria-label={&props.name} disabled={props.disabled} aria-describedby={&props.described_by} {onchange}>
                 for choice in props.choices.iter().chain(&unlisted) {
                     <option value={choice.value.clone()}>{&choice.label}</option>
                 }

@@ -26,6 +26,23 @@ pub fn empty_state(message: &str) -> Html {
     html! { <p class="empty">{message}</p> }
 }
 
+pub fn hint(message: &str) -> Html {
+    html! { <p class="hint">{message}</p> }
+}
+
+/// The checks that did not run.
+pub fn not_modelled(heading: &'static str, checks: &[String]) -> Html {
+    html! {
+        if !checks.is_empty() {
+            <p class="not-modelled"><strong>{heading}</strong>{checks.join(" · ")}</p>
+        }
+    }
+}
+
+pub fn badge(class: &'static str, label: &str) -> Html {
+    html! { <span class={classes!("badge", class)}>{label}</span> }
+}
+
 #[derive(PartialEq, Properties)]
 pub struct CalloutProps {
     pub tone: Tone,

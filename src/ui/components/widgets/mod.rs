@@ -7,8 +7,8 @@ mod popover;
 mod tabs;
 
 pub use copy::{CommandLine, CopyButton, use_copy};
-pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, Toggle};
-pub use marks::{Callout, RemedyButton, empty_state, symbol, tone_class};
+pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, Toggle, button};
+pub use marks::{Callout, RemedyButton, badge, empty_state, hint, not_modelled, symbol, tone_class};
 pub use popover::Popover;
 pub use tabs::{Tab, Tabs};
 

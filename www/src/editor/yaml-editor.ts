@@ -27,27 +27,36 @@ export type EditorEvent = { Edited: string } | { CursorMoved: number } | { Remed
 const SEVERITIES = { Warning: "info", Dropped: "warning", Error: "error" } as const;
 
 /** The editor owns the text, and tells the app of each change. */
-export class ManifestEditor {
+export class YamlEditor {
   readonly #view: EditorView;
   readonly #notify: (event: EditorEvent) => void;
 
-  constructor(parent: Element, text: string, engine: HintSource, notify: (event: EditorEvent) => void) {
+  constructor(
+    parent: Element,
+    label: string,
+    invitation: string,
+    text: string,
+    engine: HintSource | undefined,
+    notify: (event: EditorEvent) => void,
+  ) {
     this.#notify = notify;
     this.#view = new EditorView({
       parent,
       doc: text,
       extensions: [
         lintGutter(),
-        hints(engine, (remedy) => notify({ RemedyChosen: remedy })),
-        commonExtensions("Manifest"),
+        engine ? hints(engine, (remedy) => notify({ RemedyChosen: remedy })) : [],
+        commonExtensions(label),
         yaml(),
         history(),
         keymap.of(historyKeymap),
         highlightActiveLineGutter(),
-        placeholder("Paste or type Kubernetes manifests, in YAML or JSON."),
+        placeholder(invitation),
         EditorView.updateListener.of((update) => this.#report(update)),
       ],
     });
+    // CodeMirror keeps only line feeds, and the engine must count as it does.
+    if (text.includes("\r")) notify({ Edited: this.#view.state.doc.toString() });
   }
 
   /** Undo brings the old text back. */
