@@ -39,6 +39,20 @@ fn collect(node: Node, duplicates: &[Duplicate], objects: &mut Vec<Document>) {
     }
 }
 
+/// The text of one object, as a file of its own, and the offset in `text` that its start stands for.
+/// `None` if that reads as something else, as it does with an anchor outside it.
+pub fn excerpt(text: &str, document: &Document) -> Option<(String, usize)> {
+    let span = document.root.span;
+    let column =
+        text.get(..span.start)?.trim_start_matches('\u{feff}').rsplit('\n').next().map_or(0, str::len);
+    let (own, rest) = (text.get(span.start..span.end)?, text.get(span.end..)?);
+    let comment =
+        rest.lines().next().filter(|rest| !own.ends_with('\n') && rest.trim_start().starts_with('#'));
+    let excerpt = [&" ".repeat(column), own, comment.unwrap_or_default()].concat();
+    matches!(objects(&excerpt).ok()?.as_slice(), [read] if read.root.to_value() == document.root.to_value())
+        .then_some((excerpt, span.start - column))
+}
+
 /// A parser names what it expected. People need to hear what they did.
 fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
     let (before, after) = text.split_at_checked(error.span.start).unwrap_or((text, ""));

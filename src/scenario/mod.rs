@@ -4,7 +4,8 @@ pub mod compare;
 mod descriptions;
 mod flags;
 pub mod hint;
-mod manifest;
+pub mod manifest;
+mod markdown;
 mod playground;
 pub mod question;
 pub mod releases;
@@ -17,7 +18,7 @@ pub mod steps;
 pub mod terminal;
 
 pub use flags::{Flags, Switch};
-pub use playground::Playground;
+pub use playground::{Playground, conversion};
 use schemas::SchemaFile;
 use serde::{Deserialize, Serialize};
 pub use servers::Servers;

@@ -95,7 +95,8 @@ pub struct PlanStage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlanFinding {
     /// "No longer served", "Now served", "Comes alive", "Now dropped", "Now refused", "Now accepted",
-    /// "New warning", "Storage version", "Lost", "Rollback" or "Not covered".
+    /// "New warning", "Storage version", "Lost", "Rollback" or "Not covered". What is already wrong at the first
+    /// stage is "Not served", "Refused", "Dropped", "Warning" or "Not checked".
     pub topic: String,
     pub grade: Grade,
     /// It names its object.

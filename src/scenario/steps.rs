@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::report::Grade;
 use super::{Scenario, Setup};
 
-/// In each step, `only` picks objects of the manifest: names or `Kind/name`, separated by commas. Empty is all.
+/// In each step, `only` picks objects of the manifest: names, `Kind/name` or places such as `#2`,
+/// separated by commas. Empty is all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Step {

@@ -22,7 +22,7 @@ pub fn notes(
     positions: &Positions,
 ) -> Vec<AnnotationNote> {
     let Ok(exchange) = &submission.result else { return Vec::new() };
-    let (config, root) = (submission.config, &submission.document.root);
+    let (config, root) = (&*submission.config, &submission.document.root);
     let note = |(count, usage): (usize, &Usage)| AnnotationNote {
         key: last_name(&usage.annotation).into(),
         location: positions.locate(root.locate(&usage.annotation).0),

@@ -1,28 +1,39 @@
 //! Answers the page's questions: runs the scenario, and builds the view models.
 
+mod address;
 mod annotations;
+mod compare;
+pub mod conversion;
 mod discovery;
 mod fields;
+mod findings;
 mod hints;
+mod history;
+mod matrix;
 mod object;
+mod plan;
+mod rehearsal;
 mod schema;
 mod server;
 mod stages;
 mod submission;
 mod suggestion;
+mod terminal;
 mod wording;
 
 use std::rc::Rc;
 
 use fields::Catalog;
-use submission::Submission;
+use rehearsal::Moment;
 
 use super::Servers;
+use super::compare::Comparison;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
 use super::manifest::{self, Positions};
 use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
+use crate::engine::document::Document;
 
 #[derive(Default)]
 pub struct Playground {
@@ -56,15 +67,10 @@ impl Playground {
         (!entries.is_empty()).then_some(Hint { from: location.from, to: location.to, entries })
     }
 
-    /// `None` if the scenario's release is not loaded.
+    /// `None` if one of `Question::releases` is not loaded.
     pub fn answer(&mut self, question: &Question) -> Option<Report> {
-        let scenario = &question.scenario;
-        let descriptions = self.descriptions.clone();
+        let (scenario, step) = (&question.scenario, question.scenario.chosen(question.step));
         self.servers.use_schemas(&scenario.schemas);
-        let setup = scenario.setup();
-        let started = self.servers.start(&setup)?;
-        let schemas = self.servers.schemas_report(&setup);
-        let release = self.servers.release(&setup.release)?;
         let positions = Positions::new(&scenario.manifest);
         let parsed = manifest::objects(&scenario.manifest);
         let syntax_error = parsed.as_ref().err().map(|error| Problem {
@@ -74,51 +80,87 @@ impl Playground {
             object: None,
             remedy: None,
         });
-        let server = server::report(release, &setup.flags, started.as_ref(), question.with_gates);
+        let documents = parsed.unwrap_or_default();
+        let (steps, mut moment) = rehearsal::run(&mut self.servers, scenario, &documents, step)?;
+
+        let setup = scenario.setup_at(question.step);
+        let schemas = self.servers.schemas_report(&setup);
+        let release = self.servers.release(&setup.release)?;
         let mut report = Report {
-            server,
+            server: server::report(release, &setup.flags, moment.cluster.as_ref(), question.with_gates),
             schemas,
             problems: syntax_error.iter().cloned().collect(),
             syntax_error,
-            objects: Vec::new(),
+            steps,
+            storage: std::mem::take(&mut moment.storage),
             ..Report::default()
         };
-        let Ok(mut cluster) = started else { return Some(report) };
-
-        let (documents, config) = (parsed.unwrap_or_default(), &Rc::clone(cluster.config()));
-        let submissions: Vec<Submission> = documents
-            .iter()
-            .map(|document| Submission::send(config, &mut cluster, document, scenario.validation))
-            .collect();
-        for (index, submission) in submissions.iter().enumerate() {
+        for (index, submission) in moment.submissions.iter().enumerate() {
             let problems = submission.problems(index, &positions);
             report.objects.push(submission.summary(&problems, &positions));
             report.problems.extend(problems);
         }
         report.problems.sort_by_key(|problem| problem.location.from);
         report.panel = match &question.panel {
-            PanelQuery::Object(query) => {
-                let index = query.object.min(submissions.len().saturating_sub(1));
-                submissions.get(index).map(|submission| {
-                    Panel::Object(ObjectPanel {
-                        annotations: annotations::notes(submission, &documents, index, &positions),
-                        ..object::panel(submission, index, query, &mut cluster, &positions)
-                    })
-                })
+            PanelQuery::Matrix(query) => Some(Panel::Matrix(matrix::panel(
+                &mut self.servers,
+                scenario,
+                query,
+                &documents,
+                &positions,
+            )?)),
+            PanelQuery::Plan(query) => {
+                Some(Panel::Plan(plan::panel(&mut self.servers, scenario, query, &documents)?))
             }
-            PanelQuery::Discovery => Some(Panel::Discovery(discovery::panel(config))),
-            PanelQuery::Schema(query) => {
-                let catalog = Catalog { config, descriptions: descriptions.as_deref() };
-                schema::panel(
-                    catalog,
-                    query,
-                    report.objects.first().map(|object| object.api_version.as_str()),
-                )
-                .map(Panel::Schema)
-            }
-            PanelQuery::Raw(query) => Some(Panel::Raw(discovery::raw(config, &mut cluster, query))),
-            PanelQuery::Matrix(_) | PanelQuery::Plan(_) | PanelQuery::Terminal => None,
+            _ => self.panel_at(question, &mut moment, &documents, &positions),
         };
+        if let (Some(pinned), Some(panel)) = (&scenario.pinned, &report.panel) {
+            let mut other = scenario.clone();
+            other.set_setup_at(question.step, pinned.clone());
+            other.steps.truncate(step + 1);
+            let (_, pinned_moment) = rehearsal::run(&mut self.servers, &other, &documents, step)?;
+            report.comparison = compare::between(&pinned_moment, &moment, panel)
+                .map(|comparison| Comparison { a: pinned.title(), b: setup.title(), ..comparison });
+        }
         Some(report)
+    }
+
+    /// A panel about the server of the chosen step, if that runs.
+    fn panel_at(
+        &mut self,
+        question: &Question,
+        moment: &mut Moment,
+        documents: &[Document],
+        positions: &Positions,
+    ) -> Option<Panel> {
+        let (scenario, cluster) = (&question.scenario, moment.cluster.as_mut().ok()?);
+        let config = &Rc::clone(cluster.config());
+        Some(match &question.panel {
+            PanelQuery::Object(query) => {
+                let index = query.object.min(moment.submissions.len().saturating_sub(1));
+                let submission = moment.submissions.get_mut(index)?;
+                let panel = object::panel(submission, index, query, cluster, positions);
+                let annotations =
+                    submission.with_manifest(|own| annotations::notes(own, documents, index, positions));
+                Panel::Object(ObjectPanel { annotations, ..panel })
+            }
+            PanelQuery::Discovery => Panel::Discovery(discovery::panel(config)),
+            PanelQuery::Schema(query) => {
+                let catalog = Catalog { config, descriptions: self.descriptions.as_deref() };
+                let first = documents.first().map(|first| address::text_at(&first.root, &["apiVersion"]));
+                Panel::Schema(schema::panel(catalog, query, first)?)
+            }
+            PanelQuery::Raw(query) => Panel::Raw(discovery::raw(config, cluster, query)),
+            PanelQuery::Terminal => {
+                let (setup, step) = (scenario.setup_at(question.step), scenario.chosen(question.step));
+                let copy = if scenario.kubectl.from_empty {
+                    self.servers.start(&setup)?.ok()?
+                } else {
+                    cluster.clone()
+                };
+                Panel::Terminal(terminal::panel(scenario, &setup, step, moment, copy))
+            }
+            PanelQuery::Matrix(_) | PanelQuery::Plan(_) => return None,
+        })
     }
 }

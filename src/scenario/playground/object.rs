@@ -1,8 +1,9 @@
 //! The Object panel.
 
+use super::address::collection;
 use super::stages::{self, Note};
-use super::submission::{Exchange, Submission, collection};
-use super::wording;
+use super::submission::{Exchange, Submission};
+use super::{history, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::Json;
@@ -23,24 +24,23 @@ pub fn panel(
     cluster: &mut Cluster,
     positions: &Positions,
 ) -> ObjectPanel {
-    let stages = stages::views(submission, positions);
-    let command = format!(
-        "kubectl create --validate={} -o yaml -f manifest.yaml",
-        submission.validation.as_str().to_lowercase()
-    );
+    let panel = ObjectPanel {
+        object: index,
+        command: command(submission),
+        sender: match &submission.client {
+            Some((version, _)) => format!("Sent by kubectl {version}."),
+            None if submission.result.is_ok() => "Sent as raw HTTP.".into(),
+            None => String::new(),
+        },
+        notes: submission.remarks.iter().map(|remark| remark.message.clone()).collect(),
+        stages: history::views(submission, positions),
+        ..ObjectPanel::default()
+    };
     let exchange = match &submission.result {
         Ok(exchange) => exchange,
-        Err(unsent) => {
-            return ObjectPanel {
-                object: index,
-                command,
-                refusal: Some(unsent.message.clone()),
-                stages,
-                ..ObjectPanel::default()
-            };
-        }
+        Err(unsent) => return ObjectPanel { refusal: Some(unsent.message.clone()), ..panel },
     };
-    let config = submission.config;
+    let config = &*submission.config;
     let versions = if exchange.log.refusal.is_none() {
         wording::served_versions(config, &exchange.gvk)
     } else {
@@ -52,19 +52,33 @@ pub fn panel(
         chosen.extend(find(&exchange.gvk.group_version.to_string()));
     }
     ObjectPanel {
-        object: index,
-        request: format!("POST {}", exchange.url),
-        command,
+        request: format!("{} {}", exchange.method, exchange.url),
         refusal: exchange.log.refusal.as_ref().map(|refusal| refusal.message.clone()),
         reply: format!("{:#}", exchange.response.body),
-        stages,
         versions: versions.iter().map(|(version, _)| version.to_string()).collect(),
         readings: chosen
             .into_iter()
             .map(|(version, resource)| reading(exchange, version, resource, cluster))
             .collect(),
         not_modelled: not_modelled(config, exchange),
-        ..ObjectPanel::default()
+        ..panel
+    }
+}
+
+/// What makes the same request on a real cluster.
+fn command(submission: &Submission) -> String {
+    let mode = submission.validation.as_str().to_lowercase();
+    match (&submission.client, &submission.result) {
+        (Some((_, command)), _) => command.clone(),
+        (_, Ok(exchange)) if exchange.method != "POST" => {
+            let url = shell_word(exchange.url.split('?').next().unwrap_or_default());
+            match exchange.method.as_str() {
+                "GET" => format!("kubectl get --raw {url}"),
+                "PUT" => format!("kubectl replace --validate={mode} -o yaml -f object.yaml"),
+                _ => "kubectl patch -f manifest.yaml --patch-file patch.yaml -o yaml".into(),
+            }
+        }
+        _ => format!("kubectl create --validate={mode} -o yaml -f manifest.yaml"),
     }
 }
 

@@ -190,7 +190,7 @@ fn rule_note(submission: &Submission, exchange: &Exchange, stage: Stage, path: &
     // The first rule to remove something took it, and the last to add something set it.
     let change = if mark == Mark::Removed { touching.next() } else { touching.next_back() };
     let Some(change) = change.or_else(|| of_stage.clone().next_back()) else { return Note::default() };
-    let (reason, remedy) = explain(submission.config, &change.reason);
+    let (reason, remedy) = explain(&submission.config, &change.reason);
     let lost = change.losses(&submission.document.root).any(|(lost, _)| lost.starts_with(path));
     Note { reason, lost, remedy, location: None }
 }

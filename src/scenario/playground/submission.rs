@@ -1,314 +1,202 @@
-//! One object of the manifest: where it is sent, what the server says, and what to underline.
+//! One object of the manifest at one step: the request that was made for it, and what came back.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::address::{Address, Unsent, text_at};
 use super::stages::{self, Change};
-use super::{suggestion, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::{Content, Document, Node, Span};
-use crate::engine::kinds::gated::{self, InertField};
-use crate::engine::meta::{FieldError, GroupVersion, Gvk, Path, Status};
-use crate::engine::release::Resource;
-use crate::engine::schema::decode::Stray;
-use crate::engine::server::trace::{Log, Place, Reason};
-use crate::engine::server::{Body, JSON, Request, Response, Trace, validates_fields};
+use crate::engine::meta::{Gvk, Path};
+use crate::engine::server::trace::{Log, Place};
+use crate::engine::server::{Body, JSON, Request, Response, Trace};
 use crate::scenario::Validation;
-use crate::scenario::manifest::Positions;
-use crate::scenario::report::{ObjectSummary, Outcome, Problem, Remedy, Severity};
+use crate::scenario::report::Severity;
 
 pub struct Submission<'a> {
-    pub config: &'a Config,
-    pub document: &'a Document,
+    /// The server as it was when the request was made.
+    pub config: Rc<Config>,
+    pub manifest: &'a Document,
+    /// What the server was given, with the positions of the manifest.
+    pub document: Cow<'a, Document>,
     pub validation: Validation,
     pub result: Result<Exchange, Unsent>,
+    pub remarks: Vec<Remark>,
+    /// The kubectl that made the request, and its command.
+    pub client: Option<(String, String)>,
 }
 
 pub struct Exchange {
     pub gvk: Gvk,
+    pub method: String,
     pub url: String,
     pub response: Response,
     pub log: Log,
     pub changes: Vec<Change>,
+    /// What etcd held before a request about a stored object.
+    pub stored: Option<Value>,
+    /// For a patch: the object that it was applied to.
+    pub patched: Option<Value>,
 }
 
-/// An object that has no URL on this server.
-pub struct Unsent {
-    verdict: &'static str,
-    outcome: Outcome,
+/// What a step did to an object that the server does not mention.
+#[derive(Default)]
+pub struct Remark {
     pub message: String,
-    key: &'static str,
-    remedy: Option<Box<Remedy>>,
+    /// Set if it is also listed as a problem.
+    pub problem: Option<(Severity, Span)>,
+    /// It is about a field of the user's that is stored and that a read does not show.
+    pub is_hidden_field: bool,
 }
 
-impl Unsent {
-    fn new(verdict: &'static str, key: &'static str, message: impl Into<String>) -> Self {
-        Self { verdict, outcome: Outcome::Refused, message: message.into(), key, remedy: None }
+impl Exchange {
+    pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request) -> Self {
+        let trace = Trace::recording();
+        let response = cluster.send_traced(request, &trace);
+        let log = trace.into_log();
+        let (method, url) = (request.method.into(), request.url.into());
+        Self {
+            gvk,
+            method,
+            url,
+            response,
+            changes: stages::changes(&log.steps),
+            log,
+            stored: None,
+            patched: None,
+        }
     }
-}
 
-fn text_at<'a>(root: &'a Node, keys: &[&str]) -> &'a str {
-    keys.iter().try_fold(root, |node, key| node.get(key)).and_then(Node::as_str).unwrap_or_default()
-}
-
-/// The URL of a resource's objects in a namespace.
-pub fn collection(api: &GroupVersion, resource: &Resource, namespace: &str) -> String {
-    let namespace = if namespace.is_empty() {
-        "default".into()
-    } else {
-        form_urlencoded::byte_serialize(namespace.as_bytes()).collect::<String>()
-    };
-    let scope = if resource.listing.namespaced { format!("/namespaces/{namespace}") } else { String::new() };
-    format!("{}{scope}/{}", api.path(), resource.plural())
-}
-
-fn find_resource<'a>(config: &'a Config, root: &Node) -> Result<(Gvk, &'a Resource), Unsent> {
-    const MALFORMED: &str = "Not an object";
-    if !matches!(root.content, Content::Map(_)) {
-        return Err(Unsent::new(
-            MALFORMED,
-            "",
-            "A Kubernetes object is a map with an apiVersion and a kind.",
-        ));
+    pub fn is_accepted(&self) -> bool {
+        self.response.status < 300
     }
-    let required = |key: &'static str| {
-        Some(text_at(root, &[key]))
-            .filter(|text| !text.is_empty())
-            .ok_or_else(|| Unsent::new(MALFORMED, key, format!("The object has no {key}.")))
-    };
-    let gvk = GroupVersion::parse(required("apiVersion")?)
-        .map_err(|why| Unsent::new(MALFORMED, "apiVersion", why))?
-        .with_kind(required("kind")?);
-    let found = config
-        .resources(&gvk.group_version)
-        .find(|(resource, _)| resource.subresource().is_none() && resource.listing.kind == gvk.kind);
-    let (why, remedy) = match found {
-        Some((resource, None)) => return Ok((gvk, resource)),
-        Some((resource, Some(why))) => wording::unserved(config, &gvk.group_version, resource, why),
-        None => (wording::absent(config, &gvk).ok_or_else(|| unknown_kind(&gvk))?, None),
-    };
-    let same_name = |api: &&crate::engine::release::Api| {
-        config
-            .served(&api.group_version)
-            .any(|resource| resource.subresource().is_none() && resource.listing.kind == gvk.kind)
-    };
-    let others: Vec<String> =
-        config.served_apis().filter(same_name).map(|api| api.group_version.to_string()).collect();
-    let instead = if others.is_empty() {
-        String::new()
-    } else {
-        format!(" This server has {} in {}.", gvk.kind, others.join(", "))
-    };
-    let (stop, key) = if why.ends_with('?') { ("", "kind") } else { (".", "apiVersion") };
-    Err(Unsent {
-        remedy: remedy.map(Box::new),
-        ..Unsent::new("Not served", key, format!("{gvk} is not served: {why}{stop}{instead}"))
-    })
-}
 
-fn unknown_kind(gvk: &Gvk) -> Unsent {
-    let message = format!(
-        "{gvk} is not built in. A cluster serves it if it has its CustomResourceDefinition, which is not modelled."
-    );
-    Unsent { outcome: Outcome::Unknown, ..Unsent::new("Not checked", "kind", message) }
+    /// The body was not the manifest's own text, so the trace's positions are replaced by way of paths.
+    fn relocate(&mut self, root: &Node) {
+        for finding in &mut self.log.findings {
+            if let Place::Span(_) = finding.place {
+                let stray = self.log.strays.iter().find(|stray| finding.message.ends_with(&stray.message()));
+                let named = || Path::parse(finding.message.split(':').next().unwrap_or_default());
+                finding.place =
+                    Place::Span(root.locate(&stray.map_or_else(named, |stray| stray.path.clone())).0);
+            }
+        }
+        self.log.strays.iter_mut().for_each(|stray| stray.span = root.locate(&stray.path).0);
+    }
 }
 
 impl<'a> Submission<'a> {
-    pub fn send(
-        config: &'a Config,
-        cluster: &mut Cluster,
-        document: &'a Document,
+    pub fn new(
+        config: Rc<Config>,
+        manifest: &'a Document,
         validation: Validation,
+        result: Result<Exchange, Unsent>,
     ) -> Self {
-        let result = find_resource(config, &document.root).map(|(gvk, resource)| {
-            let namespace = text_at(&document.root, &["metadata", "namespace"]);
-            let url = format!(
-                "{}?fieldValidation={}",
-                collection(&gvk.group_version, resource, namespace),
-                validation.as_str()
-            );
-            let trace = Trace::recording();
-            let response = cluster.send_traced(
-                &Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON },
-                &trace,
-            );
-            let log = trace.into_log();
-            Exchange { gvk, url, response, changes: stages::changes(&log.steps), log }
+        let document = Cow::Borrowed(manifest);
+        Self { config, manifest, document, validation, result, remarks: Vec::new(), client: None }
+    }
+
+    /// Posts the document as it stands in the manifest.
+    pub fn create(cluster: &mut Cluster, manifest: &'a Document, validation: Validation) -> Self {
+        let (config, document) = (Rc::clone(cluster.config()), without_resource_version(manifest));
+        let result = Address::of(&config, &manifest.root).map(|address| {
+            let url = format!("{}?fieldValidation={}", address.collection, validation.as_str());
+            let request = Request { method: "POST", url: &url, body: Body::Parsed(&document), accept: JSON };
+            Exchange::send(cluster, address.gvk, &request)
         });
-        Self { config, document, validation, result }
-    }
-
-    pub fn summary(&self, problems: &[Problem], positions: &Positions) -> ObjectSummary {
-        let root = &self.document.root;
-        let (verdict, outcome, warnings) = match &self.result {
-            Ok(Exchange { response, .. }) => {
-                let (verdict, outcome) = verdict(response.status);
-                (verdict, outcome, response.warnings.len())
-            }
-            Err(unsent) => (unsent.verdict.into(), unsent.outcome, 0),
-        };
-        let names = [text_at(root, &["metadata", "name"]), text_at(root, &["metadata", "generateName"])];
-        ObjectSummary {
-            api_version: text_at(root, &["apiVersion"]).into(),
-            kind: text_at(root, &["kind"]).into(),
-            name: names.into_iter().find(|name| !name.is_empty()).unwrap_or_default().into(),
-            location: positions.locate(root.span),
-            verdict,
-            outcome,
-            warnings,
-            dropped: problems.iter().filter(|problem| problem.severity == Severity::Dropped).count(),
+        let mut submission = Self { document, ..Self::new(config, manifest, validation, result) };
+        if let Cow::Owned(_) = submission.document {
+            submission.note("metadata.resourceVersion is left out, as kubectl leaves it out. The server refuses it in a new object.");
         }
+        submission
     }
 
-    pub fn problems(&self, index: usize, positions: &Positions) -> Vec<Problem> {
-        let found = match &self.result {
-            Ok(exchange) => [self.reported(exchange), self.silent(exchange)].concat(),
-            Err(unsent) => {
-                let severity =
-                    if unsent.outcome == Outcome::Unknown { Severity::Warning } else { Severity::Error };
-                vec![(
-                    severity,
-                    unsent.message.clone(),
-                    self.span_of(unsent.key),
-                    unsent.remedy.as_deref().cloned(),
-                )]
-            }
-        };
-        let problem = |(severity, message, span, remedy)| Problem {
-            severity,
-            message,
-            location: positions.locate(span),
-            object: Some(index),
-            remedy,
-        };
-        found.into_iter().map(problem).collect()
+    /// Says that the request's body was `sent`, which somebody made from the manifest.
+    pub fn with_body(mut self, sent: &Value) -> Self {
+        let mut root = Node::from(sent);
+        borrow_positions(&mut root, Some(&self.manifest.root), self.span_of("kind"));
+        if let Ok(exchange) = &mut self.result {
+            exchange.relocate(&root);
+        }
+        Self { document: Cow::Owned(Document { root, duplicates: Vec::new() }), ..self }
     }
 
-    fn span_of(&self, path: &str) -> Span {
+    /// Asks a question about the manifest's own text, if the request was in its version.
+    pub fn with_manifest<T: Default>(&mut self, ask: impl FnOnce(&Self) -> T) -> T {
+        let own = text_at(&self.manifest.root, &["apiVersion"]);
+        if self.result.as_ref().is_ok_and(|exchange| exchange.gvk.group_version.to_string() != own) {
+            return T::default();
+        }
+        let sent = std::mem::replace(&mut self.document, Cow::Borrowed(self.manifest));
+        let answer = ask(self);
+        self.document = sent;
+        answer
+    }
+
+    pub fn accepted(&self) -> Option<&Exchange> {
+        self.result.as_ref().ok().filter(|exchange| exchange.is_accepted())
+    }
+
+    pub fn note(&mut self, message: impl Into<String>) {
+        self.remarks.push(Remark { message: message.into(), ..Remark::default() });
+    }
+
+    pub fn complain(&mut self, severity: Severity, path: &Path, message: String) {
+        let (span, _) = self.manifest.root.locate(path);
+        self.remarks.push(Remark { message, problem: Some((severity, span)), is_hidden_field: false });
+    }
+
+    pub fn span_of(&self, path: &str) -> Span {
         self.document.root.locate(&Path::parse(path)).0
-    }
-
-    pub fn suggestion(&self, exchange: &Exchange, stray: &Stray) -> String {
-        suggestion::for_stray(self.config, &exchange.gvk, &self.document.root, stray)
-            .map(|hint| format!("; {hint}"))
-            .unwrap_or_default()
-    }
-
-    /// What the server says.
-    fn reported(&self, exchange: &Exchange) -> Vec<Found> {
-        let Exchange { log, response, .. } = exchange;
-        let mut found = Vec::new();
-        for finding in &log.findings {
-            let span = match &finding.place {
-                Place::Span(span) => *span,
-                Place::Path(path) => self.document.root.locate(path).0,
-            };
-            let hint = log
-                .strays
-                .iter()
-                .find(|stray| stray.span == span)
-                .map(|stray| self.suggestion(exchange, stray));
-            let severity = if response.status == 400 && !response.warnings.contains(&finding.message) {
-                Severity::Error
-            } else {
-                Severity::Warning
-            };
-            found.push((severity, finding.message.clone() + &hint.unwrap_or_default(), span, None));
-        }
-        let unplaced = response
-            .warnings
-            .iter()
-            .filter(|warning| log.findings.iter().all(|finding| finding.message != **warning));
-        found.extend(
-            unplaced.map(|warning| (Severity::Warning, warning.clone(), self.span_of("apiVersion"), None)),
-        );
-        if let Some(refusal) = &log.refusal {
-            found.extend(refusal.causes.iter().map(|cause| self.invalid(exchange, cause)));
-            if found.iter().all(|(severity, ..)| *severity != Severity::Error) {
-                let severity =
-                    if refusal.code == Status::NOT_MODELLED { Severity::Warning } else { Severity::Error };
-                found.push((
-                    severity,
-                    refusal.message.clone(),
-                    self.span_of(if refusal.code == 409 { "metadata.name" } else { "kind" }),
-                    None,
-                ));
-            }
-        }
-        found
-    }
-
-    /// The server does not say when a gate is why it refuses a value.
-    fn invalid(&self, exchange: &Exchange, cause: &FieldError) -> Found {
-        let sent = exchange.log.steps.first().map(|step| &step.object);
-        let is_behind = |field: &InertField| {
-            sent.and_then(|sent| field.refusal(sent))
-                .is_some_and(|refusal| refusal.field.starts_with(&cause.field))
-        };
-        match gated::inert_fields_and_values(self.config, &exchange.gvk).find(is_behind) {
-            Some(InertField { rule, .. }) => {
-                let message = format!("{cause} ({})", wording::inert(self.config, rule));
-                (
-                    Severity::Error,
-                    message,
-                    self.span_of(&cause.field),
-                    wording::remedy(self.config, &rule.gates, None),
-                )
-            }
-            None => (Severity::Error, cause.to_string(), self.span_of(&cause.field), None),
-        }
-    }
-
-    /// What the server loses without saying.
-    fn silent(&self, exchange: &Exchange) -> Vec<Found> {
-        let mut found = Vec::new();
-        if self.validation == Validation::Ignore || !validates_fields(self.config) {
-            for stray in &exchange.log.strays {
-                found.push((
-                    Severity::Dropped,
-                    format!("{} is silently dropped{}", stray.message(), self.suggestion(exchange, stray)),
-                    stray.span,
-                    None,
-                ));
-            }
-            for duplicate in &self.document.duplicates {
-                found.push((
-                    Severity::Dropped,
-                    format!(
-                        "the key {} is repeated, and its earlier value is silently dropped",
-                        duplicate.key
-                    ),
-                    duplicate.span,
-                    None,
-                ));
-            }
-        }
-        for change in &exchange.changes {
-            for (path, span) in change.losses(&self.document.root) {
-                let (why, remedy) = stages::explain(self.config, &change.reason);
-                let joint = if matches!(change.reason, Reason::Gated(_)) {
-                    "is silently"
-                } else {
-                    "is silently dropped:"
-                };
-                found.push((Severity::Dropped, format!("{path} {joint} {why}"), span, remedy));
-            }
-        }
-        found
     }
 }
 
-type Found = (Severity, String, Span, Option<Remedy>);
+/// Such as `Deployment/web`.
+pub fn label(document: &Document) -> String {
+    format!("{}/{}", text_at(&document.root, &["kind"]), name(document))
+}
 
-fn verdict(status: u16) -> (String, Outcome) {
-    let (phrase, outcome) = match status {
-        Status::NOT_MODELLED => return ("Not checked".into(), Outcome::Unknown),
-        201 => ("Created", Outcome::Accepted),
-        400 => ("Bad Request", Outcome::Refused),
-        404 => ("Not Found", Outcome::Refused),
-        405 => ("Method Not Allowed", Outcome::Refused),
-        409 => ("Conflict", Outcome::Refused),
-        413 => ("Request Entity Too Large", Outcome::Refused),
-        422 => ("Invalid", Outcome::Refused),
-        _ => ("Internal Server Error", Outcome::Refused),
-    };
-    (format!("{status} {phrase}"), outcome)
+pub fn name(document: &Document) -> &str {
+    let names = ["name", "generateName"].map(|key| text_at(&document.root, &["metadata", key]));
+    names.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
+}
+
+/// The output of `kubectl get` is a manifest to most people.
+fn without_resource_version(document: &Document) -> Cow<'_, Document> {
+    const KEY: &str = "resourceVersion";
+    if text_at(&document.root, &["metadata", KEY]).is_empty() {
+        return Cow::Borrowed(document);
+    }
+    let mut copy = document.clone();
+    if let Content::Map(entries) = &mut copy.root.content {
+        for entry in entries.iter_mut().filter(|entry| entry.key == "metadata") {
+            if let Content::Map(metadata) = &mut entry.value.content {
+                metadata.retain(|entry| entry.key != KEY);
+            }
+        }
+    }
+    Cow::Owned(copy)
+}
+
+/// What the manifest lacks is placed at its nearest ancestor there.
+fn borrow_positions(node: &mut Node, twin: Option<&Node>, ancestor: Span) {
+    node.span = twin.map_or(ancestor, |twin| twin.span);
+    match &mut node.content {
+        Content::Map(entries) => {
+            for entry in entries {
+                let twin = twin.and_then(|twin| twin.entry(&entry.key));
+                entry.key_span = twin.map_or(ancestor, |twin| twin.key_span);
+                borrow_positions(&mut entry.value, twin.map(|twin| &twin.value), entry.key_span);
+            }
+        }
+        Content::List(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                borrow_positions(item, twin.and_then(|twin| twin.items().get(index)), ancestor);
+            }
+        }
+        _ => {}
+    }
 }

@@ -1,0 +1,220 @@
+//! An object of the manifest in another API version, with no more in it than the user wrote.
+
+mod text;
+
+use serde_json::Value;
+
+use super::address::declared_kind;
+use super::submission::Submission;
+use crate::engine::cluster::Cluster;
+use crate::engine::config::Config;
+use crate::engine::document::edit::Edit;
+use crate::engine::document::{Document, Json, JsonMut, Node, diff, emit};
+use crate::engine::kinds::{self, apply_defaults, family};
+use crate::engine::meta::{GroupVersion, Gvk, Path, Segment};
+use crate::engine::schema::decode::decode;
+use crate::engine::schema::{Form, TypeId, conform};
+use crate::scenario::Validation;
+use crate::scenario::manifest::Positions;
+use crate::scenario::releases::Conversion;
+use crate::scenario::report::{Rewrite, TextEdit};
+
+/// A field that is filled in may show that another is missing.
+const MOST_ATTEMPTS: usize = 4;
+
+pub struct Converted {
+    pub object: Value,
+    /// What the new version has no place for.
+    pub lost: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// One API version of a kind, on a server that knows it.
+struct Side<'a> {
+    config: &'a Config,
+    gvk: Gvk,
+    id: TypeId,
+}
+
+impl<'a> Side<'a> {
+    fn new(config: &'a Config, gvk: Gvk) -> Result<Self, String> {
+        let id = config.release.type_of(&gvk);
+        let id = id.ok_or_else(|| format!("Kubernetes {} does not know {gvk}", config.release.version))?;
+        Ok(Self { config, gvk, id })
+    }
+
+    /// In memory form, and the paths of the fields that the version lacks.
+    fn decode(&self, root: &Node) -> Result<(Value, Vec<Path>), String> {
+        let decoded = decode(self.config.types(), self.id, root)
+            .map_err(|mismatch| format!("{}: {}", mismatch.path, mismatch.message))?;
+        let unknown = decoded.strays.into_iter().filter(|stray| stray.unknown_in.is_some());
+        Ok((self.shaped(decoded.object), unknown.map(|stray| stray.path).collect()))
+    }
+
+    fn shaped(&self, mut object: Value) -> Value {
+        object.set("apiVersion", self.gvk.group_version.to_string());
+        object.set("kind", self.gvk.kind.as_str());
+        conform(self.config.types(), self.id, &mut object, Form::Memory);
+        object
+    }
+
+    fn defaulted(&self, object: &Value) -> Value {
+        let mut object = self.shaped(object.clone());
+        apply_defaults(self.config, self.id, &mut object);
+        self.shaped(object)
+    }
+
+    fn convert_to(&self, other: &Self, object: &Value) -> Value {
+        let mut object = object.clone();
+        family(&self.gvk).to_hub(&self.gvk, &mut object, self.config);
+        family(&other.gvk).leave_hub(&other.gvk, &mut object, other.config);
+        other.shaped(object)
+    }
+}
+
+/// `old` knows the document's version and `new` knows `to`. They may be one server.
+pub fn convert(
+    old: &Config,
+    new: &Cluster,
+    document: &Document,
+    to: &GroupVersion,
+) -> Result<Converted, String> {
+    let own = declared_kind(&document.root).map_err(|unsent| unsent.message)?;
+    let (from, to) = (Side::new(old, own.clone())?, Side::new(new.config(), to.with_kind(&own.kind))?);
+    if !kinds::share_hub(&from.gvk, &to.gvk) {
+        return Err(format!("{} and {} are different resources", from.gvk, to.gvk));
+    }
+    let (written, (read, unknown)) = (document.root.to_value(), from.decode(&document.root)?);
+    let bare = from.convert_to(&to, &read);
+    let mut object = carry_over(Some(&written), Some(&read), &bare).unwrap_or_default();
+    // Zero values are not in `read`, so they have come along even where they have no place.
+    for path in to.decode(&Node::from(&object))?.1.iter().filter(|path| !unknown.contains(path)) {
+        put(&mut object, path, None);
+    }
+
+    let full = from.convert_to(&to, &from.defaulted(&read));
+    let back = to.convert_to(&from, &full);
+    let gone = diff::between(&read, &back).removed.into_iter().filter(|path| document.root.locate(path).1);
+    let lost = gone.map(|path| format!("{path} has no place in {}.", to.gvk.group_version)).collect();
+    let mut notes = add_required(new, &to, &mut object, &full);
+    notes.extend(changed_defaults(&from, &to, &full, &to.defaulted(&to.decode(&Node::from(&object))?.0)));
+    Ok(Converted { object, lost, notes })
+}
+
+/// Makes in `written` the change from `read`, its decoded form, to `converted`. The rest stays as it was spelled.
+fn carry_over(written: Option<&Value>, read: Option<&Value>, converted: &Value) -> Option<Value> {
+    match (written, read, converted) {
+        _ if read == Some(converted) => written.cloned(),
+        (.., Value::Object(members)) => {
+            let mut result = written.and_then(Value::as_object).cloned().unwrap_or_default();
+            result.retain(|key, _| {
+                members.contains_key(key) || read.is_none_or(|read| read.get(key).is_none())
+            });
+            for (key, member) in members {
+                let [written, read] = [written, read].map(|side| side.and_then(|side| side.get(key)));
+                match carry_over(written, read, member) {
+                    Some(value) => result.insert(key.clone(), value),
+                    None => result.remove(key),
+                };
+            }
+            // Go's structs are there even when nobody set them.
+            Some(Value::Object(result)).filter(|result| written.is_some() || !result.lacks(""))
+        }
+        (.., Value::Array(items)) => {
+            let is_aligned = read.and_then(Value::as_array).is_some_and(|read| read.len() == items.len());
+            let item = |(index, item): (usize, &Value)| {
+                let [written, read] = [written, read].map(|side| side.filter(|_| is_aligned)?.get(index));
+                carry_over(written, read, item).unwrap_or_else(|| item.clone())
+            };
+            Some(items.iter().enumerate().map(item).collect())
+        }
+        _ => Some(converted.clone()),
+    }
+}
+
+/// Where the new version refuses the object for lack of a field, that gets the value which the old one gave it.
+fn add_required(new: &Cluster, to: &Side, object: &mut Value, full: &Value) -> Vec<String> {
+    let (version, mut notes) = (&to.gvk.group_version, Vec::new());
+    for _ in 0..MOST_ATTEMPTS {
+        let document = Document { root: Node::from(&*object), duplicates: Vec::new() };
+        let submission = Submission::create(&mut new.clone(), &document, Validation::Ignore);
+        let Some(refusal) = submission.result.ok().and_then(|exchange| exchange.log.refusal) else { break };
+        let count = notes.len();
+        for cause in &refusal.causes {
+            let path = Path::parse(&cause.field);
+            if let (None, Some(value)) = (get(object, &path), get(full, &path)) {
+                put(object, &path, carry_over(None, None, value));
+                notes.push(format!(
+                    "{path} is added, since {version} requires it. It has the value that it had by default."
+                ));
+            }
+        }
+        if notes.len() == count {
+            let causes = refusal.causes.iter().map(|cause| format!("{version} still refuses it: {cause}"));
+            notes.extend(causes);
+            break;
+        }
+    }
+    notes
+}
+
+/// `before` and `after` are the defaulted object by way of each version, both in the shape of the new one.
+fn changed_defaults(from: &Side, to: &Side, before: &Value, after: &Value) -> Vec<String> {
+    // What a newer release adds in both versions is no effect of the conversion.
+    let before = to.defaulted(before);
+    let difference = diff::between(&before, after);
+    let show = |object, path| get(object, path).map_or("unset".into(), Value::to_string);
+    let note = |path| {
+        let (old, new) = (&from.gvk.group_version, &to.gvk.group_version);
+        format!(
+            "{path} defaults to {} in {new}, and was {} in {old}.",
+            show(after, path),
+            show(&before, path)
+        )
+    };
+    difference.removed.union(&difference.added).map(note).collect()
+}
+
+fn get<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
+    path.0.iter().try_fold(object, |value, segment| match segment {
+        Segment::Field(name) => value.get(name),
+        Segment::Index(index) => value.get(index),
+    })
+}
+
+/// Sets or removes a field whose parent exists.
+fn put(object: &mut Value, path: &Path, value: Option<Value>) -> Option<()> {
+    let (Segment::Field(name), parents) = path.0.split_last()? else { return None };
+    let parent = parents.iter().try_fold(object, |value, segment| match segment {
+        Segment::Field(name) => value.get_mut(name),
+        Segment::Index(index) => value.get_mut(index),
+    })?;
+    parent.set_entry("", name, value);
+    Some(())
+}
+
+impl Converted {
+    /// What turns the document into this object in `text`, the file that it is in. In order, by byte offsets.
+    pub fn edits(&mut self, text: &str, document: &Document) -> Vec<Edit> {
+        text::in_place(text, document, &self.object).unwrap_or_else(|| {
+            self.notes.push("The object is written anew, without its comments and layout.".into());
+            vec![text::anew(text, &document.root, &self.object)]
+        })
+    }
+
+    pub(super) fn offer(mut self, document: &Document, positions: &Positions) -> Conversion {
+        let in_editor = |edit: Edit| {
+            let place = positions.locate(edit.span);
+            TextEdit { from: place.from, to: place.to, insert: edit.insert }
+        };
+        let edits = self.edits(positions.text(), document).into_iter().map(in_editor).collect();
+        let api_version = self.object.text("apiVersion").to_string();
+        Conversion {
+            rewrite: Rewrite { label: format!("Convert to {api_version}"), edits },
+            api_version,
+            yaml: emit::yaml(&self.object),
+            lost: self.lost,
+            notes: self.notes,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What came of one object: its verdict, and what to underline.
+
+use super::address::{Unsent, text_at};
+use super::submission::{self, Exchange, Remark, Submission};
+use super::{stages, suggestion, wording};
+use crate::engine::document::Span;
+use crate::engine::kinds::gated::{self, InertField};
+use crate::engine::meta::{FieldError, Status};
+use crate::engine::schema::decode::Stray;
+use crate::engine::server::trace::{Place, Reason};
+use crate::engine::server::validates_fields;
+use crate::scenario::Validation;
+use crate::scenario::manifest::Positions;
+use crate::scenario::report::{Grade, ObjectSummary, Outcome, Problem, Remedy, Severity};
+
+impl Submission<'_> {
+    pub fn summary(&self, problems: &[Problem], positions: &Positions) -> ObjectSummary {
+        let root = &self.manifest.root;
+        let (verdict, outcome, warnings) = match &self.result {
+            Ok(Exchange { response, .. }) => {
+                let (verdict, outcome) = verdict(response.status);
+                (verdict, outcome, response.warnings.len())
+            }
+            Err(Unsent { verdict, grade: Grade::Unknown, .. }) => ((*verdict).into(), Outcome::Unknown, 0),
+            Err(Unsent { verdict, .. }) => ((*verdict).into(), Outcome::Refused, 0),
+        };
+        ObjectSummary {
+            api_version: text_at(root, &["apiVersion"]).into(),
+            kind: text_at(root, &["kind"]).into(),
+            name: submission::name(self.manifest).into(),
+            location: positions.locate(root.span),
+            verdict,
+            outcome,
+            warnings,
+            dropped: problems.iter().filter(|problem| problem.severity == Severity::Dropped).count(),
+        }
+    }
+
+    pub fn problems(&self, index: usize, positions: &Positions) -> Vec<Problem> {
+        let problem = |(severity, message, span, remedy)| Problem {
+            severity,
+            message,
+            location: positions.locate(span),
+            object: Some(index),
+            remedy,
+        };
+        self.found().into_iter().map(problem).collect()
+    }
+
+    /// How it fared, and the first of its worst problems.
+    pub fn grade(&self) -> (Grade, String) {
+        let found = self.found().into_iter().rev();
+        let worst =
+            found.max_by_key(|(severity, ..)| *severity).map(|(severity, message, ..)| (severity, message));
+        match (&self.result, worst) {
+            (Err(unsent), _) => (unsent.grade, unsent.message.clone()),
+            (Ok(_), None) => (Grade::Accepted, String::new()),
+            (Ok(exchange), Some((_, message))) if exchange.response.status == Status::NOT_MODELLED => {
+                (Grade::Unknown, message)
+            }
+            (Ok(_), Some((Severity::Warning, message))) => (Grade::Warned, message),
+            (Ok(_), Some((Severity::Dropped, message))) => (Grade::Dropped, message),
+            (Ok(_), Some((Severity::Error, message))) => (Grade::Refused, message),
+        }
+    }
+
+    pub fn found(&self) -> Vec<Found> {
+        let mut found = match &self.result {
+            Ok(exchange) => [self.reported(exchange), self.silent(exchange)].concat(),
+            Err(unsent) => {
+                let severity =
+                    if unsent.grade == Grade::Unknown { Severity::Warning } else { Severity::Error };
+                let at = |key| {
+                    (severity, unsent.message.clone(), self.span_of(key), unsent.remedy.as_deref().cloned())
+                };
+                unsent.key.map(at).into_iter().collect()
+            }
+        };
+        let of_remark = |remark: &Remark| {
+            let (severity, span) = remark.problem?;
+            Some((severity, remark.message.clone(), span, None))
+        };
+        found.extend(self.remarks.iter().filter_map(of_remark));
+        found
+    }
+
+    pub fn suggestion(&self, exchange: &Exchange, stray: &Stray) -> String {
+        // A body that was made from the manifest has defaults too, and a field that is set is never suggested.
+        let is_written = self.manifest.root.locate(&stray.path).1;
+        let root = if is_written { &self.manifest.root } else { &self.document.root };
+        suggestion::for_stray(&self.config, &exchange.gvk, root, stray)
+            .map(|hint| format!("; {hint}"))
+            .unwrap_or_default()
+    }
+
+    /// What the server says.
+    fn reported(&self, exchange: &Exchange) -> Vec<Found> {
+        let Exchange { log, response, .. } = exchange;
+        // A patch that cannot be decoded gets 422.
+        let is_unreadable = response.status == 400
+            || log.refusal.iter().flat_map(|refusal| &refusal.causes).any(|cause| cause.field == "patch");
+        let mut found = Vec::new();
+        for finding in &log.findings {
+            let span = match &finding.place {
+                Place::Span(span) => *span,
+                Place::Path(path) => self.document.root.locate(path).0,
+            };
+            let hint = log
+                .strays
+                .iter()
+                .find(|stray| stray.span == span && finding.message == stray.message())
+                .map(|stray| self.suggestion(exchange, stray));
+            let severity = if is_unreadable && !response.warnings.contains(&finding.message) {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            found.push((severity, finding.message.clone() + &hint.unwrap_or_default(), span, None));
+        }
+        let unplaced = response
+            .warnings
+            .iter()
+            .filter(|warning| log.findings.iter().all(|finding| finding.message != **warning));
+        found.extend(
+            unplaced.map(|warning| (Severity::Warning, warning.clone(), self.span_of("apiVersion"), None)),
+        );
+        if let Some(refusal) = &log.refusal {
+            let causes =
+                refusal.causes.iter().filter(|cause| cause.field != "patch" || log.findings.is_empty());
+            found.extend(causes.map(|cause| self.invalid(exchange, cause)));
+            if found.iter().all(|(severity, ..)| *severity != Severity::Error) {
+                let severity =
+                    if refusal.code == Status::NOT_MODELLED { Severity::Warning } else { Severity::Error };
+                found.push((
+                    severity,
+                    refusal.message.clone(),
+                    self.span_of(if refusal.code == 409 { "metadata.name" } else { "kind" }),
+                    None,
+                ));
+            }
+        }
+        found
+    }
+
+    /// The server does not say when a gate is why it refuses a value.
+    fn invalid(&self, exchange: &Exchange, cause: &FieldError) -> Found {
+        let sent = exchange.log.steps.first().map(|step| &step.object);
+        let is_behind = |field: &InertField| {
+            sent.and_then(|sent| field.refusal(sent))
+                .is_some_and(|refusal| refusal.field.starts_with(&cause.field))
+        };
+        match gated::inert_fields_and_values(&self.config, &exchange.gvk).find(is_behind) {
+            Some(InertField { rule, .. }) => {
+                let message = format!("{cause} ({})", wording::inert(&self.config, rule));
+                (
+                    Severity::Error,
+                    message,
+                    self.span_of(&cause.field),
+                    wording::remedy(&self.config, &rule.gates, None),
+                )
+            }
+            None => (Severity::Error, cause.to_string(), self.span_of(&cause.field), None),
+        }
+    }
+
+    /// What the server loses without saying.
+    fn silent(&self, exchange: &Exchange) -> Vec<Found> {
+        let mut found = Vec::new();
+        if self.validation == Validation::Ignore || !validates_fields(&self.config) {
+            for stray in &exchange.log.strays {
+                found.push((
+                    Severity::Dropped,
+                    format!("{} is silently dropped{}", stray.message(), self.suggestion(exchange, stray)),
+                    stray.span,
+                    None,
+                ));
+            }
+            for duplicate in &self.document.duplicates {
+                found.push((
+                    Severity::Dropped,
+                    format!(
+                        "the key {} is repeated, and its earlier value is silently dropped",
+                        duplicate.key
+                    ),
+                    duplicate.span,
+                    None,
+                ));
+            }
+        }
+        for change in &exchange.changes {
+            for (path, span) in change.losses(&self.document.root) {
+                let (why, remedy) = stages::explain(&self.config, &change.reason);
+                let joint = if matches!(change.reason, Reason::Gated(_)) {
+                    "is silently"
+                } else {
+                    "is silently dropped:"
+                };
+                found.push((Severity::Dropped, format!("{path} {joint} {why}"), span, remedy));
+            }
+        }
+        found
+    }
+}
+
+pub type Found = (Severity, String, Span, Option<Remedy>);
+
+pub fn verdict(status: u16) -> (String, Outcome) {
+    let (phrase, outcome) = match status {
+        Status::NOT_MODELLED => return ("Not checked".into(), Outcome::Unknown),
+        200 => ("OK", Outcome::Accepted),
+        201 => ("Created", Outcome::Accepted),
+        400 => ("Bad Request", Outcome::Refused),
+        404 => ("Not Found", Outcome::Refused),
+        405 => ("Method Not Allowed", Outcome::Refused),
+        409 => ("Conflict", Outcome::Refused),
+        413 => ("Request Entity Too Large", Outcome::Refused),
+        422 => ("Invalid", Outcome::Refused),
+        _ => ("Internal Server Error", Outcome::Refused),
+    };
+    (format!("{status} {phrase}"), outcome)
+}

@@ -1,0 +1,83 @@
+//! An apply step that goes through kubectl.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::actions::Action;
+use crate::engine::document::{Document, json};
+use crate::engine::kubectl;
+use crate::engine::meta::Version;
+use crate::engine::server::{Body, Request};
+use crate::scenario::playground::address::{Address, Unsent};
+use crate::scenario::playground::submission::{Exchange, Submission};
+use crate::scenario::report::Grade;
+use crate::scenario::{Validation, manifest};
+
+/// Before it, `--validate` is true or false.
+const FIRST_WITH_MODES: Version = Version::kube(25);
+const NOT_MODELLED: u8 = 2;
+
+impl<'a> Action<'a, '_> {
+    pub(super) fn apply_by_kubectl(&mut self, address: &Address) -> Submission<'a> {
+        let (client, text) = self.sender.kubectl.unwrap_or((kubectl::NEWEST_CLIENT, ""));
+        let mode = match (self.sender.validation, client >= FIRST_WITH_MODES) {
+            (mode, true) => mode.as_str().to_lowercase(),
+            (mode, false) => (mode != Validation::Ignore).to_string(),
+        };
+        let verb = if self.object.name.is_empty() { "create" } else { "apply" };
+        let arguments = [verb, &format!("--validate={mode}"), "-f", "-"].map(String::from);
+        let (config, mut write, mut read) = (Rc::clone(self.cluster.config()), None, Value::Null);
+        let own_url = address.url(&self.object.name);
+        let mut transport = |request: &Request| {
+            if request.method == "GET" {
+                let response = self.cluster.send(request);
+                if request.path() == own_url {
+                    read = response.body.clone();
+                }
+                return response;
+            }
+            let exchange = Exchange::send(self.cluster, address.gvk.clone(), request);
+            let response = exchange.response.clone();
+            write = Some((exchange, body_of(request)));
+            response
+        };
+        let outcome = kubectl::run(&mut transport, client, &arguments, &own_text(text, self.object.document));
+
+        let mut submission = match write {
+            Some((exchange, _)) if exchange.method == "PATCH" => self.patched(exchange, read),
+            Some((exchange, body)) => self.submission(Ok(exchange)).with_body(&body),
+            None if outcome.exit == 0 => {
+                let exchange = self.read(address);
+                let mut submission = self.submission(Ok(exchange));
+                submission.note("kubectl finds nothing to change, and writes nothing.");
+                submission
+            }
+            None if outcome.exit == NOT_MODELLED => {
+                let unsent = Unsent::new("Not checked", "kind", outcome.stderr.trim());
+                self.submission(Err(Unsent { grade: Grade::Unknown, ..unsent }))
+            }
+            None => self.submission(Err(Unsent::new("Refused by kubectl", "kind", outcome.stderr.trim()))),
+        };
+        submission.config = config;
+        if submission.accepted().is_some() {
+            self.mention_duplicates(&mut submission);
+        }
+        outcome.notes.into_iter().for_each(|note| submission.note(note));
+        submission.client =
+            Some((client.to_string(), format!("kubectl {verb} --validate={mode} -f manifest.yaml")));
+        submission
+    }
+}
+
+fn body_of(request: &Request) -> Value {
+    match request.body {
+        Body::Text { text, .. } => json::parse(text).map(|body| body.root.to_value()).unwrap_or_default(),
+        Body::Parsed(document) => document.root.to_value(),
+    }
+}
+
+/// The object as a file of its own: its text, or JSON if the text leans on anchors outside it.
+fn own_text(text: &str, document: &Document) -> String {
+    manifest::excerpt(text, document).map_or_else(|| document.root.to_value().to_string(), |(text, _)| text)
+}

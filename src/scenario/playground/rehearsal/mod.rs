@@ -1,0 +1,215 @@
+//! Runs a scenario's steps on one storage.
+
+mod actions;
+mod by_kubectl;
+pub mod storage;
+mod summary;
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::address::{Address, text_at};
+use super::submission::{self, Submission};
+use super::terminal::client;
+use crate::engine::cluster::Cluster;
+use crate::engine::document::Document;
+use crate::engine::meta::{Path, Version};
+use crate::scenario::steps::{Step, StepSummary, StoredObject};
+use crate::scenario::{Scenario, Servers, Setup, Validation};
+
+/// The state after one step.
+pub struct Moment<'a> {
+    /// Or the server's refusal to start.
+    pub cluster: Result<Cluster, String>,
+    /// One for each object, if the server runs.
+    pub submissions: Vec<Submission<'a>>,
+    pub storage: Vec<StoredObject>,
+}
+
+/// A summary of each step, and the state after the chosen one. `None` if a release is not loaded.
+pub fn run<'a>(
+    servers: &mut Servers,
+    scenario: &'a Scenario,
+    documents: &'a [Document],
+    chosen: usize,
+) -> Option<(Vec<StepSummary>, Moment<'a>)> {
+    let mut rehearsal = Rehearsal::start(servers, scenario, documents)?;
+    let (mut summaries, mut moment) = (Vec::new(), None);
+    for (index, step) in scenario.steps().iter().enumerate() {
+        let outcome = rehearsal.perform(servers, step)?;
+        summaries.push(summary::of(step, &outcome, rehearsal.refusal.as_deref()));
+        if index == chosen {
+            moment = Some(Moment {
+                cluster: rehearsal.running().cloned(),
+                submissions: outcome.into_iter().map(|(submission, _)| submission).collect(),
+                storage: if scenario.steps.is_empty() { Vec::new() } else { rehearsal.stored_objects() },
+            });
+        }
+    }
+    Some((summaries, moment?))
+}
+
+#[derive(Clone)]
+pub struct Rehearsal<'a> {
+    /// `None` until a server has started.
+    cluster: Option<Cluster>,
+    /// Why no server runs now.
+    refusal: Option<String>,
+    objects: Vec<Tracked<'a>>,
+    sender: Sender<'a>,
+    /// The number of the step, from 1.
+    number: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Sender<'a> {
+    validation: Validation,
+    /// The kubectl that applies the manifest, and the manifest's text.
+    kubectl: Option<(Version, &'a str)>,
+}
+
+/// An object of the manifest, through the steps.
+#[derive(Clone)]
+struct Tracked<'a> {
+    document: &'a Document,
+    /// The server's choice, if the manifest leaves it one.
+    name: String,
+    /// In etcd, once a server has had a place for it.
+    key: Option<String>,
+    /// The step that last applied it, if nothing has been applied in its place since.
+    applied_at: Option<usize>,
+    /// What the last get read, and at which step.
+    copy: Option<Rc<(Value, usize)>>,
+    /// The text of the patches so far.
+    patches: String,
+    /// The user's fields that a write has erased, and at which step.
+    erased: Vec<(Path, usize)>,
+}
+
+/// What a step did to an object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Created,
+    Rewritten,
+    Unchanged,
+    Read,
+    /// The step is about other objects.
+    PassedOver,
+    Failed,
+}
+
+impl<'a> Rehearsal<'a> {
+    /// With the scenario's first server, before any step.
+    pub fn start(servers: &mut Servers, scenario: &'a Scenario, documents: &'a [Document]) -> Option<Self> {
+        let track = |document: &'a Document| Tracked {
+            document,
+            name: text_at(&document.root, &["metadata", "name"]).into(),
+            key: None,
+            applied_at: None,
+            copy: None,
+            patches: String::new(),
+            erased: Vec::new(),
+        };
+        let kubectl = scenario.kubectl.sends.then(|| (client(&scenario.kubectl), scenario.manifest.as_str()));
+        let mut rehearsal = Self {
+            cluster: None,
+            refusal: None,
+            objects: documents.iter().map(track).collect(),
+            sender: Sender { validation: scenario.validation, kubectl },
+            number: 0,
+        };
+        rehearsal.restart(servers, &scenario.setup())?;
+        Some(rehearsal)
+    }
+
+    pub fn running(&self) -> Result<&Cluster, String> {
+        self.cluster
+            .as_ref()
+            .filter(|_| self.refusal.is_none())
+            .ok_or_else(|| self.refusal.clone().unwrap_or_default())
+    }
+
+    fn restart(&mut self, servers: &mut Servers, setup: &Setup) -> Option<()> {
+        self.refusal = match &mut self.cluster {
+            Some(cluster) => servers.restart(cluster, setup)?.err(),
+            None => servers.start(setup)?.map(|cluster| self.cluster = Some(cluster)).err(),
+        };
+        Some(())
+    }
+
+    /// What the step did to each object; nothing if no server runs. `None` if a release is not loaded.
+    pub fn perform(&mut self, servers: &mut Servers, step: &Step) -> Option<Vec<(Submission<'a>, Effect)>> {
+        self.number += 1;
+        if let Step::Restart(setup) = step {
+            self.restart(servers, setup)?;
+        }
+        let Some(cluster) = self.cluster.as_mut().filter(|_| self.refusal.is_none()) else {
+            return Some(Vec::new());
+        };
+        let mut outcomes: Vec<Option<(Submission, Effect)>> = Vec::new();
+        let first_revision = cluster.store().revision();
+        for index in 0..self.objects.len() {
+            let (before, rest) = self.objects.split_at_mut(index);
+            let (object, after) = rest.split_first_mut()?;
+            if !is_picked(step, index, object) {
+                outcomes.push(None);
+                continue;
+            }
+            let mut action = actions::Action { cluster, sender: self.sender, object, number: self.number };
+            outcomes.push(Some(match step {
+                Step::Apply { .. } => action.apply(before.iter_mut().chain(after), first_revision),
+                Step::Get { api_version, .. } => action.get(api_version.trim()),
+                Step::Put { .. } => action.put(),
+                Step::Patch { patch, .. } => action.patch(patch),
+                Step::Migrate { .. } => action.migrate(),
+                Step::Restart(_) => action.look(""),
+            }));
+        }
+        // The others are shown as the step leaves them.
+        let complete = |(outcome, object): (Option<_>, &mut Tracked<'a>)| {
+            outcome.unwrap_or_else(|| {
+                let mut action =
+                    actions::Action { cluster, sender: self.sender, object, number: self.number };
+                (action.look("").0, Effect::PassedOver)
+            })
+        };
+        Some(outcomes.into_iter().zip(&mut self.objects).map(complete).collect())
+    }
+
+    /// Creates the objects on another cluster.
+    pub fn create_all(&self, cluster: &mut Cluster) -> Vec<Submission<'a>> {
+        let create =
+            |object: &Tracked<'a>| Submission::create(cluster, object.document, self.sender.validation);
+        self.objects.iter().map(create).collect()
+    }
+
+    pub fn stored_objects(&self) -> Vec<StoredObject> {
+        let Some(cluster) = &self.cluster else { return Vec::new() };
+        let applied = self.objects.iter().enumerate().filter(|(_, object)| object.applied_at.is_some());
+        applied
+            .filter_map(|(index, object)| storage::describe(cluster, self.refusal.is_none(), index, object))
+            .collect()
+    }
+}
+
+impl Tracked<'_> {
+    /// Remembers where a server keeps the object.
+    fn settle(&mut self, address: &Address) {
+        if !self.name.is_empty() {
+            self.key = Some(address.key(&self.name));
+        }
+    }
+}
+
+/// A document that has not been applied, or that another has replaced, stands for nothing that is stored.
+fn is_picked(step: &Step, index: usize, object: &Tracked) -> bool {
+    let names = |word: &str| {
+        word == submission::name(object.document)
+            || word.eq_ignore_ascii_case(&submission::label(object.document))
+            || word.strip_prefix('#').and_then(|number| number.parse().ok()) == Some(index + 1)
+    };
+    let mut words = step.only().split(',').map(str::trim).filter(|word| !word.is_empty()).peekable();
+    (words.peek().is_none() || words.any(names))
+        && (matches!(step, Step::Apply { .. }) || object.applied_at.is_some())
+}

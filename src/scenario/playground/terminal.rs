@@ -1,0 +1,86 @@
+//! The kubectl tab.
+
+use super::object::shell_word;
+use super::rehearsal::Moment;
+use super::submission;
+use crate::engine::cluster::Cluster;
+use crate::engine::kubectl::{self, Exchange};
+use crate::engine::meta::Version;
+use crate::scenario::terminal::{Kubectl, TerminalEntry, TerminalPanel};
+use crate::scenario::{Scenario, Setup};
+
+pub fn client(kubectl: &Kubectl) -> Version {
+    let named = kubectl.version.parse().unwrap_or(kubectl::NEWEST_CLIENT);
+    named.clamp(kubectl::OLDEST_CLIENT, kubectl::NEWEST_CLIENT)
+}
+
+/// `cluster` is a copy, for the commands to write to.
+pub fn panel(
+    scenario: &Scenario,
+    setup: &Setup,
+    step: usize,
+    moment: &Moment,
+    mut cluster: Cluster,
+) -> TerminalPanel {
+    let client = client(&scenario.kubectl);
+    let storage = match (scenario.kubectl.from_empty, scenario.steps.is_empty()) {
+        (true, _) => "empty storage".into(),
+        (false, true) => "the manifest already applied".into(),
+        (false, false) => format!("the storage after step {}", step + 1),
+    };
+    let run = |line: &String| run(&mut cluster, client, line, &scenario.manifest);
+    TerminalPanel {
+        context: format!("kubectl {client} against {}, with {storage}.", setup.title()),
+        entries: scenario.kubectl.commands.iter().map(run).collect(),
+        suggestions: suggestions(moment),
+    }
+}
+
+fn run(cluster: &mut Cluster, client: Version, line: &str, manifest: &str) -> TerminalEntry {
+    let line = line.trim().trim_start_matches("$ ");
+    let line = line
+        .strip_prefix("kubectl")
+        .filter(|rest| rest.is_empty() || rest.starts_with(' '))
+        .unwrap_or(line)
+        .trim();
+    let command = ["kubectl ", line].concat();
+    match kubectl::split_line(line) {
+        Ok(arguments) => {
+            let outcome = kubectl::run(&mut |request| cluster.send(request), client, &arguments, manifest);
+            TerminalEntry {
+                command,
+                stdout: outcome.stdout,
+                stderr: outcome.stderr,
+                failed: outcome.exit != 0,
+                requests: outcome.requests.chunk_by(is_same_errand).filter_map(request_line).collect(),
+                notes: outcome.notes,
+            }
+        }
+        Err(why) => TerminalEntry { command, stderr: why, failed: true, ..TerminalEntry::default() },
+    }
+}
+
+/// Discovery on an old server is one request for each group version.
+fn is_same_errand(a: &Exchange, b: &Exchange) -> bool {
+    a.why == b.why && a.method == "GET" && b.method == "GET" && a.status == b.status && b.source.is_none()
+}
+
+fn request_line(errand: &[Exchange]) -> Option<String> {
+    let (first, rest) = errand.split_first()?;
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    Some(format!("{} {}{more} → {} ({})", first.method, first.url, first.status, first.why))
+}
+
+fn suggestions(moment: &Moment) -> Vec<String> {
+    let mut commands = vec!["apply -f -".to_string()];
+    if let Some((first, exchange)) = moment.submissions.iter().find_map(|one| Some((one, one.accepted()?))) {
+        let (kind, name) = (shell_word(&exchange.gvk.kind.to_lowercase()), submission::name(first.manifest));
+        let namespace = super::address::text_at(&first.manifest.root, &["metadata", "namespace"]);
+        let scope =
+            if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
+        commands.push(format!("get {kind} {}{scope} -o yaml", shell_word(name)));
+        commands.push(format!("explain {kind}"));
+    }
+    commands.extend(["api-versions", "api-resources"].map(String::from));
+    commands
+}

@@ -1,0 +1,161 @@
+use kubecompat::scenario::question::PanelQuery;
+use kubecompat::scenario::releases::{Conversion, MatrixPanel, MatrixQuery};
+use kubecompat::scenario::report::{Grade, Panel};
+
+use crate::support::*;
+
+fn matrix_of(manifest: &str, releases: Vec<String>) -> MatrixPanel {
+    match ask(&scenario("1.34", manifest, &[]), PanelQuery::Matrix(MatrixQuery { releases })).panel {
+        Some(Panel::Matrix(panel)) => panel,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// The manifest after the conversion of its last object, which the newest release must then accept.
+fn converted(manifest: &str) -> (String, Conversion) {
+    let releases = || ["1.34", "1.21", "1.17"].map(String::from).to_vec();
+    let conversion = matrix_of(manifest, releases()).rows.pop().unwrap().conversion.unwrap();
+    let text = rewritten(manifest, &conversion.rewrite);
+    let after = matrix_of(&text, releases()).rows.pop().unwrap();
+    assert_eq!(
+        (after.cells[0].grade, after.conversion),
+        (Grade::Accepted, None),
+        "{text}\n{:?}",
+        after.cells[0]
+    );
+    (text, conversion)
+}
+
+#[test]
+fn every_object_meets_every_release_and_emulated_version() {
+    let matrix = matrix_of(&format!("{OLD_CRON_JOB}---\n{USER_NAMESPACE}"), all_releases());
+    let grade = |row: usize, title| {
+        matrix.rows[row].cells[matrix.columns.iter().position(|column| column.title == title).unwrap()].grade
+    };
+    assert_eq!(matrix.columns.len(), 20);
+    assert_eq!(
+        ["1.20", "1.21", "1.25"].map(|title| grade(0, title)),
+        [Grade::Accepted, Grade::Warned, Grade::NotServed]
+    );
+    assert_eq!(["1.34", "1.34 as 1.32"].map(|title| grade(1, title)), [Grade::Accepted, Grade::Dropped]);
+    assert_eq!(matrix.columns[2].setup, setup("1.34 --emulated-version=1.32"));
+    assert_eq!(matrix.rows[1].conversion, None);
+}
+
+#[test]
+fn markup_in_a_name_stays_text_in_the_export() {
+    let manifest =
+        "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: \"a|<b>*c*\\n[d](e)\"}\n";
+    assert_eq!(
+        matrix_of(manifest, vec!["1.31".into()]).markdown,
+        "| Object | API version | 1.31 |\n| --- | --- | --- |\n\
+         | Role/a\\|\\<b\\>\\*c\\* \\[d\\](e) | rbac.authorization.k8s.io/v1 | accepted |\n"
+    );
+}
+
+#[test]
+fn a_conversion_changes_only_what_it_must() {
+    let manifest = format!("# 🙂 first\n{USER_NAMESPACE}---\n{OLD_CRON_JOB}# last\n");
+    for manifest in [manifest.replace('\n', "\r\n"), manifest] {
+        let (text, conversion) = converted(&manifest);
+        assert_eq!(text, manifest.replace("v1beta1", "v1"));
+        assert_eq!((conversion.lost, conversion.notes), (vec![], vec![]));
+    }
+}
+
+const INGRESS: &str = "\
+apiVersion: extensions/v1beta1
+kind: Ingress
+metadata:
+  name: shop # ours
+spec:
+  backend:
+    serviceName: fallback
+    servicePort: http
+  rules:
+  - host: shop.example.com # public
+    http:
+      paths:
+      - path: /
+        backend:
+          serviceName: shop
+          servicePort: 80
+";
+
+#[test]
+fn a_conversion_moves_fields_and_adds_only_required_ones() {
+    let (text, conversion) = converted(INGRESS);
+    assert_eq!(
+        text,
+        "\
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: shop # ours
+spec:
+  defaultBackend:
+    service:
+      name: fallback
+      port:
+        name: http
+  rules:
+  - host: shop.example.com # public
+    http:
+      paths:
+      - path: /
+        backend:
+          service:
+            name: shop
+            port:
+              number: 80
+        pathType: ImplementationSpecific
+"
+    );
+    assert_says(&conversion.notes, "pathType is added, since networking.k8s.io/v1 requires it");
+}
+
+#[test]
+fn a_conversion_lists_what_is_lost_and_which_defaults_differ() {
+    let manifest = "\
+apiVersion: extensions/v1beta1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers: [{name: web, image: web, resources: {limits: {cpu: 0.5}}, tty: false}]
+";
+    let (text, conversion) = converted(manifest);
+    assert_eq!(
+        text,
+        manifest.replace("extensions/v1beta1", "apps/v1") + "  selector:\n    matchLabels:\n      app: web\n"
+    );
+    assert_says(
+        &conversion.notes,
+        "maxSurge defaults to \"25%\" in apps/v1, and was 1 in extensions/v1beta1",
+    );
+
+    let budget = "apiVersion: discovery.k8s.io/v1beta1\nkind: EndpointSlice\nmetadata: {name: a}\naddressType: IPv4\n\
+                  endpoints:\n- addresses: [10.0.0.1]\n  topology: {topology.kubernetes.io/zone: a}\n";
+    assert!(converted(budget).0.ends_with("- addresses: [10.0.0.1]\n  zone: a\n"));
+}
+
+#[test]
+fn json_lists_and_anchors_are_converted_too() {
+    let json = serde_json::json!({"apiVersion": "extensions/v1beta1", "kind": "Ingress", "metadata": {"name": "a"},
+        "spec": {"backend": {"serviceName": "a", "servicePort": 80}}});
+    for text in [json.to_string(), format!("{json:#}")] {
+        let text = converted(&text).0;
+        assert_eq!(
+            serde_json::from_str::<serde_json::Value>(&text).unwrap()["spec"]["defaultBackend"]["service"]["name"],
+            "a"
+        );
+    }
+    let item = INGRESS.trim_end().replace('\n', "\n  ");
+    assert!(converted(&format!("kind: List\nitems:\n- {item}\n")).0.contains("# public"));
+    let anchored = INGRESS
+        .replacen("  backend:\n", "  backend: &b\n", 1)
+        .replace("\n          serviceName: shop\n          servicePort: 80", " *b");
+    assert_says(&converted(&anchored).1.notes, "written anew");
+}
