@@ -35,7 +35,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = fetchIndex)]
     pub fn fetch_index(this: &EngineClient);
     #[wasm_bindgen(method)]
-    pub fn ask(this: &EngineClient, serial: u32, question: &JsValue, releases: Vec<String>);
+    pub fn ask(this: &EngineClient, serial: u32, question: &JsValue, setup: &JsValue, releases: Vec<String>);
 
     pub type YamlEditor;
     #[wasm_bindgen(constructor)]

@@ -1,14 +1,19 @@
 //! The components. They render the state and reports that they are given, and send actions.
 
+mod comparison;
 mod controls;
+mod diff;
 mod discovery;
 mod editor;
 mod notices;
 mod object;
 mod problems;
 mod raw;
+mod releases;
 mod schema;
 mod schemas;
+mod steps;
+mod terminal;
 mod view;
 mod widgets;
 mod workspace;

@@ -4,9 +4,11 @@ use yew::prelude::*;
 
 use super::discovery::DiscoveryView;
 use super::object::ObjectView;
+use super::releases::ReleasesView;
 use super::schema::SchemaView;
+use super::terminal::TerminalView;
 use super::widgets::{Callout, symbol, tone_class};
-use super::{StateProps, use_dispatch};
+use super::{StateProps, comparison, use_dispatch};
 use crate::scenario::Flags;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, Progress, View};
@@ -17,12 +19,16 @@ pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
         (Progress::Answered, Some(verdict)) => verdict.clone(),
         (Progress::DownloadFailed(_), _) => Verdict::plain(Tone::Neutral, "No result: a download failed"),
         (Progress::Restarted(_), _) => Verdict::plain(Tone::Neutral, "No result: the engine stopped"),
+        _ if state.view == View::Releases => Verdict::plain(Tone::Neutral, "Loading the releases…"),
         _ => Verdict::plain(Tone::Neutral, format!("Loading Kubernetes {}…", state.setup().release)),
     };
     html! {
         <div class={classes!("verdict", tone_class(verdict.tone))} role="status">
             {symbol(verdict.tone)}
             <p>
+                if let Some(step) = state.scenario.steps.get(state.chosen_step()) {
+                    <span class="hint">{format!("Step {}, {}: ", state.chosen_step() + 1, step.verb())}</span>
+                }
                 <strong>{&verdict.headline}</strong>
                 for detail in &verdict.details {
                     <span>{format!(" · {detail}")}</span>
@@ -54,10 +60,13 @@ pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
                     <Callout tone={Tone::Warning} message={format!("Server log: {warning}")} />
                 }
             </div>
+            {comparison::section(state, &dispatch)}
             {match state.view {
                 View::Object => html! { <ObjectView {state} /> },
                 View::Discovery => html! { <DiscoveryView {state} /> },
                 View::OpenApi => html! { <SchemaView {state} /> },
+                View::Releases => html! { <ReleasesView {state} /> },
+                View::Kubectl => html! { <TerminalView {state} /> },
             }}
         </>
     }

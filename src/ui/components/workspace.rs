@@ -1,10 +1,11 @@
-//! The editor and the view: side by side, or behind one row of tabs on a narrow screen.
+//! The editor and the view: side by side, or behind tabs on a narrow screen.
 
 use yew::prelude::*;
 
 use super::editor::Editor;
 use super::problems::Problems;
 use super::schemas::SchemasPane;
+use super::steps::StepsBar;
 use super::view::{VerdictBar, ViewPane};
 use super::widgets::{Tab, Tabs};
 use super::{StateProps, use_dispatch};
@@ -40,17 +41,8 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     html! {
         <main class="workspace">
             <div class="pane-head input-head">
-                if narrow {
-                    <Tabs label="Panes" tabs={Vec::from_iter(input_tabs.into_iter().chain(view_tabs.clone()))} />
-                } else {
-                    <Tabs label="Input" tabs={input_tabs.to_vec()} />
-                }
-                if editor_shown {
-                    <button type="button" class="button quiet" onclick={dispatch.on_click(Action::ResetToExample)}
-                        aria-label="Reset to the example">
-                        {if narrow { "Reset" } else { "Reset to the example" }}
-                    </button>
-                }
+                <Tabs label="Input" tabs={input_tabs.to_vec()} />
+                {dispatch.button("button quiet", "Reset to the example", Action::ResetToExample)}
             </div>
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
                 <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
@@ -62,14 +54,12 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
                     <SchemasPane {state} />
                 }
             </section>
-            if !narrow {
-                <div class="pane-head view-head">
-                    <Tabs label="Views" tabs={view_tabs.to_vec()} />
-                    <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
-                        {&results.server.git_version}
-                    </span>
-                </div>
-            }
+            <div class="pane-head view-head">
+                <Tabs label="Views" tabs={view_tabs.to_vec()} />
+                <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
+                    {&results.server.git_version}
+                </span>
+            </div>
             <VerdictBar {state} />
             <>
                 // A new element for each view, so that each starts at its top.
@@ -78,6 +68,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
                     <ViewPane {state} />
                 </section>
             </>
+            <StepsBar {state} />
         </main>
     }
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use serde::Deserialize;
+use serde_wasm_bindgen::to_value;
 use yew::prelude::*;
 
 use crate::scenario::ReleaseIndex;
@@ -82,9 +83,9 @@ pub fn use_engine(store: &Store) -> EngineClient {
     use_effect_with((question, store.retries), move |(question, _)| match question {
         None => client.fetch_index(),
         Some(question) => {
-            if let Ok(value) = serde_wasm_bindgen::to_value(question) {
+            if let (Ok(value), Ok(setup)) = (to_value(question), to_value(&state.setup())) {
                 let serial = asked.borrow_mut().add(question.clone());
-                client.ask(serial, &value, state.releases_to_fetch(question));
+                client.ask(serial, &value, &setup, state.releases_to_fetch(question));
             }
         }
     });

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::link::{Link, LinkError};
 use super::{
-    DiscoveryOptions, Edits, FileAction, Jump, Menu, Notice, ObjectFocus, Pane, Progress, SchemaOptions,
-    State, View, draft,
+    DiscoveryOptions, Edits, FileAction, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress,
+    SchemaOptions, State, StepAction, View, draft,
 };
-use crate::scenario::question::{PanelQuery, Question, SchemaQuery};
+use crate::scenario::question::{Question, SchemaQuery};
 use crate::scenario::report::{Location, Remedy, Report, TextEdit};
+use crate::scenario::terminal::Kubectl;
 use crate::scenario::{ComponentSetup, Flags, ReleaseEntry, Scenario, Setup, Switch, Validation};
 
 #[derive(Clone, Debug)]
@@ -17,6 +18,13 @@ pub enum Action {
     /// A sample, a proof or a file, in place of the manifest.
     LoadManifest(String),
     Files(FileAction),
+    Steps(StepAction),
+    /// `None` ends the comparison.
+    Pin(Option<Setup>),
+    SwapCompared,
+    SetKubectl(Kubectl),
+    /// Carries a server and the index of an object.
+    OpenCell(Setup, usize),
     PickRelease(String),
     Emulate(Option<String>),
     /// `None` leaves the gate at its default.
@@ -26,7 +34,7 @@ pub enum Action {
     Turn(Switch, bool),
     SetFlags(Flags),
     ApplyRemedy(Remedy),
-    /// Carries edits from the Object panel.
+    /// Carries edits from the Object panel or the table of releases.
     Rewrite(Vec<TextEdit>),
     SetValidation(Validation),
     ResetToExample,
@@ -53,6 +61,7 @@ pub enum Action {
     SetDiscoveryOptions(DiscoveryOptions),
     SetSchemaOptions(SchemaOptions),
     ToggleSchemaRow(String),
+    SetPlanOptions(PlanOptions),
 
     ReceiveReleases(Vec<ReleaseEntry>),
     /// No report means that the engine does not have the release.
@@ -77,6 +86,20 @@ impl State {
                 self.show(View::Object);
             }
             Action::Files(action) => self.apply_to_files(action),
+            Action::Steps(action) => self.apply_to_steps(action),
+            Action::Pin(setup) => self.edit().pinned = setup,
+            Action::SwapCompared => {
+                let running = self.setup();
+                let pinned = self.edit().pinned.replace(running.clone()).unwrap_or(running);
+                self.edit_setup(&|setup| *setup = pinned.clone());
+            }
+            Action::SetKubectl(kubectl) => self.edit().kubectl = kubectl,
+            Action::OpenCell(setup, object) => {
+                self.edit().set_setup(setup);
+                self.step = Some(0);
+                self.apply(Action::SelectObject(object));
+                self.show(View::Object);
+            }
             Action::PickRelease(version) => self.pick_release(version),
             Action::Emulate(version) => {
                 self.edit_setup(&|setup| setup.flags.set_emulated_version(version.as_deref()))
@@ -129,6 +152,10 @@ impl State {
             Action::FocusObject(focus) => self.object_focus = focus,
             Action::SetDiscoveryOptions(options) => self.discovery = options,
             Action::SetSchemaOptions(options) => self.schema = options,
+            Action::SetPlanOptions(options) => {
+                self.plan = options;
+                self.show(View::Releases);
+            }
             Action::ToggleSchemaRow(path) => {
                 if !self.schema.query.expanded.remove(&path) {
                     self.schema.query.expanded.insert(path);
@@ -156,7 +183,8 @@ impl State {
     fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
         let mut setup = self.setup();
         change(&mut setup);
-        self.edit().set_setup(setup);
+        let step = self.step;
+        self.edit().set_setup_at(step, setup);
     }
 
     /// Gives up an emulated version that the new binary would refuse to start with.
@@ -189,9 +217,10 @@ impl State {
     /// The panel outlives the text that it answers, and its edits would damage any other.
     fn rewrite(&mut self, changes: Vec<TextEdit>) {
         let results = &self.results;
-        let is_answered = results.question.as_ref().is_some_and(|asked| {
-            asked.scenario == *self.scenario && matches!(asked.panel, PanelQuery::Object(_))
-        });
+        let is_answered = results
+            .question
+            .as_ref()
+            .is_some_and(|asked| asked.scenario == *self.scenario && asked.panel == self.question().panel);
         if is_answered && results.syntax_error.is_none() && results.server.refusal.is_none() {
             self.object.get_or_insert(results.object_to_open());
             let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
@@ -267,6 +296,7 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scenario::question::PanelQuery;
 
     fn after(actions: impl IntoIterator<Item = Action>) -> State {
         let entry = |version: &str, emulates: &[&str]| ReleaseEntry {

@@ -47,7 +47,8 @@ impl State {
     pub(super) fn receive_draft(&mut self, text: &str) {
         self.take_other_draft();
         let Some(theirs) = decode(text) else { return };
-        let mut alike = Scenario { validation: self.scenario.validation, ..theirs.clone() };
+        let mut alike = theirs.clone();
+        (alike.validation, alike.pinned) = (self.scenario.validation, self.scenario.pinned.clone());
         alike.set_setup(self.scenario.setup());
         if alike != *self.scenario {
             self.notify(Notice::DraftChangedElsewhere(Rc::new(theirs)));

@@ -117,11 +117,12 @@ impl State {
         let mut scenario = draft::with_manifest(&self.scenario, example.manifest);
         scenario.schemas.retain(|file| !is_example(file));
         scenario.components.clear();
+        scenario.steps.clear();
         let first = scenario.schemas.len();
         let files =
             example.files.iter().map(|&(name, text)| SchemaFile { name: name.into(), text: text.into() });
         scenario.schemas.extend(files);
-        self.replace(scenario, "The example has replaced your manifest.".into());
+        self.replace(scenario, "The example has replaced your work.".into());
         self.file = first;
         self.menu = None;
         self.view = View::Object;

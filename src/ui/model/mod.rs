@@ -7,6 +7,7 @@ pub mod folding;
 pub mod link;
 mod results;
 mod state;
+mod steps;
 mod undo;
 pub mod verdict;
 
@@ -14,5 +15,7 @@ pub use action::Action;
 pub use files::FileAction;
 pub use results::Results;
 pub use state::{
-    DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, Progress, SchemaOptions, State, View,
+    DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress, SchemaOptions,
+    State, View,
 };
+pub use steps::StepAction;

@@ -4,12 +4,16 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::verdict::{self, Tone, Verdict};
+use crate::scenario::compare::Comparison;
 use crate::scenario::question::{PanelQuery, Question, RawQuery};
+use crate::scenario::releases::{MatrixPanel, PlanPanel};
 use crate::scenario::report::{
     DiscoveryPanel, GateRow, ObjectPanel, ObjectSummary, Panel, Problem, RawPanel, Report, SchemaPanel,
     ServerReport,
 };
 use crate::scenario::schemas::SchemasReport;
+use crate::scenario::steps::{StepSummary, StoredObject};
+use crate::scenario::terminal::TerminalPanel;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
@@ -28,12 +32,28 @@ pub struct Results {
     pub discovery: Option<Rc<DiscoveryPanel>>,
     pub schema: Option<Rc<SchemaPanel>>,
     pub raw: Option<(RawQuery, Rc<RawPanel>)>,
+    pub matrix: Option<Rc<MatrixPanel>>,
+    pub plan: Option<Rc<PlanPanel>>,
+    pub terminal: Option<Rc<TerminalPanel>>,
+    pub steps: Rc<Vec<StepSummary>>,
+    pub storage: Rc<Vec<StoredObject>>,
+    pub comparison: Option<Rc<Comparison>>,
 }
 
 impl Results {
     pub fn receive(&mut self, question: Rc<Question>, report: Report) {
         self.verdict = Some(Verdict::of_report(&report));
-        let Report { mut server, schemas, syntax_error, objects, mut problems, panel, .. } = report;
+        let Report {
+            mut server,
+            schemas,
+            syntax_error,
+            objects,
+            mut problems,
+            panel,
+            steps,
+            storage,
+            comparison,
+        } = report;
         if question.with_gates {
             self.gates = Rc::new(std::mem::take(&mut server.gates));
         }
@@ -50,12 +70,17 @@ impl Results {
             (Some(Panel::Raw(panel)), PanelQuery::Raw(query)) => {
                 self.raw = Some((query.clone(), Rc::new(panel)))
             }
+            (Some(Panel::Matrix(panel)), _) if syntax_error.is_none() => self.matrix = Some(Rc::new(panel)),
+            (Some(Panel::Plan(panel)), _) if syntax_error.is_none() => self.plan = Some(Rc::new(panel)),
+            (Some(Panel::Terminal(panel)), _) => self.terminal = Some(Rc::new(panel)),
             _ => {}
         }
         problems.extend(syntax_error.clone().filter(|error| !problems.contains(error)));
         self.problems = Rc::new(problems);
         self.syntax_error = syntax_error;
         self.server = Rc::new(server);
+        (self.steps, self.storage) = (Rc::new(steps), Rc::new(storage));
+        self.comparison = comparison.map(Rc::new);
         self.schemas = Rc::new(schemas);
         self.question = Some(question);
     }

@@ -6,6 +6,7 @@ use super::link::{Field, Link};
 use super::undo::Replaced;
 use super::{Results, draft};
 use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
+use crate::scenario::releases::{MatrixQuery, PlanQuery};
 use crate::scenario::report::{Location, TextEdit};
 use crate::scenario::{ReleaseEntry, Scenario, Setup};
 
@@ -28,6 +29,8 @@ pub struct State {
     pub edits: Option<Edits>,
     pub releases: Rc<Vec<ReleaseEntry>>,
 
+    /// `None` for the last.
+    pub step: Option<usize>,
     pub pane: Pane,
     pub view: View,
     /// On a narrow screen, whether the editor is shown and not the view.
@@ -38,6 +41,7 @@ pub struct State {
     pub object_focus: ObjectFocus,
     pub discovery: DiscoveryOptions,
     pub schema: SchemaOptions,
+    pub plan: PlanOptions,
 
     pub results: Results,
     pub progress: Progress,
@@ -61,6 +65,7 @@ pub enum Menu {
     /// Carries the component's name.
     ComponentGates(String),
     Examples,
+    AddStep,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,10 +74,12 @@ pub enum View {
     Object,
     Discovery,
     OpenApi,
+    Releases,
+    Kubectl,
 }
 
 impl View {
-    pub const ALL: [Self; 3] = [Self::Object, Self::Discovery, Self::OpenApi];
+    pub const ALL: [Self; 5] = [Self::Object, Self::Discovery, Self::OpenApi, Self::Releases, Self::Kubectl];
 
     /// Its name in a link.
     pub fn id(self) -> &'static str {
@@ -80,6 +87,8 @@ impl View {
             Self::Object => "object",
             Self::Discovery => "discovery",
             Self::OpenApi => "openapi",
+            Self::Releases => "releases",
+            Self::Kubectl => "kubectl",
         }
     }
 
@@ -88,6 +97,8 @@ impl View {
             Self::Object => "Object",
             Self::Discovery => "Discovery",
             Self::OpenApi => "OpenAPI",
+            Self::Releases => "Releases",
+            Self::Kubectl => "kubectl",
         }
     }
 }
@@ -138,6 +149,15 @@ pub struct SchemaOptions {
     pub raw: Option<RawQuery>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlanOptions {
+    /// Whether the Releases view shows the plan in place of the table.
+    pub shown: bool,
+    /// `None` until the user picks one.
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Progress {
     /// The engine or a release is on its way.
@@ -171,7 +191,9 @@ impl Default for State {
             replaced: Vec::new(),
             file: 0,
             file_serial: 0,
+            step: None,
             pane: Pane::default(),
+            plan: PlanOptions::default(),
             edited: false,
             replacements: 0,
             jump: None,
@@ -202,9 +224,9 @@ impl State {
         }
     }
 
-    /// The server that the controls show.
+    /// The server that the controls show: the one that runs at the chosen step.
     pub fn setup(&self) -> Setup {
-        self.scenario.setup()
+        self.scenario.setup_at(self.step)
     }
 
     /// The user's release files, then the recorded releases.
@@ -226,9 +248,12 @@ impl State {
             (View::Discovery, Some(raw), _) | (View::OpenApi, _, Some(raw)) => PanelQuery::Raw(raw.clone()),
             (View::Discovery, ..) => PanelQuery::Discovery,
             (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
+            (View::Releases, ..) if self.plan.shown => PanelQuery::Plan(self.plan_query()),
+            (View::Releases, ..) => PanelQuery::Matrix(MatrixQuery { releases: self.release_names() }),
+            (View::Kubectl, ..) => PanelQuery::Terminal,
         };
         let with_gates = self.menu == Some(Menu::Gates);
-        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates, step: None }
+        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates, step: self.step }
     }
 
     /// The recorded releases that a question needs. Release files are in the scenario.
@@ -236,6 +261,31 @@ impl State {
         let mut needed = question.releases();
         needed.retain(|version| self.releases.iter().any(|release| release.version == *version));
         needed
+    }
+
+    fn release_names(&self) -> Vec<String> {
+        self.all_releases().map(|release| release.version.clone()).collect()
+    }
+
+    /// Every minor version from the newest release to the oldest, recorded or not.
+    pub fn minors(&self) -> Vec<String> {
+        let minors = || {
+            self.all_releases().filter_map(|release| release.version.split('.').nth(1)?.parse::<u8>().ok())
+        };
+        let range = minors().min().unwrap_or(1)..=minors().max().unwrap_or(0);
+        range.rev().map(|minor| format!("1.{minor}")).collect()
+    }
+
+    /// At first, the longest upgrade that the newest recorded binary can emulate its way through.
+    pub fn plan_query(&self) -> PlanQuery {
+        let newest = self.releases.first();
+        let from = self.plan.from.as_ref().or(newest.and_then(|newest| newest.emulates.last()));
+        let to = self.plan.to.as_ref().or(newest.map(|newest| &newest.version));
+        PlanQuery {
+            from: from.cloned().unwrap_or_default(),
+            to: to.cloned().unwrap_or_default(),
+            releases: self.release_names(),
+        }
     }
 
     fn object_query(&self) -> ObjectQuery {
@@ -251,7 +301,7 @@ impl State {
     /// Whether the view shows the result of something other than what is in the controls and the editor.
     pub fn is_stale(&self) -> bool {
         self.progress != Progress::Answered
-            || (self.view == View::Object && self.results.syntax_error.is_some())
+            || (matches!(self.view, View::Object | View::Releases) && self.results.syntax_error.is_some())
     }
 
     pub fn link_to(&self, field: Field) -> Link {

@@ -43,6 +43,9 @@ impl State {
             self.object = None;
             self.object_focus = ObjectFocus::Automatic;
         }
+        if before.steps != self.scenario.steps {
+            self.step = None;
+        }
         if before.schemas != self.scenario.schemas {
             self.file = 0;
             self.reload_file();
@@ -50,9 +53,11 @@ impl State {
     }
 
     fn loses_text_to(&self, next: &Scenario) -> bool {
-        let Scenario { manifest, schemas, .. } = &*self.scenario;
+        let Scenario { manifest, schemas, steps, .. } = &*self.scenario;
         let is_own = !manifest.trim().is_empty() && **manifest != *self.given_manifest;
         (is_own && *manifest != next.manifest)
+            || steps.len() > next.steps.len()
+            || steps.iter().any(|step| !next.steps.contains(step))
             || schemas.iter().any(|file| !next.schemas.contains(file) && !files::is_example(file))
     }
 }

@@ -1,6 +1,6 @@
 //! The one line that sums up a report.
 
-use crate::scenario::report::{ObjectSummary, Outcome, Report, Severity};
+use crate::scenario::report::{Grade, ObjectSummary, Outcome, Report, Severity};
 
 /// How much attention something needs, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +9,7 @@ pub enum Tone {
     Neutral,
     Warning,
     Dropped,
+    Absent,
     Error,
 }
 
@@ -18,6 +19,19 @@ impl From<Severity> for Tone {
             Severity::Warning => Self::Warning,
             Severity::Dropped => Self::Dropped,
             Severity::Error => Self::Error,
+        }
+    }
+}
+
+impl From<Grade> for Tone {
+    fn from(grade: Grade) -> Self {
+        match grade {
+            Grade::Accepted => Self::Good,
+            Grade::Unknown => Self::Neutral,
+            Grade::Warned => Self::Warning,
+            Grade::Dropped => Self::Dropped,
+            Grade::NotServed => Self::Absent,
+            Grade::Refused => Self::Error,
         }
     }
 }
@@ -44,7 +58,7 @@ impl Verdict {
         match report.objects.as_slice() {
             [] => Self::plain(Tone::Neutral, "Nothing to send"),
             [object] => Self::of_object(object),
-            objects => Self::of_objects(objects),
+            objects => Self::of_objects(objects, if report.steps.len() > 1 { "accepted" } else { "created" }),
         }
     }
 
@@ -56,12 +70,9 @@ impl Verdict {
         }
     }
 
-    fn of_objects(objects: &[ObjectSummary]) -> Self {
-        let outcomes = [
-            (Outcome::Accepted, "created"),
-            (Outcome::Refused, "refused"),
-            (Outcome::Unknown, "not checked"),
-        ];
+    fn of_objects(objects: &[ObjectSummary], accepted: &str) -> Self {
+        let outcomes =
+            [(Outcome::Accepted, accepted), (Outcome::Refused, "refused"), (Outcome::Unknown, "not checked")];
         let counts = outcomes.into_iter().filter_map(|(outcome, word)| {
             let count = objects.iter().filter(|object| object.outcome == outcome).count();
             (count > 0).then(|| format!("{count} {word}"))

@@ -54,6 +54,8 @@ class Download<T> {
 interface Asked {
   serial: number;
   question: Question;
+  /** The server that runs at the chosen step. */
+  setup: object;
   /** The recorded releases that it needs. */
   releases: Download<string>[];
 }
@@ -87,8 +89,8 @@ export class EngineClient implements HintSource {
     );
   }
 
-  ask(serial: number, question: Question, versions: string[]): void {
-    this.#enqueue({ serial, question, releases: versions.map((version) => this.#release(version)) });
+  ask(serial: number, question: Question, setup: object, versions: string[]): void {
+    this.#enqueue({ serial, question, setup, releases: versions.map((version) => this.#release(version)) });
   }
 
   #enqueue(asked: Asked): void {
@@ -97,10 +99,14 @@ export class EngineClient implements HintSource {
     this.#advance();
   }
 
-  /** The release and the flags are those of the newest question. */
+  /** The server and the schemas are those of the newest question. */
   async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
     if (this.#newest === undefined) return undefined;
-    const question = { scenario: { ...this.#newest.question.scenario, manifest }, offset, wanted };
+    const {
+      question: { scenario },
+      setup,
+    } = this.#newest;
+    const question = { scenario: { ...scenario, components: new Map(), ...setup, manifest }, offset, wanted };
     const isDescribed = this.#descriptions.value !== undefined;
     const hint = await this.#queueHint(question);
     if (hint === undefined || isDescribed) return hint;

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use self::gates::GateList;
 use self::runtime_config::RuntimeConfig;
-use super::widgets::{Choice, CopyButton, FlagText, Popover, Select};
+use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, Toggle};
 use super::{Dispatch, StateProps, use_dispatch};
 use crate::scenario::{Flags, Setup, Validation};
 use crate::ui::model::verdict::counted;
@@ -33,7 +33,11 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
                 <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} shown={state.menu.clone()} />
                 {validation(state, &dispatch)}
             </div>
-            {command_line(flags, &dispatch)}
+            <div class="toolbar second">
+                {command_line(flags, &dispatch)}
+                <Toggle label="Compare" pressed={state.scenario.pinned.is_some()}
+                    onclick={dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone())))} />
+            </div>
             {remarks(state, &setup)}
             {components::rows(state, &dispatch)}
         </header>

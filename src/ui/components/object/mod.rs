@@ -1,7 +1,6 @@
 //! The Object view: what the server does with one object of the manifest.
 
 mod annotations;
-mod diff;
 mod readings;
 mod stages;
 
@@ -10,9 +9,14 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::raw::RawJson;
-use super::widgets::{Callout, CommandLine, RemedyButton, Toggle, empty_state, not_modelled, symbol};
-use super::{Dispatch, StateProps, use_dispatch};
+use super::terminal::client_picker;
+use super::widgets::{
+    Callout, Choice, CommandLine, RemedyButton, Select, Toggle, empty_state, hint, not_modelled, notes,
+    symbol,
+};
+use super::{Dispatch, StateProps, edit, use_dispatch};
 use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Severity};
+use crate::scenario::terminal::Kubectl;
 use crate::ui::bindings;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, ObjectFocus, Results};
@@ -36,9 +40,12 @@ pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
                 <ObjectList objects={results.objects.clone()} selected={panel.object} />
             }
             {messages(results, panel)}
+            if !panel.notes.is_empty() {
+                <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
+            }
             {annotations::list(&panel.annotations, &dispatch)}
-            {result(panel, &state.object_focus, &dispatch)}
-            {not_modelled("Not modelled: ", &panel.not_modelled)}
+            {result(panel, &state.object_focus, &state.scenario.kubectl, &dispatch)}
+            <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
         </>
     }
 }
@@ -99,7 +106,21 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     }
 }
 
-fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, dispatch: &Dispatch) -> Html {
+fn sender_picker(kubectl: &Kubectl, dispatch: &Dispatch) -> Html {
+    let set = dispatch.with(Action::SetKubectl);
+    html! {
+        <div class="sender">
+            <Select id="sender" label="Send as" choices={vec![Choice::plain("raw HTTP"), Choice::plain("kubectl")]}
+                value={if kubectl.sends { "kubectl" } else { "raw HTTP" }}
+                onchange={edit(&set, kubectl, |kubectl, sender: String| kubectl.sends = sender == "kubectl")} />
+            if kubectl.sends {
+                {client_picker(kubectl, &set)}
+            }
+        </div>
+    }
+}
+
+fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, kubectl: &Kubectl, dispatch: &Dispatch) -> Html {
     let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
     let shows_readings = matches!(focus, ObjectFocus::Readings(_)) && !panel.readings.is_empty();
     let stage = stages::shown(&panel.stages, focus).filter(|_| !shows_reply && !shows_readings);
@@ -107,17 +128,16 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, dispatch: &Dispatch) -> 
         Action::FocusObject(if shows_reply { ObjectFocus::Automatic } else { ObjectFocus::Reply });
     html! {
         <>
-            {stages::stepper(&panel.stages, stage, dispatch)}
-            if !panel.reply.is_empty() {
-                <div class="bar">
-                    <p class="summary">
-                        if let Some(stage) = stage {
-                            {&stage.summary}
-                        }
-                    </p>
+            <div class="bar">
+                {sender_picker(kubectl, dispatch)}
+                if !panel.reply.is_empty() {
                     {readings::pickers(panel, shows_readings, dispatch)}
                     <Toggle label="Raw reply" pressed={shows_reply} onclick={dispatch.on_click(toggle_reply)} />
-                </div>
+                }
+            </div>
+            {stages::stepper(&panel.stages, stage, dispatch)}
+            if let Some(stage) = stage {
+                <p class="summary">{&stage.summary}</p>
             }
             if shows_readings {
                 {readings::side_by_side(&panel.readings)}

@@ -2,9 +2,9 @@
 
 use yew::prelude::*;
 
-use super::diff::Diff;
 use crate::scenario::report::{DiffLine, Mark, ObjectPanel, Reading};
 use crate::ui::components::Dispatch;
+use crate::ui::components::diff::Diff;
 use crate::ui::components::widgets::{Callout, Choice, CommandLine, CopyButton, Select};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, ObjectFocus};

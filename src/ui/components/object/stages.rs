@@ -2,9 +2,9 @@
 
 use yew::prelude::*;
 
-use super::diff::Diff;
 use crate::scenario::report::StageView;
 use crate::ui::components::Dispatch;
+use crate::ui::components::diff::Diff;
 use crate::ui::components::widgets::symbol;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, ObjectFocus};

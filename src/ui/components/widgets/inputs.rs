@@ -129,6 +129,27 @@ pub fn SearchBox(SearchProps { label, value, oninput }: &SearchProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
+pub struct TextFieldProps {
+    pub label: &'static str,
+    pub placeholder: &'static str,
+    pub value: AttrValue,
+    pub oninput: Callback<String>,
+}
+
+#[component]
+pub fn TextField(TextFieldProps { label, placeholder, value, oninput }: &TextFieldProps) -> Html {
+    let oninput =
+        oninput.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    html! {
+        <label class="field">
+            <span>{*label}</span>
+            <input type="text" class="search" placeholder={*placeholder} {value} {oninput} spellcheck="false"
+                autocapitalize="off" autocomplete="off" />
+        </label>
+    }
+}
+
+#[derive(PartialEq, Properties)]
 pub struct FlagTextProps {
     pub label: &'static str,
     /// In its tidy form.

@@ -13,6 +13,7 @@ pub fn tone_class(tone: Tone) -> &'static str {
         Tone::Neutral => "tone-neutral",
         Tone::Warning => "tone-warning",
         Tone::Dropped => "tone-dropped",
+        Tone::Absent => "tone-absent",
         Tone::Error => "tone-error",
     }
 }
@@ -28,6 +29,15 @@ pub fn empty_state(message: &str) -> Html {
 
 pub fn hint(message: &str) -> Html {
     html! { <p class="hint">{message}</p> }
+}
+
+/// A sentence beside a symbol.
+pub fn note(tone: Tone, message: &str) -> Html {
+    html! { <p class="note-line">{symbol(tone)}<span>{message}</span></p> }
+}
+
+pub fn notes(tone: Tone, messages: &[String]) -> Html {
+    messages.iter().map(|message| note(tone, message)).collect()
 }
 
 /// The checks that did not run.

@@ -7,12 +7,14 @@ mod popover;
 mod tabs;
 
 pub use copy::{CommandLine, CopyButton, use_copy};
-pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, Toggle, button};
-pub use marks::{Callout, RemedyButton, badge, empty_state, hint, not_modelled, symbol, tone_class};
+pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, TextField, Toggle, button};
+pub use marks::{
+    Callout, RemedyButton, badge, empty_state, hint, not_modelled, note, notes, symbol, tone_class,
+};
 pub use popover::Popover;
 pub use tabs::{Tab, Tabs};
 
-fn focus(element: Option<web_sys::HtmlElement>) {
+pub fn focus(element: Option<web_sys::HtmlElement>) {
     if let Some(element) = element {
         // An element that cannot take the focus leaves it where it is.
         let _ = element.focus();

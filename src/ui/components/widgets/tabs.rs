@@ -30,11 +30,13 @@ pub fn Tabs(TabsProps { label, tabs }: &TabsProps) -> Html {
             focus(Some(tab));
         }
     };
+    // On a narrow screen the selected tab may be in another row.
+    let entrance = tabs.iter().position(|tab| tab.selected).unwrap_or(0);
     html! {
         <div class="tabs" role="tablist" aria-label={*label} {onkeydown}>
-            for tab in tabs {
+            for (index, tab) in tabs.iter().enumerate() {
                 <button type="button" role="tab" aria-selected={tab.selected.to_string()} aria-controls={tab.controls}
-                    tabindex={if tab.selected { "0" } else { "-1" }} onclick={&tab.onclick}>
+                    tabindex={if index == entrance { "0" } else { "-1" }} onclick={&tab.onclick}>
                     {tab.title}
                 </button>
             }

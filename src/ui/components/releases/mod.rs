@@ -1,0 +1,46 @@
+//! The Releases view: the manifest on every release, or the plan of an upgrade.
+
+mod matrix;
+mod plan;
+
+use yew::prelude::*;
+
+use self::matrix::Matrix;
+use super::widgets::{CopyButton, Toggle, button};
+use super::{StateProps, use_dispatch};
+use crate::ui::bindings;
+use crate::ui::model::{Action, PlanOptions};
+
+#[component]
+pub fn ReleasesView(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let show = |shown| dispatch.on_click(Action::SetPlanOptions(PlanOptions { shown, ..state.plan.clone() }));
+    let matrix = state.results.matrix.as_ref().filter(|_| !state.plan.shown);
+    let export = matrix.filter(|matrix| !matrix.rows.is_empty()).cloned().map(|matrix| {
+        let text = matrix.markdown.clone();
+        let download = Callback::from(move |_| bindings::download("releases.md", &matrix.markdown));
+        html! {
+            <div class="export">
+                <span class="hint">{"Markdown"}</span>
+                <CopyButton {text} what="the table as Markdown" />
+                {button("button quiet", "Download", Some("Download the table as Markdown".into()), Some(download))}
+            </div>
+        }
+    });
+    html! {
+        <>
+            <div class="bar">
+                <div class="switch">
+                    <Toggle label="Every release" pressed={!state.plan.shown} onclick={show(false)} />
+                    <Toggle label="Upgrade plan" pressed={state.plan.shown} onclick={show(true)} />
+                </div>
+                {export}
+            </div>
+            if let Some(panel) = matrix {
+                <Matrix {panel} running={state.setup()} />
+            } else if state.plan.shown {
+                {plan::planner(state, &dispatch)}
+            }
+        </>
+    }
+}
