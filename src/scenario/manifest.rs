@@ -54,7 +54,7 @@ pub fn excerpt(text: &str, document: &Document) -> Option<(String, usize)> {
 }
 
 /// A parser names what it expected. People need to hear what they did.
-fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
+pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
     let (before, after) = text.split_at_checked(error.span.start).unwrap_or((text, ""));
     let line = format!(
         "{}{}",

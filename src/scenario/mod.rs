@@ -2,8 +2,11 @@
 
 pub mod compare;
 mod descriptions;
+pub mod file;
 mod flags;
 pub mod hint;
+pub mod lesson;
+pub mod link;
 pub mod manifest;
 mod markdown;
 mod playground;

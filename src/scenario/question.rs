@@ -1,10 +1,12 @@
 //! What the page asks about a scenario.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
+use super::lesson::Check;
 use super::releases::{MatrixQuery, PlanQuery};
 use super::steps::Step;
 
@@ -17,6 +19,12 @@ pub struct Question {
     /// The step to show, from 0. `None`, or one past the end, means the last.
     #[serde(default)]
     pub step: Option<usize>,
+    /// The text of a lesson's file, to be read into `Report::lesson`.
+    #[serde(default)]
+    pub lesson: Option<Rc<str>>,
+    /// Those of a lesson's challenge, to be tried on the scenario.
+    #[serde(default)]
+    pub checks: Vec<Check>,
 }
 
 impl Question {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::compare::Comparison;
+use super::lesson::{CheckResult, Lesson, LessonError};
 use super::releases::{MatrixPanel, PlanPanel};
 use super::steps::{StepSummary, StoredObject};
 use super::terminal::TerminalPanel;
@@ -26,6 +27,10 @@ pub struct Report {
     pub storage: Vec<StoredObject>,
     /// Set if a server is pinned and the panel is Object, Discovery or Schema.
     pub comparison: Option<Comparison>,
+    /// Set if the question has a lesson's file.
+    pub lesson: Option<Result<Lesson, LessonError>>,
+    /// One for each of the question's `checks`.
+    pub checks: Vec<CheckResult>,
 }
 
 /// How an object fared, best first.

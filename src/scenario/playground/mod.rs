@@ -2,6 +2,7 @@
 
 mod address;
 mod annotations;
+mod claims;
 mod compare;
 pub mod conversion;
 mod discovery;
@@ -30,6 +31,7 @@ use super::Servers;
 use super::compare::Comparison;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
+use super::lesson;
 use super::manifest::{self, Positions};
 use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
@@ -92,6 +94,7 @@ impl Playground {
             problems: syntax_error.iter().cloned().collect(),
             syntax_error,
             steps,
+            lesson: question.lesson.as_deref().map(lesson::read),
             storage: std::mem::take(&mut moment.storage),
             ..Report::default()
         };
@@ -114,6 +117,9 @@ impl Playground {
             }
             _ => self.panel_at(question, &mut moment, &documents, &positions),
         };
+        for check in &question.checks {
+            report.checks.push(claims::check(&mut self.servers, scenario, &documents, check)?);
+        }
         if let (Some(pinned), Some(panel)) = (&scenario.pinned, &report.panel) {
             let mut other = scenario.clone();
             other.set_setup_at(question.step, pinned.clone());
@@ -152,13 +158,7 @@ impl Playground {
             }
             PanelQuery::Raw(query) => Panel::Raw(discovery::raw(config, cluster, query)),
             PanelQuery::Terminal => {
-                let (setup, step) = (scenario.setup_at(question.step), scenario.chosen(question.step));
-                let copy = if scenario.kubectl.from_empty {
-                    self.servers.start(&setup)?.ok()?
-                } else {
-                    cluster.clone()
-                };
-                Panel::Terminal(terminal::panel(scenario, &setup, step, moment, copy))
+                Panel::Terminal(terminal::panel(&mut self.servers, scenario, question.step, moment)?)
             }
             PanelQuery::Matrix(_) | PanelQuery::Plan(_) => return None,
         })

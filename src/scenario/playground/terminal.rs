@@ -7,33 +7,49 @@ use crate::engine::cluster::Cluster;
 use crate::engine::kubectl::{self, Exchange};
 use crate::engine::meta::Version;
 use crate::scenario::terminal::{Kubectl, TerminalEntry, TerminalPanel};
-use crate::scenario::{Scenario, Setup};
+use crate::scenario::{Scenario, Servers};
 
 pub fn client(kubectl: &Kubectl) -> Version {
     let named = kubectl.version.parse().unwrap_or(kubectl::NEWEST_CLIENT);
     named.clamp(kubectl::OLDEST_CLIENT, kubectl::NEWEST_CLIENT)
 }
 
-/// `cluster` is a copy, for the commands to write to.
 pub fn panel(
+    servers: &mut Servers,
     scenario: &Scenario,
-    setup: &Setup,
-    step: usize,
+    step: Option<usize>,
     moment: &Moment,
-    mut cluster: Cluster,
-) -> TerminalPanel {
-    let client = client(&scenario.kubectl);
+) -> Option<TerminalPanel> {
     let storage = match (scenario.kubectl.from_empty, scenario.steps.is_empty()) {
         (true, _) => "empty storage".into(),
         (false, true) => "the manifest already applied".into(),
-        (false, false) => format!("the storage after step {}", step + 1),
+        (false, false) => format!("the storage after step {}", scenario.chosen(step) + 1),
     };
-    let run = |line: &String| run(&mut cluster, client, line, &scenario.manifest);
-    TerminalPanel {
-        context: format!("kubectl {client} against {}, with {storage}.", setup.title()),
-        entries: scenario.kubectl.commands.iter().map(run).collect(),
+    let (client, server) = (client(&scenario.kubectl), scenario.setup_at(step).title());
+    Some(TerminalPanel {
+        context: format!("kubectl {client} against {server}, with {storage}."),
+        entries: entries(servers, scenario, step, moment.cluster.as_ref().ok()?)?,
         suggestions: suggestions(moment),
-    }
+    })
+}
+
+/// Runs the commands on a copy of `cluster`, which is as `step` leaves it.
+pub fn entries(
+    servers: &mut Servers,
+    scenario: &Scenario,
+    step: Option<usize>,
+    cluster: &Cluster,
+) -> Option<Vec<TerminalEntry>> {
+    let kubectl = &scenario.kubectl;
+    let mut cluster =
+        if kubectl.from_empty { servers.start(&scenario.setup_at(step))?.ok()? } else { cluster.clone() };
+    Some(
+        kubectl
+            .commands
+            .iter()
+            .map(|line| run(&mut cluster, client(kubectl), line, &scenario.manifest))
+            .collect(),
+    )
 }
 
 fn run(cluster: &mut Cluster, client: Version, line: &str, manifest: &str) -> TerminalEntry {

@@ -53,6 +53,7 @@ impl Results {
             steps,
             storage,
             comparison,
+            ..
         } = report;
         if question.with_gates {
             self.gates = Rc::new(std::mem::take(&mut server.gates));

@@ -253,7 +253,13 @@ impl State {
             (View::Kubectl, ..) => PanelQuery::Terminal,
         };
         let with_gates = self.menu == Some(Menu::Gates);
-        Question { scenario: Scenario::clone(&self.scenario), panel, with_gates, step: self.step }
+        Question {
+            scenario: Scenario::clone(&self.scenario),
+            panel,
+            with_gates,
+            step: self.step,
+            ..Question::default()
+        }
     }
 
     /// The recorded releases that a question needs. Release files are in the scenario.

@@ -142,7 +142,7 @@ fn add_required(new: &Cluster, to: &Side, object: &mut Value, full: &Value) -> V
         let count = notes.len();
         for cause in &refusal.causes {
             let path = Path::parse(&cause.field);
-            if let (None, Some(value)) = (get(object, &path), get(full, &path)) {
+            if let (None, Some(value)) = (value_at(object, &path), value_at(full, &path)) {
                 put(object, &path, carry_over(None, None, value));
                 notes.push(format!(
                     "{path} is added, since {version} requires it. It has the value that it had by default."
@@ -163,7 +163,7 @@ fn changed_defaults(from: &Side, to: &Side, before: &Value, after: &Value) -> Ve
     // What a newer release adds in both versions is no effect of the conversion.
     let before = to.defaulted(before);
     let difference = diff::between(&before, after);
-    let show = |object, path| get(object, path).map_or("unset".into(), Value::to_string);
+    let show = |object, path| value_at(object, path).map_or("unset".into(), Value::to_string);
     let note = |path| {
         let (old, new) = (&from.gvk.group_version, &to.gvk.group_version);
         format!(
@@ -175,7 +175,7 @@ fn changed_defaults(from: &Side, to: &Side, before: &Value, after: &Value) -> Ve
     difference.removed.union(&difference.added).map(note).collect()
 }
 
-fn get<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
+pub(super) fn value_at<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
     path.0.iter().try_fold(object, |value, segment| match segment {
         Segment::Field(name) => value.get(name),
         Segment::Index(index) => value.get(index),
