@@ -3,31 +3,61 @@
 use std::rc::Rc;
 
 use super::config::Config;
-use super::server::{Request, Response, Server, Store, Trace};
+use super::custom::Definition;
+use super::custom::lifecycle::Deployment;
+use super::meta::Gvk;
+use super::server::{self, Request, Response, Running, Server, Store, Trace};
 
 #[derive(Clone)]
 pub struct Cluster {
-    config: Rc<Config>,
+    running: Running,
     store: Store,
 }
 
 impl Cluster {
     /// With empty storage.
     pub fn new(config: Rc<Config>) -> Self {
-        Self { config, store: Store::default() }
+        Self::with_components(config, Vec::new())
+    }
+
+    /// Each deployment takes effect once the definition that its lifecycle names is stored.
+    pub fn with_components(config: Rc<Config>, deployments: Vec<Rc<Deployment>>) -> Self {
+        Self { running: Running::new(config, deployments), store: Store::default() }
     }
 
     pub fn restart(&mut self, config: Rc<Config>) {
-        self.config = config;
+        self.restart_as(&Self::new(config));
+    }
+
+    /// Runs the server of another cluster on this one's storage.
+    pub fn restart_as(&mut self, other: &Self) {
+        self.running = other.running.clone();
+        self.running.refresh(&mut self.store);
     }
 
     /// What runs now, custom resources included. Writing a definition replaces it.
     pub fn config(&self) -> &Rc<Config> {
-        &self.config
+        &self.running.config
+    }
+
+    pub fn definitions(&self) -> &[Rc<Definition>] {
+        &self.running.definitions
+    }
+
+    /// `None` for a built-in kind.
+    pub fn definition_of(&self, gvk: &Gvk) -> Option<&Rc<Definition>> {
+        self.definitions()
+            .iter()
+            .find(|definition| definition.group == gvk.group() && definition.kind == gvk.kind)
     }
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// Where the object at a URL is stored.
+    pub fn storage_key(&self, url: &str) -> Option<String> {
+        server::storage_key(&self.running, url)
     }
 
     pub fn send(&mut self, request: &Request) -> Response {
@@ -35,6 +65,12 @@ impl Cluster {
     }
 
     pub fn send_traced(&mut self, request: &Request, trace: &Trace) -> Response {
-        Server { config: &self.config, store: &mut self.store, trace, warnings: Vec::new() }.respond(request)
+        let (revision, Running { config, definitions, .. }) = (self.store.revision(), &self.running);
+        let response = Server { config, definitions, store: &mut self.store, trace, warnings: Vec::new() }
+            .respond(request);
+        if self.store.revision() != revision && request.path().contains("/customresourcedefinitions") {
+            self.running.refresh(&mut self.store);
+        }
+        response
     }
 }

@@ -11,6 +11,8 @@ const ADVICE: &str = "Consider setting --runtime-config-emulation-forward-compat
 pub enum Unserved {
     RemovedIn(Version),
     IntroducedIn(Version),
+    /// A version of a custom resource, and the reason in words.
+    Custom(String),
     Disabled {
         /// `Some(false)` if `--runtime-config` turns it off, `None` if it is off by default.
         runtime_config: Option<bool>,

@@ -40,6 +40,19 @@ pub struct Gates {
     release: Rc<Release>,
     emulated: Version,
     settings: Settings,
+    of_components: Vec<ComponentGate>,
+}
+
+/// A gate of a user's own component, which has versions of its own.
+#[derive(Clone, Debug)]
+pub struct ComponentGate {
+    /// `component:Gate`.
+    pub name: String,
+    pub emulated: Version,
+    /// `None` if the gate is newer than the emulated version.
+    pub spec: Option<GateSpec>,
+    pub is_on: bool,
+    pub first_on: Option<Version>,
 }
 
 impl Gates {
@@ -47,7 +60,11 @@ impl Gates {
     pub fn new(release: Rc<Release>, emulated: Version, pairs: &[String]) -> Result<Self, String> {
         let settings = parse(&release, pairs)?;
         let errors = errors(&release, emulated, &settings);
-        if errors.is_empty() { Ok(Self { release, emulated, settings }) } else { Err(aggregate(errors)) }
+        if errors.is_empty() {
+            Ok(Self { release, emulated, settings, of_components: Vec::new() })
+        } else {
+            Err(aggregate(errors))
+        }
     }
 
     /// Without the settings that the server would refuse, so that the page can list gates and mend them.
@@ -57,7 +74,20 @@ impl Gates {
             .filter_map(|pair| parse(&release, std::slice::from_ref(pair)).ok())
             .flatten()
             .collect();
-        Self { release, emulated, settings }
+        Self { release, emulated, settings, of_components: Vec::new() }
+    }
+
+    pub(super) fn with_components(&self, of_components: Vec<ComponentGate>) -> Self {
+        Self { release: Rc::clone(&self.release), settings: self.settings.clone(), of_components, ..*self }
+    }
+
+    fn of_component(&self, name: &str) -> Option<&ComponentGate> {
+        self.of_components.iter().find(|gate| gate.name == name)
+    }
+
+    /// The emulated version of the component that a gate belongs to.
+    pub fn emulated_for(&self, name: &str) -> Version {
+        self.of_component(name).map_or(self.emulated, |gate| gate.emulated)
     }
 
     /// Older servers check gates as they read the flag, and stop at the first error.
@@ -67,11 +97,14 @@ impl Gates {
 
     /// `None` if the binary has no such gate, or not yet at the emulated version.
     pub fn spec(&self, name: &str) -> Option<GateSpec> {
-        self.release.gate_at(name, self.emulated)
+        self.of_component(name).map_or_else(|| self.release.gate_at(name, self.emulated), |gate| gate.spec)
     }
 
     /// A gate that the binary lacks is on if its feature has graduated, and off if it is still to come.
     pub fn is_on(&self, name: &str) -> bool {
+        if let Some(gate) = self.of_component(name) {
+            return gate.is_on;
+        }
         if !self.release.gates.contains_key(name) {
             let was_on =
                 history::recorded().gates_on.get(name).is_some_and(|since| *since <= self.release.version);
@@ -90,6 +123,9 @@ impl Gates {
 
     /// The first version after the emulated one at which a gate is on by default, in words.
     pub fn first_on(&self, name: &str) -> Option<String> {
+        if let Some(gate) = self.of_component(name) {
+            return gate.first_on.map(String::from);
+        }
         let own =
             self.release.gates.get(name)?.iter().find(|spec| spec.default && spec.since > self.emulated);
         let history = history::recorded();

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub use availability::Unserved;
 use behavior::Behavior;
 pub use flags::ServerFlags;
-pub use gates::Gates;
+pub use gates::{ComponentGate, Gates};
 use runtime_config::RuntimeConfig;
 
 use super::meta::text::aggregate;
@@ -63,6 +63,31 @@ impl Config {
         let mut config = Self { release, emulated, gates, warnings, flags, unserved: Vec::new() };
         config.unserved = availability::decide(&config, &runtime_config)?;
         Ok(config)
+    }
+
+    /// The same server with more APIs. `release` is its own, with their types, operations and gate rules added.
+    pub fn extended(
+        &self,
+        mut release: Release,
+        apis: Vec<(Api, Vec<Option<Unserved>>)>,
+        gates: Vec<ComponentGate>,
+    ) -> Self {
+        let mut unserved = self.unserved.clone();
+        for (api, reasons) in apis {
+            let same_group =
+                release.apis.iter().rposition(|other| other.group_version.group == api.group_version.group);
+            let at = same_group.map_or(release.apis.len(), |last| last + 1);
+            release.apis.insert(at, api);
+            unserved.insert(at.min(unserved.len()), reasons);
+        }
+        Self {
+            release: Rc::new(release),
+            emulated: self.emulated,
+            gates: self.gates.with_components(gates),
+            warnings: self.warnings.clone(),
+            flags: self.flags.clone(),
+            unserved,
+        }
     }
 
     pub fn types(&self) -> &TypeGraph {

@@ -8,6 +8,7 @@ pub mod json;
 mod node;
 pub mod outline;
 pub mod patch;
+pub mod reader;
 mod scalar;
 pub mod yaml;
 

@@ -1,7 +1,7 @@
 //! What an unquoted YAML scalar means to the server, which reads YAML 1.1.
 
 use super::Content;
-use crate::engine::meta::text::quote;
+use crate::engine::meta::text::{self, quote};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
@@ -61,7 +61,12 @@ impl Scalar {
             Self::Null => None,
             Self::Bool(truth) => Some(truth.to_string()),
             Self::Int(number) => Some(number.to_string()),
-            Self::Float(number) => Some((*number as f32).to_string()),
+            Self::Float(number) => Some(match (*number as f32).to_string().as_str() {
+                "inf" => ".inf".into(),
+                "-inf" => "-.inf".into(),
+                "NaN" => ".nan".into(),
+                shortest => text::float(shortest.parse().ok()?),
+            }),
             Self::String(text) => Some(text.clone()),
         }
     }

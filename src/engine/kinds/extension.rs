@@ -7,6 +7,7 @@ use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
+use crate::engine::schema::publish::edit_each;
 
 const WEBHOOK_MOVES: &Moves = &[
     ("spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig"),
@@ -51,6 +52,18 @@ impl Family for Extension {
             return;
         }
         move_to_hub(definition, WEBHOOK_MOVES);
+        // v1 has neither. A version that is not the first stays, for validation to refuse.
+        if definition
+            .items("spec.versions")
+            .first()
+            .is_some_and(|first| first.at("name") == definition.at("spec.version"))
+        {
+            definition.remove("spec.version");
+        }
+        definition.set(
+            "spec.preserveUnknownFields",
+            definition.is_true("spec.preserveUnknownFields").then_some(true),
+        );
         for (shared, own) in SHARED_BY_VERSIONS {
             let value = definition.remove(shared);
             definition
@@ -63,6 +76,7 @@ impl Family for Extension {
 
     fn prepare(&self, object: &mut Value, write: &Write) {
         if write.kind() == "CustomResourceDefinition" && !write.is_status {
+            drop_gated_keywords(object, write);
             note_stored_version(object);
             (write.explain)(object, "every version that was ever the storage version is listed");
         } else if write.is_create() && !object.has("spec.service") {
@@ -93,6 +107,29 @@ impl Family for Extension {
             }
         }
         definition.set_default("spec.preserveUnknownFields", false);
+    }
+}
+
+/// The recorded gate rules reach only the root of a schema.
+fn drop_gated_keywords(definition: &mut Value, write: &Write) {
+    const RULES: &str = "x-kubernetes-validations";
+    let gated =
+        [(RULES, "CustomResourceValidationExpressions"), ("optionalOldSelf", "CRDValidationRatcheting")];
+    for (keyword, gate) in gated.into_iter().filter(|(_, gate)| !write.config.is_on(gate)) {
+        if write.old.is_some_and(|old| old.at("spec").to_string().contains(&format!("\"{keyword}\":"))) {
+            continue;
+        }
+        for schema in definition
+            .items_mut("spec.versions")
+            .iter_mut()
+            .filter_map(|version| version.at_mut("schema.openAPIV3Schema"))
+        {
+            edit_each(schema, &mut |inner| {
+                inner.remove(keyword);
+                inner.items_mut(RULES).iter_mut().for_each(|rule| drop(rule.remove(keyword)));
+            });
+        }
+        (write.explain)(definition, &format!("the gate {gate} is off"));
     }
 }
 

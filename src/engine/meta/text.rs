@@ -57,3 +57,12 @@ pub fn parse_bool(text: &str) -> Result<bool, String> {
         _ => Err(format!("strconv.ParseBool: parsing {}: invalid syntax", quote(text))),
     }
 }
+
+/// Go's `%v` of a float64.
+pub fn float(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse().ok()?))) {
+        Some((digits, exponent @ (..-4 | 6_i32..))) => format!("{digits}e{exponent:+03}"),
+        _ => number.to_string(),
+    }
+}

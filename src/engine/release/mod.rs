@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::meta::{GroupVersion, Gvk, Version};
 use super::schema::{TypeGraph, TypeId};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Release {
     pub version: Version,
     pub binary: Binary,
@@ -26,6 +26,8 @@ pub struct Release {
     pub operations: Vec<Operation>,
     pub gated: gated::GatedFields,
     kinds: BTreeMap<GroupVersion, BTreeMap<String, String>>,
+    /// Empty as recorded. A server with custom resources runs on a copy that has theirs added.
+    pub custom_kinds: BTreeMap<Gvk, TypeId>,
 }
 
 impl Release {
@@ -56,12 +58,20 @@ impl Release {
             operations: file.operations,
             gated: file.gated,
             kinds: file.kinds,
+            custom_kinds: BTreeMap::new(),
         })
     }
 
     /// The type of a kind that the binary can decode, whether or not it serves it.
     pub fn type_of(&self, gvk: &Gvk) -> Option<TypeId> {
-        self.types.find(self.kinds.get(&gvk.group_version)?.get(&gvk.kind)?)
+        self.custom_kinds
+            .get(gvk)
+            .copied()
+            .or_else(|| self.types.find(self.kinds.get(&gvk.group_version)?.get(&gvk.kind)?))
+    }
+
+    pub fn is_custom(&self, group_version: &GroupVersion) -> bool {
+        self.custom_kinds.keys().any(|gvk| gvk.group_version == *group_version)
     }
 
     /// Every group version that the binary can decode.

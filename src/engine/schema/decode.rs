@@ -22,7 +22,11 @@ pub struct Decoded {
     pub object: Value,
     /// In the order of the document.
     pub strays: Vec<Stray>,
+    /// How many of them the server names at most.
+    pub most_named: usize,
 }
+
+pub const MAX_STRICT_ERRORS: usize = 100;
 
 /// A key that field validation objects to.
 #[derive(Clone, Debug)]
@@ -59,7 +63,7 @@ pub fn decode(graph: &TypeGraph, id: TypeId, root: &Node) -> Result<Decoded, Mis
         return Err(mismatch);
     }
     conform(graph, id, &mut object, Form::Memory);
-    Ok(Decoded { object, strays: decoder.strays })
+    Ok(Decoded { object, strays: decoder.strays, most_named: MAX_STRICT_ERRORS })
 }
 
 #[derive(Clone, Copy)]
@@ -159,6 +163,7 @@ impl<'a> Decoder<'a> {
             }
             (Shape::Map(entry), Content::Map(entries)) => Some(self.map(entry, entries, target.take())?),
             (Shape::Named(id), content) => match (&graph.get(*id).body, content) {
+                (Body::Opaque(Opaque::SchemaOr(schema)), _) => Some(self.schema_or(*id, *schema, node)?),
                 (Body::Opaque(opaque), _) => Some(self.opaque(*opaque, node)?),
                 (_, Content::Map(entries)) => Some(self.fields(*id, entries, target.take())?),
                 _ => None,
@@ -214,6 +219,21 @@ impl<'a> Decoder<'a> {
         Ok(members.into())
     }
 
+    /// These types read themselves, and so their unknown fields go unreported.
+    fn schema_or(&mut self, id: TypeId, schema: TypeId, node: &'a Node) -> Result<Value, Mismatch> {
+        let shape = match (&node.content, self.graph.get(id).name.ends_with("Bool")) {
+            (Content::Map(_), _) => Shape::Named(schema),
+            (Content::Bool(truth), true) => return Ok((*truth).into()),
+            (_, true) => return Err(self.error(node, "boolean or JSON schema expected")),
+            (Content::List(_), false) => Shape::List(Box::new(Shape::Named(schema))),
+            (_, false) => return Ok(Value::Null),
+        };
+        let (reported, mut value) = (self.strays.len(), Value::Null);
+        self.value(&shape, node, &mut value)?;
+        self.strays.truncate(reported);
+        Ok(value)
+    }
+
     fn opaque(&self, opaque: Opaque, node: &Node) -> Result<Value, Mismatch> {
         let time = |text, precision| {
             time::normalize(text, precision).map(Value::from).map_err(|message| self.error(node, message))
@@ -224,7 +244,7 @@ impl<'a> Decoder<'a> {
                 .map_err(|message| self.error(node, message))
         };
         match (opaque, &node.content) {
-            (Opaque::Any, _) => Ok(node.to_value()),
+            (Opaque::Any | Opaque::SchemaOr(_), _) => Ok(node.to_value()),
             (Opaque::Time, Content::String(text)) => time(text, Precision::Seconds),
             (Opaque::MicroTime, Content::String(text)) => time(text, Precision::Micros),
             (Opaque::Time | Opaque::MicroTime, _) => Err(self.cannot_unmarshal(node, &Shape::String)),

@@ -25,6 +25,12 @@ fn conform_value(graph: &TypeGraph, shape: &Shape, value: &mut Value, form: Form
         (Shape::Map(entry), Value::Object(entries)) => {
             entries.values_mut().for_each(|value| conform_value(graph, entry, value, form))
         }
+        (Shape::Named(id), value) if let Body::Opaque(Opaque::SchemaOr(schema)) = graph.get(*id).body => {
+            match value {
+                Value::Array(items) => items.iter_mut().for_each(|item| conform(graph, schema, item, form)),
+                single => conform(graph, schema, single, form),
+            }
+        }
         (Shape::Named(id), Value::Object(members)) => {
             if let Body::Struct(fields) = &graph.get(*id).body {
                 conform_struct(graph, fields, members, form);
@@ -88,7 +94,7 @@ pub(super) fn zero(graph: &TypeGraph, shape: &Shape) -> Value {
             Body::Alias(inner) => zero(graph, inner),
             Body::Opaque(Opaque::Quantity) => "0".into(),
             Body::Opaque(Opaque::IntOrString) => 0.into(),
-            Body::Opaque(Opaque::Time | Opaque::MicroTime | Opaque::Any) => Value::Null,
+            Body::Opaque(Opaque::Time | Opaque::MicroTime | Opaque::SchemaOr(_) | Opaque::Any) => Value::Null,
         },
     }
 }

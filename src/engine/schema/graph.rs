@@ -2,6 +2,7 @@
 //! and OpenAPI tells neither.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -31,7 +32,17 @@ pub enum Omit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TypeId(usize);
+pub struct TypeId {
+    /// 0 for a release's own types. Each custom resource definition has another.
+    pub layer: usize,
+    pub index: usize,
+}
+
+impl TypeId {
+    pub fn is_custom(self) -> bool {
+        self.layer != 0
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -69,6 +80,8 @@ pub enum Opaque {
     MicroTime,
     Quantity,
     IntOrString,
+    /// A `JSONSchemaProps`, or in its place a list of them or a boolean.
+    SchemaOr(TypeId),
     Any,
 }
 
@@ -123,9 +136,13 @@ impl Type {
     }
 }
 
-/// Every type of one release, sorted by name.
-#[derive(Debug)]
-pub struct TypeGraph(Vec<Type>);
+/// The types by layer. Those of the release are sorted by name.
+#[derive(Clone, Debug)]
+pub struct TypeGraph(Vec<Rc<[Type]>>);
+
+/// Of a type in Go's notation, and of the structs that one struct holds by value. A release file is user input.
+const MAX_NOTATION: usize = 250;
+const MAX_HELD: usize = 500;
 
 static NO_TYPE: Type = Type { name: String::new(), body: Body::Opaque(Opaque::Any), schema_patch: None };
 
@@ -137,6 +154,12 @@ impl TypeGraph {
                 Ok(Field { name, shape: parse_shape(&notation, &names)?, omit })
             };
             let body = match (Opaque::of(&name), record.alias) {
+                (Some(_), _)
+                    if let Some((schema, "Array" | "Bool")) = name.rsplit_once("Or")
+                        && let Ok(Shape::Named(id)) = parse_shape(schema, &names) =>
+                {
+                    Body::Opaque(Opaque::SchemaOr(id))
+                }
                 (Some(opaque), _) => Body::Opaque(opaque),
                 (None, Some(notation)) => Body::Alias(parse_shape(&notation, &names)?),
                 (None, None) => {
@@ -145,19 +168,55 @@ impl TypeGraph {
             };
             Ok(Type { name, body, schema_patch: record.schema })
         });
-        types.collect::<Result<_, _>>().map(Self)
+        let graph = Self(vec![types.collect::<Result<_, String>>()?]);
+        let endless = graph.iter().find(|(id, _)| !graph.is_finite(&Shape::Named(*id), &mut { MAX_HELD }));
+        match endless.map(|(_, declared)| format!("the type {} holds itself", declared.name)) {
+            Some(why) => Err(why),
+            None => Ok(graph),
+        }
+    }
+
+    /// Whether aliases, and structs held by value, come to an end.
+    fn is_finite(&self, shape: &Shape, budget: &mut usize) -> bool {
+        let Some(left) = budget.checked_sub(1) else { return false };
+        *budget = left;
+        match shape {
+            Shape::Named(id) => match &self.get(*id).body {
+                Body::Alias(inner) => self.is_finite(inner, budget),
+                Body::Struct(fields) => fields
+                    .iter()
+                    .filter(|field| matches!(field.shape, Shape::Named(_)))
+                    .all(|field| self.is_finite(&field.shape, budget)),
+                Body::Opaque(_) => true,
+            },
+            Shape::Pointer(inner) | Shape::List(inner) | Shape::Map(inner) => {
+                matches!(**inner, Shape::Named(id) if matches!(self.get(id).body, Body::Struct(_)))
+                    || self.is_finite(inner, budget)
+            }
+            _ => true,
+        }
+    }
+
+    pub fn set_layer(&mut self, layer: usize, types: Rc<[Type]>) {
+        self.0.resize(self.0.len().max(layer + 1), Rc::new([]));
+        self.0.get_mut(layer).into_iter().for_each(|slot| *slot = Rc::clone(&types));
     }
 
     pub fn get(&self, id: TypeId) -> &Type {
-        self.0.get(id.0).unwrap_or(&NO_TYPE)
+        self.0.get(id.layer).and_then(|layer| layer.get(id.index)).unwrap_or(&NO_TYPE)
     }
 
     pub fn find(&self, name: &str) -> Option<TypeId> {
-        self.0.binary_search_by(|candidate| candidate.name.as_str().cmp(name)).ok().map(TypeId)
+        match self.0.first()?.binary_search_by(|candidate| candidate.name.as_str().cmp(name)) {
+            Ok(index) => Some(TypeId { layer: 0, index }),
+            Err(_) => self.iter().find(|(_, declared)| declared.name == name).map(|(id, _)| id),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type)> {
-        self.0.iter().enumerate().map(|(index, declared)| (TypeId(index), declared))
+        self.0.iter().enumerate().flat_map(|(layer, types)| {
+            types.iter().enumerate().map(move |(index, declared)| (TypeId { layer, index }, declared))
+        })
     }
 
     /// The shape without pointers and aliases around it.
@@ -210,6 +269,7 @@ impl TypeGraph {
 fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, String> {
     let inside = |prefix| notation.strip_prefix(prefix).map(|inner| parse_shape(inner, names).map(Box::new));
     match notation {
+        _ if notation.len() > MAX_NOTATION => Err(format!("a type is longer than {MAX_NOTATION} bytes")),
         "bool" => Ok(Shape::Bool),
         "int32" => Ok(Shape::Int32),
         "int64" => Ok(Shape::Int64),
@@ -222,7 +282,7 @@ fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, String> {
             .unwrap_or_else(|| {
                 let found = names.binary_search_by(|name| name.as_str().cmp(notation));
                 found
-                    .map(|index| Shape::Named(TypeId(index)))
+                    .map(|index| Shape::Named(TypeId { layer: 0, index }))
                     .map_err(|_| format!("the type {notation} is not declared"))
             }),
     }

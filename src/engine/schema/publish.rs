@@ -9,10 +9,11 @@ pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
 /// The schema that the server publishes, without descriptions.
 pub fn schema(graph: &TypeGraph, id: TypeId) -> Value {
-    let mut schema = implied_schema(graph, id);
-    if let Some(changes) = &graph.get(id).schema_patch {
-        patch::merge(&mut schema, changes);
+    if id.is_custom() {
+        return graph.get(id).schema_patch.clone().unwrap_or_default();
     }
+    let mut schema = implied_schema(graph, id);
+    graph.get(id).schema_patch.iter().for_each(|changes| patch::merge(&mut schema, changes));
     schema
 }
 
@@ -60,5 +61,19 @@ pub fn references(schema: &Value, visit: &mut impl FnMut(&str)) {
         Value::Array(items) => items.iter().for_each(|item| references(item, visit)),
         Value::Object(members) => members.values().for_each(|member| references(member, visit)),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+/// Calls `edit` with a schema and with those of its properties, items and entries, outer ones first.
+pub fn edit_each(schema: &mut Value, edit: &mut dyn FnMut(&mut Value)) {
+    if schema.is_object() {
+        edit(schema);
+    }
+    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), inner) {
+            ("properties", Value::Object(all)) => all.values_mut().for_each(|inner| edit_each(inner, edit)),
+            ("items" | "additionalProperties", inner) => edit_each(inner, edit),
+            _ => {}
+        }
     }
 }

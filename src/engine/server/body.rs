@@ -13,11 +13,9 @@ use crate::engine::document::{Content, Document, Node, Span, SyntaxError, json, 
 use crate::engine::kinds;
 use crate::engine::meta::text::quote;
 use crate::engine::meta::{FieldError, GroupVersion, Gvk, Status};
-use crate::engine::schema::Form;
 use crate::engine::schema::decode::{Decoded, decode};
 
 const MAX_BYTES: usize = 3 << 20;
-const MAX_STRICT_ERRORS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FieldValidation {
@@ -124,28 +122,56 @@ impl Server<'_> {
         let document = parse(body)?.map_err(|error| {
             if error.own_limit { Status::not_modelled(&error.message) } else { unrecognized(&error.message) }
         })?;
-        let sent = declared_kind(&document.root, &target.gvk).map_err(|why| unrecognized(&why))?;
+        let mut sent = declared_kind(&document.root, &target.gvk).map_err(|why| unrecognized(&why))?;
+        if target.custom.is_some() {
+            // Nothing completes a custom resource from its URL.
+            sent.group_version = GroupVersion::parse(
+                document.root.get("apiVersion").and_then(Node::as_str).unwrap_or_default(),
+            )
+            .unwrap_or_default();
+        }
         let cannot_handle = |why: &str| {
             Status::bad_request(format!(
                 "{} in version {} cannot be handled as a {}: {why}",
                 sent.kind,
-                quote(sent.version()),
+                quote(if sent.version().is_empty() { target.gvk.version() } else { sent.version() }),
                 target.gvk.kind
             ))
         };
-        let id = self
-            .config
-            .release
-            .type_of(&sent)
-            .ok_or_else(|| cannot_handle(&convert::not_registered(self.config, &sent)))?;
-        let decoded = decode(self.config.types(), id, &document.root).map_err(|mismatch| {
+        let id = match target.custom {
+            Some(custom) => custom.version.type_id,
+            None => self
+                .config
+                .release
+                .type_of(&sent)
+                .ok_or_else(|| cannot_handle(&convert::not_registered(self.config, &sent)))?,
+        };
+        if target.custom.is_some()
+            && document.root.get("kind").and_then(Node::as_str).is_none_or(str::is_empty)
+        {
+            let text = match body {
+                Body::Text { content_type, text } if media_type(content_type) == JSON => text.into(),
+                _ => document.root.to_value().to_string(),
+            };
+            let why = format!("Object 'Kind' is missing in '{text}'");
+            return Err(if options.field_validation == FieldValidation::Ignore {
+                cannot_handle(&why)
+            } else {
+                unrecognized(&why)
+            });
+        }
+        let decoded = match target.custom {
+            Some(_) => target.decode(self.config, &document.root),
+            None => decode(self.config.types(), id, &document.root),
+        };
+        let decoded = decoded.map_err(|mismatch| {
             self.point_at(format!("{}: {}", mismatch.path, mismatch.message), mismatch.span);
             if self.config.has(behavior::JSONITER_DECODER) {
                 self.trace.not_modelled("this release's wording of a type error; that of 1.23 is shown");
             }
             cannot_handle(&mismatch.message)
         })?;
-        if !kinds::share_hub(&sent, &target.gvk) {
+        if target.custom.is_none() && !kinds::share_hub(&sent, &target.gvk) {
             let hub_package = kinds::home_group(&target.gvk)
                 .split('.')
                 .next()
@@ -158,15 +184,13 @@ impl Server<'_> {
             )));
         }
         self.validate_fields(&document, &decoded, options).map_err(|why| cannot_handle(&why))?;
-        if sent != target.gvk {
+        if sent.group_version != target.gvk.group_version {
             let (found, expected) = (&sent.group_version, &target.gvk.group_version);
             return Err(Status::bad_request(format!(
                 "the API version in the data ({found}) does not match the expected API version ({expected})"
             )));
         }
-        self.trace.step(Stage::Decoded, || {
-            ("decoded".into(), convert::in_form(self.config, &sent, id, decoded.object.clone(), Form::Wire))
-        });
+        self.trace.step(Stage::Decoded, || ("decoded".into(), target.printed(self.config, &decoded.object)));
         Ok(decoded.object)
     }
 
@@ -196,7 +220,7 @@ impl Server<'_> {
             .iter()
             .map(|stray| (stray.message(), stray.span))
             .filter(|(message, _)| seen.insert(message.clone()));
-        let in_json: Vec<_> = distinct.take(MAX_STRICT_ERRORS).collect();
+        let in_json: Vec<_> = distinct.take(decoded.most_named).collect();
         in_yaml.iter().chain(&in_json).for_each(|(message, span)| self.point_at(message.clone(), *span));
 
         let (in_yaml, in_json) = (

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::store::Record;
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::{apply_defaults, family};
@@ -56,10 +55,4 @@ pub fn read(config: &Config, mut stored: Value) -> Result<Value, Status> {
     conform(config.types(), id, &mut stored, Form::Memory);
     default(config, id, &mut stored);
     Ok(to_hub(config, &gvk, stored))
-}
-
-pub fn read_record(config: &Config, record: &Record) -> Result<Value, Status> {
-    let mut hub = read(config, record.object.clone())?;
-    hub.set("metadata.resourceVersion", record.revision.to_string());
-    Ok(hub)
 }

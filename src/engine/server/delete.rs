@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::body::{self, Options};
 use super::route::Target;
-use super::{Reply, Request, Server, convert};
+use super::{Reply, Request, Server};
 use crate::engine::config::behavior;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::strategy;
@@ -29,8 +29,11 @@ impl Server<'_> {
             return Err(Status::not_modelled("the preconditions of a delete"));
         }
         let mut record = self.find(target)?.clone();
-        let (key, kind) = (target.key(target.name.unwrap_or_default()), target.gvk.kind.as_str());
-        let mut hub = convert::read(self.config, record.object.clone())?;
+        let (key, kind) = (target.key(target.name.unwrap_or_default()), target.built_in_kind());
+        let mut hub = target.read(self.config, record.object.clone())?;
+        if kind == "CustomResourceDefinition" {
+            return self.delete_definition(target, hub, dry_run);
+        }
         let grace_period = strategy::grace_period(kind, &hub, options.at("gracePeriodSeconds").as_i64());
         set_finalizers(&mut hub, target, options.text("propagationPolicy"));
 
@@ -39,8 +42,7 @@ impl Server<'_> {
             || grace_period.is_some_and(|seconds| seconds > 0);
         if lingers || grace_period.is_some() {
             self.mark_deleted(&mut hub, kind, grace_period);
-            let stored_as = target.stored_as.as_ref().unwrap_or(&target.gvk);
-            record.object = convert::from_hub(self.config, stored_as, hub, Form::Wire)?;
+            record.object = target.to_storage(self.config, hub)?;
             if !dry_run {
                 record.revision = self.store.put(&key, record.object.clone(), record.managed_in.clone());
             }
@@ -51,7 +53,7 @@ impl Server<'_> {
                 record.revision = self.store.revision();
             }
         }
-        if lingers || strategy::delete_returns_object(self.config, &target.gvk) {
+        if lingers || (target.custom.is_none() && strategy::delete_returns_object(self.config, &target.gvk)) {
             return Ok((200, self.present(target, &record)?));
         }
         let mut details = json!({"name": target.name, "kind": target.resource.plural(), "uid": record.object.at("metadata.uid")});
@@ -60,6 +62,24 @@ impl Server<'_> {
             200,
             json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success", "details": details}),
         ))
+    }
+
+    /// The server's own finalizer deletes a definition's objects, and then the definition.
+    fn delete_definition(&mut self, target: &Target, mut hub: Value, dry_run: bool) -> Reply {
+        let (key, has_others) = (target.key(hub.text("metadata.name")), !hub.lacks("metadata.finalizers"));
+        let folder = format!("/registry/{}/{}/", hub.text("spec.group"), hub.text("spec.names.plural"));
+        let objects: Vec<_> = self.store.below(&folder).collect();
+        if has_others || objects.iter().any(|(_, record)| !record.object.lacks("metadata.finalizers")) {
+            return Err(Status::not_modelled(
+                "deleting a definition while finalizers hold it or its objects",
+            ));
+        }
+        let keys: Vec<String> = objects.into_iter().map(|(key, _)| key.clone()).chain([key]).collect();
+        hub.set("metadata.deletionTimestamp", self.store.time_in(0));
+        hub.set("metadata.finalizers", vec!["customresourcecleanup.apiextensions.k8s.io"]);
+        keys.iter().filter(|_| !dry_run).for_each(|key| self.store.remove(key));
+        hub.set("metadata.resourceVersion", self.store.revision().to_string());
+        Ok((200, target.leave_hub(self.config, hub, Form::Wire)?))
     }
 
     fn mark_deleted(&self, hub: &mut Value, kind: &str, grace_period: Option<i64>) {
@@ -84,7 +104,7 @@ fn set_finalizers(hub: &mut Value, target: &Target, policy: &str) {
         "" => hub
             .texts("metadata.finalizers")
             .find(is_its_own)
-            .or(strategy::orphans_by_default(&target.gvk).then_some(ORPHAN)),
+            .or((target.custom.is_none() && strategy::orphans_by_default(&target.gvk)).then_some(ORPHAN)),
         _ => None,
     };
     let finalizers: Value =

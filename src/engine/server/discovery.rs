@@ -128,7 +128,10 @@ fn aggregated_group(config: &Config, apis: &[&Api]) -> Value {
 
 fn aggregated_resource(config: &Config, api: &Api, resource: &Resource) -> Value {
     let response_kind = |resource: &Resource| {
-        let listing = &resource.listing;
+        let (listing, gvk) = (&resource.listing, api.kind_of(resource));
+        if config.release.is_custom(&api.group_version) {
+            return json!({"group": gvk.group(), "version": gvk.version(), "kind": gvk.kind});
+        }
         json!({"group": listing.group.as_deref().unwrap_or_default(), "version": listing.version.as_deref().unwrap_or_default(), "kind": listing.kind})
     };
     let own = config.served(&api.group_version).filter(|other| other.plural() == resource.name());

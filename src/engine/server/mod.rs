@@ -1,32 +1,41 @@
 //! The server: routes, the write and read pipelines, discovery and OpenAPI.
 
 mod body;
-mod convert;
+mod codec;
+pub mod convert;
+mod definitions;
 mod delete;
 mod discovery;
 mod http;
 pub mod openapi;
 mod patch;
+mod prepare;
 mod read;
 mod route;
 mod store;
 pub mod trace;
 mod write;
 
+use std::rc::Rc;
+
 pub use body::validates_fields;
+pub use definitions::Running;
 pub use discovery::aggregated_media_type;
 pub use http::{Body, JSON, Request, Response, YAML};
+pub use route::storage_key;
 use route::{Route, Target};
 use serde_json::Value;
 pub use store::Store;
 pub use trace::Trace;
 
 use super::config::{Config, behavior};
+use super::custom::Definition;
 use super::meta::Status;
 
 /// What one request works with.
 pub(super) struct Server<'a> {
     pub config: &'a Config,
+    pub definitions: &'a [Rc<Definition>],
     pub store: &'a mut Store,
     pub trace: &'a Trace,
     pub warnings: Vec<String>,
@@ -49,7 +58,7 @@ impl Server<'_> {
 
     fn dispatch(&mut self, request: &Request) -> Reply {
         let config = self.config;
-        let route = route::resolve(config, request.path())?;
+        let route = route::resolve(config, self.definitions, request.path())?;
         match route {
             Route::Resource(target) => self.serve(&target, request),
             Route::Unknown => Ok((404, "404 page not found\n".into())),

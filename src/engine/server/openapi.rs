@@ -6,8 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::validates_fields;
 use crate::engine::config::{Config, behavior};
+use crate::engine::custom;
 use crate::engine::document::{JsonMut, patch};
 use crate::engine::kinds::gated::{self, InertField};
+use crate::engine::meta::Path;
 use crate::engine::release::format::Operation;
 use crate::engine::release::{Api, Resource};
 use crate::engine::schema::{Shape, TypeGraph, TypeId, publish};
@@ -32,7 +34,13 @@ pub fn index(config: &Config) -> Value {
 
 pub fn document(config: &Config, api: &Api, with_marks: bool) -> Value {
     let prefix = api.group_version.path();
-    let mut paths = json!({format!("{prefix}/"): {"get": {"responses": responses(Some(RESOURCE_LIST))}}});
+    let is_custom = config.release.is_custom(&api.group_version);
+    let mut paths = json!({});
+    paths.set_entry(
+        "",
+        &format!("{prefix}/"),
+        (!is_custom).then(|| json!({"get": {"responses": responses(Some(RESOURCE_LIST))}})),
+    );
     for resource in config.served(&api.group_version) {
         for (pattern, operations) in &resource.paths {
             let operations = operations.iter().filter_map(|index| config.release.operations.get(*index));
@@ -46,10 +54,16 @@ pub fn document(config: &Config, api: &Api, with_marks: bool) -> Value {
         }
     }
     let mut schemas = schemas_used_by(config, api, &paths);
-    if with_marks {
+    if with_marks && is_custom {
+        mark_custom_fields(config, api, &mut schemas);
+    } else if with_marks {
         mark_inert_fields(config, api, &mut schemas);
     }
-    let info = json!({"title": "Kubernetes", "version": config.release.version});
+    let info = if is_custom {
+        json!({"title": "Kubernetes CRD Swagger", "version": "v0.1.0"})
+    } else {
+        json!({"title": "Kubernetes", "version": config.release.version})
+    };
     json!({"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": schemas}})
 }
 
@@ -65,9 +79,12 @@ fn responses(type_name: Option<&str>) -> Value {
 
 fn describe(config: &Config, api: &Api, resource: &Resource, operation: &Operation) -> Value {
     let gvk = api.kind_of(resource);
-    let own_type = config.release.type_of(&gvk).map_or("", |id| &config.types().get(id).name);
-    let type_name =
-        |recorded: &Option<String>| recorded.as_ref().map(|name| name.replace("{type}", own_type));
+    let own = config.release.type_of(&gvk);
+    let name_of = |id: Option<TypeId>| id.map_or("", |id| &config.types().get(id).name);
+    let type_name = |recorded: &Option<String>| match (recorded.as_deref()?, own) {
+        ("{type}List", Some(id)) if id.is_custom() => Some(name_of(Some(custom::list_type(id))).into()),
+        (name, _) => Some(name.replace("{type}", name_of(own))),
+    };
     let hides_field_validation = !validates_fields(config);
     let query =
         operation.query.iter().filter(|(name, _)| !(name == "fieldValidation" && hides_field_validation));
@@ -88,7 +105,7 @@ fn schemas_used_by(config: &Config, api: &Api, paths: &Value) -> Map<String, Val
         let Some(id) = config.types().find(&name).filter(|_| !schemas.contains_key(&name)) else { continue };
         let mut schema = publish::schema(config.types(), id);
         api.schema_variants.get(&name).into_iter().for_each(|variant| patch::merge(&mut schema, variant));
-        if !config.is_on("OpenAPIEnums") {
+        if !config.is_on("OpenAPIEnums") && !id.is_custom() {
             properties(&mut schema).for_each(|property| drop(property.remove("enum")));
         }
         publish::references(&schema, &mut |name| wanted.push(name.to_string()));
@@ -107,6 +124,19 @@ pub fn served_kinds<'a>(config: &'a Config, api: &'a Api) -> impl Iterator<Item 
     main.filter_map(|resource| {
         Some((resource.listing.kind.as_str(), config.release.type_of(&api.kind_of(resource))?))
     })
+}
+
+/// A custom kind is published whole, so each field has one place.
+fn mark_custom_fields(config: &Config, api: &Api, schemas: &mut Map<String, Value>) {
+    for (kind, root) in served_kinds(config, api) {
+        for field in gated::inert_fields(config, &api.group_version.with_kind(kind)) {
+            for path in field.paths {
+                let whole = schemas.get_mut(&config.types().get(root).name);
+                let property = whole.and_then(|whole| custom::at_path_mut(whole, &Path::parse(path).0));
+                property.into_iter().for_each(|property| property.set(MARK, gated::mark(config, field.rule)));
+            }
+        }
+    }
 }
 
 /// A type is published once, so a mark lists its paths unless every use of the field is inert in the same way.

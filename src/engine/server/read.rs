@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::route::Target;
 use super::store::Record;
-use super::{Reply, Request, Server, convert};
-use crate::engine::document::JsonMut;
+use super::{Reply, Request, Server};
+use crate::engine::document::{Json, JsonMut};
 use crate::engine::meta::Status;
 use crate::engine::schema::Form;
 
@@ -17,7 +17,7 @@ impl Server<'_> {
     }
 
     pub(super) fn present(&self, target: &Target, record: &Record) -> Result<Value, Status> {
-        convert::from_hub(self.config, &target.gvk, convert::read_record(self.config, record)?, Form::Wire)
+        target.leave_hub(self.config, target.read_record(self.config, record)?, Form::Wire)
     }
 
     pub(super) fn get(&self, target: &Target) -> Reply {
@@ -43,14 +43,16 @@ impl Server<'_> {
         {
             return Err(Status::not_modelled("lists in several pages"));
         }
-        for item in &mut items {
+        for item in items.iter_mut().filter(|_| target.custom.is_none()) {
             item.remove("apiVersion");
             item.remove("kind");
         }
-        let (api_version, kind) = (target.gvk.group_version.to_string(), format!("{}List", target.gvk.kind));
-        Ok((
-            200,
-            json!({"apiVersion": api_version, "kind": kind, "metadata": {"resourceVersion": self.store.revision().to_string()}, "items": items}),
-        ))
+        let mut list = json!({"apiVersion": target.gvk.group_version, "kind": format!("{}List", target.gvk.kind), "items": items});
+        list.set("metadata.resourceVersion", self.store.revision().to_string());
+        if let Some(custom) = target.custom {
+            list.set("kind", custom.definition.names.text("listKind"));
+            list.set("metadata.continue", "");
+        }
+        Ok((200, list))
     }
 }

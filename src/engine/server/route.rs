@@ -1,7 +1,11 @@
 //! From a path to what it names.
 
-use super::openapi;
+use std::rc::Rc;
+
+use super::codec::Custom;
+use super::{Running, openapi};
 use crate::engine::config::Config;
+use crate::engine::custom::Definition;
 use crate::engine::kinds::{self, strategy};
 use crate::engine::meta::{GroupVersion, Gvk, Status};
 use crate::engine::release::{Api, Resource};
@@ -27,6 +31,7 @@ pub struct Target<'a> {
     pub gvk: Gvk,
     /// `None` for a resource that is never stored.
     pub stored_as: Option<Gvk>,
+    pub custom: Option<Custom<'a>>,
 }
 
 impl Target<'_> {
@@ -40,6 +45,9 @@ impl Target<'_> {
 
     /// The start of the keys of every namespace.
     pub fn folder(&self) -> String {
+        if self.custom.is_some() {
+            return format!("/registry/{}/{}/", self.group(), self.resource.plural());
+        }
         format!(
             "/registry/{}/",
             strategy::storage_folder(kinds::home_group(&self.gvk), self.resource.plural())
@@ -63,7 +71,19 @@ impl Target<'_> {
     }
 }
 
-pub fn resolve<'a>(config: &'a Config, path: &'a str) -> Result<Route<'a>, Status> {
+pub fn storage_key(running: &Running, url: &str) -> Option<String> {
+    let Ok(Route::Resource(target)) = resolve(&running.config, &running.definitions, url.split('?').next()?)
+    else {
+        return None;
+    };
+    Some(target.key(target.name?))
+}
+
+pub fn resolve<'a>(
+    config: &'a Config,
+    definitions: &'a [Rc<Definition>],
+    path: &'a str,
+) -> Result<Route<'a>, Status> {
     let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
     let served = |group: &str, version: &str| {
         let wanted = GroupVersion::new(group, version);
@@ -88,18 +108,33 @@ pub fn resolve<'a>(config: &'a Config, path: &'a str) -> Result<Route<'a>, Statu
         ["apis", group, version, rest @ ..] if has_group(group) => (*group, *version, rest),
         _ => return Ok(Route::Unknown),
     };
-    let api = served(group, version).ok_or_else(Status::no_such_resource)?;
+    // Definitions leave what they do not serve to the server's last handler.
+    let is_custom = config.release.custom_kinds.keys().any(|gvk| gvk.group() == group);
+    let absent = || if is_custom { Ok(Route::Unknown) } else { Err(Status::no_such_resource()) };
+    let Some(api) = served(group, version) else { return absent() };
     if rest.is_empty() {
         return Ok(Route::Resources(api));
     }
-    let in_namespace = match rest {
-        ["namespaces", namespace, rest @ ..] => target(config, api, Some(namespace), rest),
-        _ => None,
+    let find = |rest: &[&'a str]| {
+        let in_namespace = match rest {
+            ["namespaces", namespace, rest @ ..] => target(config, api, Some(namespace), rest),
+            _ => None,
+        };
+        in_namespace.or_else(|| target(config, api, None, rest))
     };
-    in_namespace
-        .or_else(|| target(config, api, None, rest))
-        .map(Route::Resource)
-        .ok_or_else(Status::no_such_resource)
+    let Some(mut target) = find(rest) else {
+        let owner = rest
+            .split_last()
+            .and_then(|(_, owner)| find(owner))
+            .filter(|owner| is_custom && owner.name.is_some());
+        return owner.map_or_else(absent, |owner| Err(owner.not_found()));
+    };
+    let definition = definitions
+        .iter()
+        .find(|definition| definition.group == group && definition.plural() == target.resource.plural());
+    target.custom =
+        definition.and_then(|definition| Some(Custom { definition, version: definition.version(version)? }));
+    Ok(Route::Resource(target))
 }
 
 fn target<'a>(
@@ -123,5 +158,13 @@ fn target<'a>(
     let fits_scope =
         if main.listing.namespaced { namespace.is_some() || name.is_none() } else { namespace.is_none() };
     let stored_as = config.storage_version(main).map(|version| version.with_kind(&main.listing.kind));
-    fits_scope.then(|| Target { api, resource, namespace, name, gvk: api.kind_of(resource), stored_as })
+    fits_scope.then(|| Target {
+        api,
+        resource,
+        namespace,
+        name,
+        gvk: api.kind_of(resource),
+        stored_as,
+        custom: None,
+    })
 }

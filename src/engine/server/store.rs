@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -13,7 +14,8 @@ const FIRST_REVISION: u64 = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
-    records: BTreeMap<String, Record>,
+    /// Shared, so that a copy of a store with large definitions is cheap.
+    records: BTreeMap<String, Rc<Record>>,
     writes: u64,
 }
 
@@ -28,10 +30,10 @@ pub struct Record {
 
 impl Store {
     pub fn get(&self, key: &str) -> Option<&Record> {
-        self.records.get(key)
+        self.records.get(key).map(Rc::as_ref)
     }
 
-    pub fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a String, &'a Record)> {
+    pub fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a String, &'a Rc<Record>)> {
         self.records
             .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
             .take_while(move |(key, _)| key.starts_with(prefix))
@@ -49,7 +51,7 @@ impl Store {
             return same.revision;
         }
         self.writes += 1;
-        self.records.insert(key.into(), Record { object, revision: self.revision(), managed_in });
+        self.records.insert(key.into(), Rc::new(Record { object, revision: self.revision(), managed_in }));
         self.revision()
     }
 

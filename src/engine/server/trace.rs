@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use serde_json::Value;
 
+use crate::engine::custom::lifecycle::Promoted;
 use crate::engine::document::Span;
 use crate::engine::meta::{Path, Status};
 use crate::engine::release::gated::GateRule;
@@ -24,6 +25,8 @@ pub enum Reason {
     /// The same content in another shape.
     Converted(String),
     Gated(GateRule),
+    /// A schema pruned it on the way to storage or back.
+    Lost(String),
 }
 
 impl From<&str> for Reason {
@@ -59,6 +62,8 @@ pub struct Log {
     /// Unknown and duplicate fields, whether or not the request asked about them.
     pub strays: Vec<Stray>,
     pub findings: Vec<Finding>,
+    /// The annotations that a lifecycle has made fields.
+    pub promoted: Vec<Promoted>,
     pub refusal: Option<Status>,
     /// The checks that a real server runs on this request and kubecompat does not.
     pub not_modelled: Vec<String>,

@@ -21,13 +21,26 @@ pub struct Catalog<'a> {
 
 impl Catalog<'_> {
     pub fn describe_type(&self, id: TypeId) -> Option<Description> {
+        if id.is_custom() {
+            return own_description(self.config.types().get(id).schema_patch.as_ref()?);
+        }
         self.descriptions?.of_type(self.config.types().get(id), self.config.release.version)
     }
 
     pub fn describe_field(&self, owner: TypeId, field: &Field) -> Option<Description> {
         let (graph, release) = (self.config.types(), self.config.release.version);
+        if owner.is_custom() {
+            return own_description(
+                graph.get(owner).schema_patch.as_ref()?.at("properties").get(&field.name)?,
+            );
+        }
         self.descriptions?.of_field(graph.get(owner), &field.name, &type_name(graph, &field.shape), release)
     }
+}
+
+/// A definition brings its own.
+fn own_description(schema: &Value) -> Option<Description> {
+    schema.at("description").as_str().map(|text| Description { text: text.into(), source: None })
 }
 
 /// The gated fields of one kind, by dotted paths that do not mention lists and maps.
@@ -125,7 +138,10 @@ impl<'a> Gating<'a> {
         let state = if config.is_on(gate) { "on" } else { "off" };
         Some(StageNote {
             name: stage.map_or("pre-alpha".into(), wording::stage),
-            reason: format!("Behind the gate {gate}, which is {state} at {}.", config.emulated),
+            reason: format!(
+                "Behind the gate {gate}, which is {state} at {}.",
+                config.gates.emulated_for(gate)
+            ),
         })
     }
 }
@@ -169,6 +185,16 @@ pub fn type_name(graph: &TypeGraph, shape: &Shape) -> String {
         Shape::Bytes => "base64".into(),
         Shape::List(item) => format!("[]{}", type_name(graph, item)),
         Shape::Map(entry) => format!("map[string]{}", type_name(graph, entry)),
+        Shape::Named(id)
+            if id.is_custom()
+                && graph
+                    .get(*id)
+                    .schema_patch
+                    .as_ref()
+                    .is_some_and(|schema| !schema.has("x-kubernetes-group-version-kind")) =>
+        {
+            "object".into()
+        }
         Shape::Named(id) => graph.get(*id).short_name().into(),
     }
 }

@@ -35,6 +35,9 @@ impl Change {
     pub fn losses<'a>(&'a self, sent: &'a Node) -> impl Iterator<Item = (&'a Path, Span)> {
         let is_loss = |path: &&Path| match self.reason {
             Reason::Gated(_) => true,
+            Reason::Lost(_) => {
+                !self.difference.added.contains(*path) && path.fields().next() != Some("metadata")
+            }
             Reason::Converted(_) => false,
             Reason::Said(_) => {
                 self.stage == Stage::Prepared
@@ -58,8 +61,7 @@ impl Change {
 
 pub fn explain(config: &Config, reason: &Reason) -> (String, Option<Remedy>) {
     match reason {
-        Reason::Said(text) => (text.clone(), None),
-        Reason::Converted(how) => (how.clone(), None),
+        Reason::Said(text) | Reason::Converted(text) | Reason::Lost(text) => (text.clone(), None),
         Reason::Gated(rule) => (wording::inert(config, rule), wording::remedy(config, &rule.gates, None)),
     }
 }

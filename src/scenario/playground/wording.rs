@@ -13,7 +13,7 @@ pub fn stage(stage: Stage) -> String {
 }
 
 pub fn gate_is_off(config: &Config, name: &str) -> String {
-    let at = config.emulated;
+    let at = config.gates.emulated_for(name);
     let state = match config.gates.spec(name) {
         Some(spec) if spec.default => return format!("the gate {name} is turned off by --feature-gates"),
         Some(spec) => format!("the gate {name} is off at {at} ({:?})", spec.stage),
@@ -67,6 +67,7 @@ pub fn unserved(
     why: &Unserved,
 ) -> (String, Option<Remedy>) {
     match why {
+        Unserved::Custom(why) => (why.clone(), None),
         Unserved::RemovedIn(version) => (format!("removed in {version}"), None),
         Unserved::IntroducedIn(version) => {
             (format!("introduced in {version}, after the emulated version {}", config.emulated), None)

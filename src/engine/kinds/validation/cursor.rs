@@ -190,6 +190,11 @@ impl At<'_> {
         });
     }
 
+    /// An error that was found elsewhere, and has its own field.
+    pub fn add(&self, error: FieldError) {
+        self.record(|review| review.errors.push(error));
+    }
+
     pub fn invalid(&self, detail: &str) {
         if !self.muted {
             self.invalid_as(self.printed(), detail);

@@ -13,7 +13,7 @@ use crate::engine::kinds::{Write, home_group};
 use crate::engine::meta::text::quote;
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
-const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
+pub const STANDARD_FINALIZERS: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
 
 /// `None` for a kind that checks no metadata of its own, or whose names follow a rule that is not modelled.
 fn name_format(write: &Write) -> Option<Format> {
@@ -49,7 +49,7 @@ pub fn validate(metadata: &At, write: &Write) {
                     | "ReplicationController"
                     | "StatefulSet"
             );
-        validate_with(metadata, if keeps_name { path_segment } else { format }, write);
+        validate_with(metadata, if keeps_name { path_segment } else { format });
         let checks_finalizers = matches!(
             home_group(write.gvk),
             "" | "apps" | "autoscaling" | "batch" | "networking.k8s.io" | "rbac.authorization.k8s.io"
@@ -78,13 +78,13 @@ pub fn validate(metadata: &At, write: &Write) {
 /// The registry's own check, after the kind's have passed.
 pub fn validate_for_storage(metadata: &At, write: &Write) {
     if name_format(write).is_none() {
-        validate_with(metadata, path_segment, write);
+        validate_with(metadata, path_segment);
     }
 }
 
-fn validate_with(metadata: &At, name_format: Format, write: &Write) {
+pub fn validate_with(metadata: &At, name_format: Format) {
     let prefix = metadata.get("generateName").optional();
-    name_format(&completed(prefix.str()), write.config)
+    name_format(&completed(prefix.str()), metadata.config())
         .iter()
         .filter(|_| prefix.is_set())
         .for_each(|complaint| prefix.invalid(complaint));
@@ -168,7 +168,7 @@ fn owners(references: &At) {
     }
 }
 
-fn validate_update(metadata: &At, old: &Value) {
+pub fn validate_update(metadata: &At, old: &Value) {
     let added: Vec<String> = metadata
         .texts("finalizers")
         .filter(|name| old.texts("finalizers").all(|earlier| earlier != *name))
