@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Setup;
-use super::schemas::{SchemaFile, SchemasReport};
+use super::schemas::{Installation, Library, SchemaFile, SchemasReport, files_report};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::release::Release;
@@ -15,51 +15,86 @@ const REMEMBERED_STARTS: usize = 40;
 #[derive(Default)]
 pub struct Servers {
     releases: BTreeMap<String, Rc<Release>>,
-    files: Vec<SchemaFile>,
+    library: Library,
     /// The last starts, since most questions differ only in the manifest.
-    started: Vec<(Setup, Result<Cluster, String>)>,
+    started: Vec<Start>,
+}
+
+struct Start {
+    setup: Setup,
+    outcome: Result<Installation, String>,
+    /// Made when it is first asked for.
+    report: Option<SchemasReport>,
 }
 
 impl Servers {
     pub fn load_release(&mut self, json: &str) -> Result<(), String> {
         let release = Release::parse(json)?;
         let name = release.version.to_string();
-        self.started.retain(|(setup, _)| setup.release != name);
+        self.started.retain(|start| start.setup.release != name);
         self.releases.insert(name, Rc::new(release));
         Ok(())
     }
 
     pub fn release(&self, name: &str) -> Option<&Rc<Release>> {
-        self.releases.get(name)
+        let loaded = || self.library.releases().rfind(|(own, _)| *own == name).map(|(_, release)| release);
+        self.releases.get(name).or_else(loaded)
     }
 
     /// The files that later starts install.
     pub fn use_schemas(&mut self, files: &[SchemaFile]) {
-        if self.files != files {
-            self.files = files.to_vec();
+        if !self.library.files.iter().map(|file| &file.source).eq(files) {
+            self.library = self.library.updated(files);
             self.started.clear();
         }
+    }
+
+    /// The index of a start in `started`.
+    fn find_or_start(&mut self, setup: &Setup) -> Option<usize> {
+        if let Some(known) = self.started.iter().position(|start| start.setup == *setup) {
+            return Some(known);
+        }
+        let config = Config::start(Rc::clone(self.release(&setup.release)?), &setup.flags.0);
+        let outcome =
+            config.map(|config| Installation::new(&self.library, Rc::new(config), &setup.components));
+        self.started.truncate(REMEMBERED_STARTS - 1);
+        self.started.insert(0, Start { setup: setup.clone(), outcome, report: None });
+        Some(0)
     }
 
     /// A cluster that stores nothing but the definitions, or the server's refusal.
     /// `None` if the release is not loaded.
     pub fn start(&mut self, setup: &Setup) -> Option<Result<Cluster, String>> {
-        if let Some((_, outcome)) = self.started.iter().find(|(known, _)| known == setup) {
-            return Some(outcome.clone());
-        }
-        let config = Config::start(Rc::clone(self.release(&setup.release)?), &setup.flags.0);
-        let outcome = config.map(|config| Cluster::new(Rc::new(config)));
-        self.started.truncate(REMEMBERED_STARTS - 1);
-        self.started.insert(0, (setup.clone(), outcome.clone()));
-        Some(outcome)
+        let index = self.find_or_start(setup)?;
+        Some(
+            self.started
+                .get(index)?
+                .outcome
+                .as_ref()
+                .map(|installed| installed.cluster.clone())
+                .map_err(String::clone),
+        )
     }
 
     /// Another server on the same storage. After a refusal the cluster is as it was.
     pub fn restart(&mut self, cluster: &mut Cluster, setup: &Setup) -> Option<Result<(), String>> {
-        Some(self.start(setup)?.map(|fresh| cluster.restart(Rc::clone(fresh.config()))))
+        Some(self.start(setup)?.map(|fresh| cluster.restart_as(&fresh)))
     }
 
-    pub fn schemas_report(&mut self, _setup: &Setup) -> SchemasReport {
-        SchemasReport::default()
+    pub fn schemas_report(&mut self, setup: &Setup) -> SchemasReport {
+        match self.find_or_start(setup).and_then(|index| self.started.get_mut(index)) {
+            Some(Start { outcome: Ok(installed), report, .. }) => {
+                report.get_or_insert_with(|| installed.report(&self.library, &setup.components)).clone()
+            }
+            _ => files_report(&self.library),
+        }
+    }
+
+    /// The report, with a revision for each definition of the first `old_files` files that the rest lack.
+    pub fn lint(&mut self, setup: &Setup, old_files: usize) -> SchemasReport {
+        let mut report = self.schemas_report(setup);
+        let gone = self.library.served().filter(|source| source.place.file < old_files);
+        report.revisions.extend(gone.map(|source| super::schemas::lint::removal(&self.library, source)));
+        report
     }
 }

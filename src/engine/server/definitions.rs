@@ -114,6 +114,6 @@ fn accept_names(store: &mut Store) {
             condition("Established", false, "NotAccepted", "not all names are accepted")
         };
         object.set("status.conditions", vec![names, established]);
-        store.put(&key, object, None);
+        store.put(&key, object, record.managers.clone());
     }
 }

@@ -44,7 +44,7 @@ impl Server<'_> {
             self.mark_deleted(&mut hub, kind, grace_period);
             record.object = target.to_storage(self.config, hub)?;
             if !dry_run {
-                record.revision = self.store.put(&key, record.object.clone(), record.managed_in.clone());
+                record.revision = self.store.put(&key, record.object.clone(), record.managers.clone());
             }
         }
         if !lingers && !dry_run {

@@ -7,6 +7,7 @@ mod definitions;
 mod delete;
 mod discovery;
 mod http;
+mod managers;
 pub mod openapi;
 mod patch;
 mod prepare;

@@ -28,16 +28,16 @@ impl Server<'_> {
     }
 
     /// Gated paths are recorded for each version, so this runs before the object leaves its own.
-    /// Returns the errors of the fields that are refused instead.
+    /// Returns the fields that it touched, and the errors of those that are refused instead.
     pub(super) fn drop_gated(
         &self,
         target: &Target,
         object: &mut Value,
         old: Option<&Value>,
-    ) -> Result<Vec<FieldError>, Status> {
+    ) -> Result<(Vec<String>, Vec<FieldError>), Status> {
         let old = old.map(|old| target.leave_hub(self.config, old.clone(), Form::Memory)).transpose()?;
         let inert: Vec<_> = gated::inert_fields_and_values(self.config, &target.gvk).collect();
-        let mut rejections = Vec::new();
+        let (mut dropped, mut rejections) = (Vec::new(), Vec::new());
         for field in inert.iter().filter(|field| {
             field.is_written_by(target.resource.subresource().is_some()) || target.custom.is_some()
         }) {
@@ -47,12 +47,13 @@ impl Server<'_> {
             if !is_grandfathered && field.is_used_in(object) {
                 rejections.extend(field.refusal(object));
                 field.apply(object);
+                dropped.push(field.rule.field.clone());
                 self.trace.step(Stage::Prepared, || {
                     (Reason::Gated(field.rule.clone()), target.printed(self.config, object))
                 });
             }
         }
-        Ok(rejections)
+        Ok((dropped, rejections))
     }
 
     pub(super) fn prepare(&self, target: &Target, hub: &mut Value, write: &Write) {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::managers::Managers;
 use crate::engine::meta::time;
 
 const EPOCH: (i64, i64, i64) = (2025, 1, 1);
@@ -24,8 +25,7 @@ pub struct Record {
     /// In its storage version, without a resource version.
     pub object: Value,
     pub revision: u64,
-    /// All that is modelled of `managedFields`: the group that they are in, where that matters.
-    pub managed_in: Option<String>,
+    pub(super) managers: Managers,
 }
 
 impl Store {
@@ -44,14 +44,14 @@ impl Store {
     }
 
     /// Returns the object's revision, which stays as it is if nothing changed.
-    pub(super) fn put(&mut self, key: &str, object: Value, managed_in: Option<String>) -> u64 {
+    pub(super) fn put(&mut self, key: &str, object: Value, managers: Managers) -> u64 {
         if let Some(same) =
-            self.get(key).filter(|record| record.object == object && record.managed_in == managed_in)
+            self.get(key).filter(|record| record.object == object && record.managers == managers)
         {
             return same.revision;
         }
         self.writes += 1;
-        self.records.insert(key.into(), Rc::new(Record { object, revision: self.revision(), managed_in }));
+        self.records.insert(key.into(), Rc::new(Record { object, revision: self.revision(), managers }));
         self.revision()
     }
 

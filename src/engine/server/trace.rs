@@ -71,24 +71,35 @@ pub struct Log {
 
 /// Records nothing, and costs nothing, unless made by `recording`.
 #[derive(Debug, Default)]
-pub struct Trace(Option<RefCell<Log>>);
+pub struct Trace {
+    log: Option<RefCell<Log>>,
+    takes_snapshots: bool,
+}
 
 impl Trace {
     pub fn recording() -> Self {
-        Self(Some(RefCell::default()))
+        Self { takes_snapshots: true, ..Self::without_snapshots() }
+    }
+
+    /// Everything but the steps, each of which costs a copy of the object.
+    pub fn without_snapshots() -> Self {
+        Self { log: Some(RefCell::default()), takes_snapshots: false }
     }
 
     pub fn into_log(self) -> Log {
-        self.0.unwrap_or_default().into_inner()
+        self.log.unwrap_or_default().into_inner()
     }
 
     pub(super) fn record(&self, write: impl FnOnce(&mut Log)) {
-        if let Some(mut log) = self.0.as_ref().and_then(|log| log.try_borrow_mut().ok()) {
+        if let Some(mut log) = self.log.as_ref().and_then(|log| log.try_borrow_mut().ok()) {
             write(&mut log);
         }
     }
 
     pub(super) fn step(&self, stage: Stage, describe: impl FnOnce() -> (Reason, Value)) {
+        if !self.takes_snapshots {
+            return;
+        }
         self.record(|log| {
             let (reason, object) = describe();
             if log.steps.last().is_none_or(|last| last.stage != stage || last.object != object) {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::body::Options;
+use super::managers::Managers;
 use super::route::Target;
 use super::trace::{Finding, Place, Reason, Stage};
 use super::{Reply, Request, Server};
@@ -93,7 +94,7 @@ impl Server<'_> {
         });
 
         let is_status = target.resource.subresource().is_some();
-        let rejections = self.drop_gated(target, &mut object, old)?;
+        let (dropped, rejections) = self.drop_gated(target, &mut object, old)?;
 
         let mut hub = target.to_hub(config, object);
         let (store, trace, folder) = (&*self.store, self.trace, target.folder());
@@ -145,11 +146,18 @@ impl Server<'_> {
             let (group, kind) = kinds::reported_kind(gvk);
             return Err(Status::invalid(group, kind, hub.text("metadata.name"), review.errors));
         }
-        self.commit(target, hub, old, options)
+        self.commit(target, hub, old, &dropped, options)
     }
 
     /// Stores the object and reads it back, as the server does even for a dry run.
-    fn commit(&mut self, target: &Target, mut hub: Value, old: Option<&Value>, options: &Options) -> Reply {
+    fn commit(
+        &mut self,
+        target: &Target,
+        mut hub: Value,
+        old: Option<&Value>,
+        dropped: &[String],
+        options: &Options,
+    ) -> Reply {
         let config = self.config;
         let (key, mut revision) =
             (target.key(hub.text("metadata.name")), hub.remove("metadata.resourceVersion"));
@@ -185,15 +193,19 @@ impl Server<'_> {
             (if target.custom.is_some() { lost() } else { converted() }, stored.clone())
         });
         let mut read_back = target.read(config, stored.clone())?;
-        let group = Some(target.group().to_string())
-            .filter(|_| strategy::has_fragile_managers(config, target.built_in_kind()));
-        let managed_in = group.filter(|group| {
-            self.store.get(&key).is_none_or(|record| record.managed_in.as_ref() == Some(group))
-        });
+        let earlier = self.store.get(&key);
+        let is_changed = earlier.is_none_or(|record| record.object != stored);
+        let managers = Managers::after_write(
+            config,
+            target,
+            earlier.map(|record| &record.managers),
+            is_changed,
+            dropped,
+        );
         match (options.dry_run, is_finalized) {
             (true, _) => {}
             (false, true) => self.store.remove(&key),
-            (false, false) => revision = self.store.put(&key, stored, managed_in).to_string().into(),
+            (false, false) => revision = self.store.put(&key, stored, managers).to_string().into(),
         }
         read_back.set("metadata.resourceVersion", revision);
         let returned = target.leave_hub(config, read_back, Form::Wire)?;

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::submission::Submission;
 use super::wording;
 use crate::engine::config::Config;
+use crate::engine::custom::lifecycle::{Promoted, Verdict};
 use crate::engine::document::{Document, Json, edit};
 use crate::engine::kinds::promotion::{self, Conflict, Standing, Unread, Usage};
 use crate::engine::meta::{Path, Segment};
@@ -43,7 +44,45 @@ pub fn notes(
     };
     let mut usages = promotion::usages(config, &exchange.gvk, &root.to_value());
     usages.sort_by_key(|usage| root.locate(&usage.annotation).0.start);
-    usages.iter().enumerate().map(note).collect()
+    let own = |promoted: &Promoted| {
+        let annotation = Path::parse("metadata.annotations").field(&promoted.annotation);
+        let (standing, message) = lifecycle_standing(promoted);
+        let overrides = matches!(promoted.verdict, Verdict::Copied | Verdict::AnnotationWins);
+        let target = promoted
+            .field
+            .as_ref()
+            .zip(promoted.meaning.as_ref())
+            .filter(|_| promoted.verdict != Verdict::Removed);
+        AnnotationNote {
+            key: promoted.annotation.clone(),
+            location: positions.locate(root.locate(&annotation).0),
+            standing,
+            message,
+            support: promoted.removed.map_or("Its lifecycle sets no end to it.".into(), |release| {
+                format!("Its component ignores it from {release}.")
+            }),
+            rewrite: target.and_then(|target| {
+                moved(&annotation, overrides.then_some(target), documents, index, positions)
+            }),
+        }
+    };
+    usages.iter().enumerate().map(note).chain(exchange.log.promoted.iter().map(own)).collect()
+}
+
+fn lifecycle_standing(promoted: &Promoted) -> (AnnotationStanding, String) {
+    use AnnotationStanding::{Honoured, Ignored, InConflict};
+    let field = promoted.field.clone().unwrap_or_default();
+    match promoted.verdict {
+        Verdict::Alone => {
+            (Honoured, "Its field is inert, or not in this version, so the annotation stands alone.".into())
+        }
+        Verdict::Copied => (Honoured, format!("It is copied to its field, {field}.")),
+        Verdict::Agrees => (Honoured, format!("{field} says the same.")),
+        Verdict::AnnotationWins => (InConflict, format!("It differs from {field}, and the annotation wins.")),
+        Verdict::FieldWins => (InConflict, format!("It differs from {field}, and the field wins.")),
+        Verdict::Unreadable => (Ignored, format!("It is not a value that {field} can hold.")),
+        Verdict::Removed => (Ignored, "Nothing reads it any more.".into()),
+    }
 }
 
 fn last_name(path: &Path) -> &str {
@@ -133,14 +172,25 @@ fn rewrite(
     let overrides = matches!(usage.standing, Standing::Conflict(Conflict::AnnotationWins))
         && usage.field_value != usage.meaning;
     let target = (usage.field_value.is_none() || overrides).then_some((field, meaning));
-    let edits = edit::move_entry(positions.text(), &documents.get(index)?.root, &usage.annotation, target)?;
+    moved(&usage.annotation, target, documents, index, positions)
+}
+
+/// The edits that remove an annotation and set a field, if they do that and nothing else.
+fn moved(
+    annotation: &Path,
+    target: Option<(&Path, &Value)>,
+    documents: &[Document],
+    index: usize,
+    positions: &Positions,
+) -> Option<Rewrite> {
+    let edits = edit::move_entry(positions.text(), &documents.get(index)?.root, annotation, target)?;
 
     let mut intended: Vec<Value> = documents.iter().map(|document| document.root.to_value()).collect();
     let object = intended.get_mut(index)?;
     if let Some((field, meaning)) = target {
         *slot(object, field)? = meaning.clone();
     }
-    remove(object, &usage.annotation.0);
+    remove(object, &annotation.0);
     let rewritten = manifest::objects(&edit::apply(positions.text(), &edits)?).ok()?;
     let duplicates =
         |documents: &[Document]| documents.iter().map(|document| document.duplicates.len()).sum::<usize>();
@@ -152,7 +202,8 @@ fn rewrite(
         TextEdit { from: location.from, to: location.to, insert: edit.insert }
     };
     is_as_intended.then(|| Rewrite {
-        label: target.map_or("Remove the annotation".into(), |_| format!("Rewrite as {}", last_name(field))),
+        label: target
+            .map_or("Remove the annotation".into(), |(field, _)| format!("Rewrite as {}", last_name(field))),
         edits: edits.into_iter().map(text_edit).collect(),
     })
 }

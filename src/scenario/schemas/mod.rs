@@ -1,9 +1,15 @@
 //! The user's own schemas: definitions, their lifecycles, and release files.
 
+mod component;
+mod install;
+mod library;
+pub mod lint;
 mod report;
 
 use std::rc::Rc;
 
+pub(super) use install::{Installation, files_report};
+pub(super) use library::Library;
 pub use report::*;
 use serde::{Deserialize, Serialize};
 
@@ -23,4 +29,18 @@ pub struct Example {
     pub manifest: &'static str,
 }
 
-pub const EXAMPLES: &[Example] = &[];
+macro_rules! example {
+    ($title:literal, [$($file:literal),+], $manifest:literal) => {
+        Example {
+            title: $title,
+            files: &[$(($file, include_str!(concat!("../../../www/examples/", $file)))),+],
+            manifest: include_str!(concat!("../../../www/examples/", $manifest)),
+        }
+    };
+}
+
+pub const EXAMPLES: &[Example] = &[
+    example!("An API through five releases", ["cache-definition.yaml", "cache-lifecycle.yaml"], "cache.yaml"),
+    example!("A field lost in conversion", ["lamp-definition.yaml"], "lamp.yaml"),
+    example!("Breaking changes", ["backup-old.yaml", "backup-new.yaml"], "backup.yaml"),
+];

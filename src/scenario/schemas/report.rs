@@ -61,6 +61,8 @@ pub struct DefinedVersion {
     pub deprecated: bool,
     /// The paths that this version has, and loses on the way to storage and back.
     pub loses: Vec<String>,
+    /// The stored paths that this version does not show, and that a write through it erases.
+    pub hides: Vec<String>,
 }
 
 /// A component that a lifecycle describes, as it runs.

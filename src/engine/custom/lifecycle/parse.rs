@@ -19,12 +19,8 @@ pub fn is_lifecycle(root: &Node) -> bool {
 }
 
 impl Lifecycle {
-    /// `versions_of` gives the `spec.versions` of a definition by its name.
-    pub fn parse<'a>(
-        text: &str,
-        root: &Node,
-        versions_of: &dyn Fn(&str) -> Option<&'a [Value]>,
-    ) -> Read<Self> {
+    /// `defined` is the `spec.versions` of the definition that it names, if that is loaded.
+    pub fn parse(text: &str, root: &Node, defined: Option<&[Value]>) -> Read<Self> {
         let root = Reader::new(text, root);
         let format = root.required("format")?;
         if format.scalar()? != FORMAT {
@@ -46,10 +42,8 @@ impl Lifecycle {
         ])?;
         let (component, definition) = (root.required("component")?, root.required("definition")?);
         let unknown = || definition.error("No definition of this name is loaded.");
-        let parser = Parser {
-            defined: versions_of(definition.scalar()?).ok_or_else(unknown)?,
-            releases: releases(root.required("releases")?)?,
-        };
+        let parser =
+            Parser { defined: defined.ok_or_else(unknown)?, releases: releases(root.required("releases")?)? };
         Ok(Self {
             component: plain_name(component, component.scalar()?)?,
             definition: definition.scalar()?.into(),
