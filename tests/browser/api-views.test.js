@@ -1,13 +1,8 @@
 import assert from "node:assert/strict";
-import { json } from "node:stream/consumers";
 import { lacks, pageTest, shows } from "./support/playground.js";
 
 async function download(app) {
-  const [file] = await Promise.all([
-    app.page.waitForEvent("download"),
-    app.role("button", "Download").click(),
-  ]);
-  return json(await file.createReadStream());
+  return JSON.parse(await app.download("Download"));
 }
 
 pageTest("resource.k8s.io leaves discovery when 1.34 emulates 1.33", async (app) => {

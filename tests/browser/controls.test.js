@@ -95,6 +95,9 @@ pageTest("on a narrow screen the panes are tabs, and nothing overflows", async (
     ["Object", app.role("list", "Objects")],
     ["Discovery", app.role("table", "Resources")],
     ["OpenAPI", app.role("list", "Fields")],
+    ["Releases", app.role("table", "Objects on every release")],
+    ["kubectl", app.role("textbox", "kubectl command")],
+    ["Schemas", app.role("textbox", "Schemas")],
   ]) {
     await app.role("tab", tab).click();
     await content.waitFor();

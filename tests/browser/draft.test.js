@@ -65,3 +65,20 @@ pageTest("full storage is reported until there is room again", async (app) => {
   await app.editor.press("!");
   await lacks(app.page.locator("body"), "not being saved");
 });
+
+pageTest("two tabs lose nothing without the user's choice", async (app) => {
+  const other = await app.newTab();
+  await app.open();
+  await app.paste("# first");
+  await app.page.waitForFunction(() => localStorage.getItem("kubecompat.draft")?.includes("# first"));
+  await other.open();
+  await other.paste("# second");
+  await shows(app.alert, "Another tab has changed the draft");
+  await shows(app.editor, "# first");
+
+  await app.click("Keep this tab's");
+  await other.click("Load the other");
+  await shows(other.editor, "# first");
+  await other.click("Undo");
+  await shows(other.editor, "# second");
+});

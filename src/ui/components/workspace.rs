@@ -64,7 +64,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
             <>
                 // A new element for each view, so that each starts at its top.
                 <section key={state.view.id()} id="view" class={classes!("view", state.is_stale().then_some("stale"))}
-                    role="tabpanel" aria-label={state.view.title()} hidden={!view_shown}>
+                    role="tabpanel" aria-label={state.view.title()} aria-busy={(!state.is_answered()).then_some("true")} hidden={!view_shown}>
                     <ViewPane {state} />
                 </section>
             </>

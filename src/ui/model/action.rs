@@ -217,11 +217,7 @@ impl State {
     /// The panel outlives the text that it answers, and its edits would damage any other.
     fn rewrite(&mut self, changes: Vec<TextEdit>) {
         let results = &self.results;
-        let is_answered = results
-            .question
-            .as_ref()
-            .is_some_and(|asked| asked.scenario == *self.scenario && asked.panel == self.question().panel);
-        if is_answered && results.syntax_error.is_none() && results.server.refusal.is_none() {
+        if self.is_answered() && results.syntax_error.is_none() && results.server.refusal.is_none() {
             self.object.get_or_insert(results.object_to_open());
             let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
             self.edits = Some(Edits { serial, changes });

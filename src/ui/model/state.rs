@@ -304,6 +304,10 @@ impl State {
         }
     }
 
+    pub fn is_answered(&self) -> bool {
+        self.results.question.as_deref() == Some(&self.question())
+    }
+
     /// Whether the view shows the result of something other than what is in the controls and the editor.
     pub fn is_stale(&self) -> bool {
         self.progress != Progress::Answered

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 import { launchBrowser } from "./browser.js";
 import { serveSite } from "./site.js";
@@ -89,10 +90,37 @@ class Playground {
     await lacks(this.status, "Loading");
   }
 
-  async paste(text) {
+  async paste(text, editor = this.editor) {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
-    await this.editor.press("ControlOrMeta+a");
-    await this.editor.press("ControlOrMeta+v");
+    await editor.press("ControlOrMeta+a");
+    await editor.press("ControlOrMeta+v");
+  }
+
+  /** Clicks buttons, one after another. */
+  async click(...names) {
+    for (const name of names) await this.role("button", name).click();
+  }
+
+  show(tab) {
+    return this.role("tab", tab).click();
+  }
+
+  /** Answers the file picker that a button opens. `files` maps names to text or bytes. */
+  async pick(button, files) {
+    const [picker] = await Promise.all([this.page.waitForEvent("filechooser"), this.click(button)]);
+    const file = ([name, content]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+    await picker.setFiles(Object.entries(files).map(file));
+  }
+
+  /** The text of the file that a button gives. */
+  async download(button) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.click(button)]);
+    return text(await file.createReadStream());
+  }
+
+  /** Another tab of the same browser profile. */
+  async newTab() {
+    return new Playground(await this.page.context().newPage());
   }
 
   /** The editor's text, which must be short enough to be drawn in full. */

@@ -16,10 +16,10 @@ use super::widgets::{
 };
 use super::{Dispatch, StateProps, edit, use_dispatch};
 use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Severity};
-use crate::scenario::terminal::Kubectl;
+use crate::scenario::steps::Step;
 use crate::ui::bindings;
 use crate::ui::model::verdict::{Tone, Verdict};
-use crate::ui::model::{Action, ObjectFocus, Results};
+use crate::ui::model::{Action, ObjectFocus, Results, State};
 
 #[component]
 pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
@@ -44,7 +44,7 @@ pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
                 <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
             }
             {annotations::list(&panel.annotations, &dispatch)}
-            {result(panel, &state.object_focus, &state.scenario.kubectl, &dispatch)}
+            {result(panel, &state.object_focus, sender_picker(state, &dispatch), &dispatch)}
             <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
         </>
     }
@@ -106,21 +106,21 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     }
 }
 
-fn sender_picker(kubectl: &Kubectl, dispatch: &Dispatch) -> Html {
-    let set = dispatch.with(Action::SetKubectl);
+fn sender_picker(state: &State, dispatch: &Dispatch) -> Html {
+    let (kubectl, set) = (&state.scenario.kubectl, dispatch.with(Action::SetKubectl));
     html! {
-        <div class="sender">
+        if let Some(Step::Apply { .. }) = state.scenario.steps().get(state.chosen_step()) {
             <Select id="sender" label="Send as" choices={vec![Choice::plain("raw HTTP"), Choice::plain("kubectl")]}
                 value={if kubectl.sends { "kubectl" } else { "raw HTTP" }}
                 onchange={edit(&set, kubectl, |kubectl, sender: String| kubectl.sends = sender == "kubectl")} />
             if kubectl.sends {
                 {client_picker(kubectl, &set)}
             }
-        </div>
+        }
     }
 }
 
-fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, kubectl: &Kubectl, dispatch: &Dispatch) -> Html {
+fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: &Dispatch) -> Html {
     let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
     let shows_readings = matches!(focus, ObjectFocus::Readings(_)) && !panel.readings.is_empty();
     let stage = stages::shown(&panel.stages, focus).filter(|_| !shows_reply && !shows_readings);
@@ -129,7 +129,7 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, kubectl: &Kubectl, dispa
     html! {
         <>
             <div class="bar">
-                {sender_picker(kubectl, dispatch)}
+                <div class="sender">{sender}</div>
                 if !panel.reply.is_empty() {
                     {readings::pickers(panel, shows_readings, dispatch)}
                     <Toggle label="Raw reply" pressed={shows_reply} onclick={dispatch.on_click(toggle_reply)} />

@@ -36,9 +36,10 @@ pub fn Matrix(MatrixProps { panel, running }: &MatrixProps) -> Html {
         }
     };
     let row = |(index, row): (usize, &MatrixRow)| {
+        let (kind, name) = row.name.split_at(row.name.find('/').map_or(0, |slash| slash + 1));
         html! {
             <tr>
-                <th scope="row">{&row.name}{" "}<small>{&row.api_version}</small></th>
+                <th scope="row">{kind}<wbr />{name}{" "}<small>{&row.api_version}</small></th>
                 {for row.cells.iter().zip(&panel.columns).map(|(one, column)| cell(one, column, row, index, &dispatch))}
             </tr>
         }

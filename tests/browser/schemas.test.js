@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { fixture, lacks, pageTest, shows } from "./support/playground.js";
+
+const LAMPS = fixture("two-versions.yaml");
+const LAMP =
+  "apiVersion: example.com/v2\nkind: Lamp\nmetadata: {name: desk}\nspec: {watts: 9, colour: amber}\n";
+
+async function openSchemas(app) {
+  await app.open();
+  await app.show("Schemas");
+  return app.role("textbox", "Schemas");
+}
+
+pageTest("a pasted two-version CRD loses a field in conversion, even under Strict", async (app) => {
+  await app.paste(LAMPS, await openSchemas(app));
+  await shows(app.role("region", "lamps.example.com"), /v2.*loses.*spec\.colour/);
+  await app.show("Manifest");
+  await app.paste(LAMP);
+  await shows(app.status, "201 Created · 1 field silently dropped");
+  await shows(app.view.locator(".diff-line.lost"), "colour: amber");
+
+  await app.page.reload();
+  await shows(app.status, "201 Created · 1 field silently dropped");
+  await shows(app.problems, "spec.colour");
+});
+
+pageTest("a CRD that the server refuses is underlined at its line", async (app) => {
+  const editor = await openSchemas(app);
+  await app.paste(LAMPS.replace("scope: Namespaced", "scope: Everywhere"), editor);
+  await shows(app.role("region", "Problems of the file"), /spec\.scope.*Line 7/);
+  await shows(editor.locator(".cm-lintRange-error").first(), /scope|Everywhere/);
+});
+
+pageTest("files are read in any encoding, and two revisions give a proof that can be undone", async (app) => {
+  await app.open();
+  await app.paste("# mine");
+  await app.show("Schemas");
+  const next = LAMPS.replaceAll("watts: {type: integer}", "watts: {type: integer, maximum: 5}");
+  await app.pick("Add files…", {
+    "old.yaml": Buffer.from(`\ufeff${LAMPS.replaceAll("\n", "\r\n")}`, "utf16le"),
+    "new.yaml": `\ufeff${next}`,
+    "photo.jpg": [0xff, 0xd8, 0xff, 0, 0, 0, 1],
+  });
+  await shows(app.alert, "photo.jpg was not opened");
+  const changes = app.role("region", "Breaking changes of lamps.example.com");
+  await shows(changes, /old\.yaml → new\.yaml.*spec\.watts/);
+  await app.role("button", "Load the proof").first().click();
+  await shows(app.status, "422");
+
+  await app.click("Move new.yaml up");
+  await shows(changes, "No breaking change");
+  await shows(app.status, "201 Created");
+  await app.click("Undo");
+  await app.show("Manifest");
+  await shows(app.editor, /^# mine$/);
+});
+
+pageTest("a dropped file of a megabyte is a schema, and the page stays", async (app) => {
+  await app.open();
+  const text = LAMPS.replace(
+    "{type: string}",
+    `{type: string}\n${"# padding padding padding\n".repeat(40_000)}`,
+  );
+  const dataTransfer = await app.page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "big.yaml"));
+    return transfer;
+  }, text);
+  const isLeftToBrowser = await app.view.evaluate(
+    (view, dataTransfer) =>
+      view.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true })),
+    dataTransfer,
+  );
+  assert.equal(isLeftToBrowser, false);
+  await shows(app.role("list", "Files"), /big\.yaml.*1 definition/);
+  await app.click("Load a sample Lamp");
+  await shows(app.status, /^201 Created/);
+  await shows(app.view, "kind: Lamp");
+});
+
+pageTest("a release file is a server version until it is removed", async (app) => {
+  await openSchemas(app);
+  await app.pick("Add files…", {
+    "mine.json": readFileSync(new URL("../../www/releases/1.30.json", import.meta.url)),
+  });
+  await shows(app.role("combobox", "Server version"), "v1.30");
+  await app.select("Server version", { index: 0 });
+  await shows(app.page.locator(".view-head"), "v1.30");
+  await app.click("Remove mine.json");
+  await shows(app.alert, /no release v1\.30/);
+  await shows(app.page.locator(".view-head"), "v1.34");
+});
