@@ -5,8 +5,8 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::bindings::EngineClient;
-use super::components::{Controls, Dispatch, Notices, Workspace};
-use super::hooks::{files, first_state, use_draft, use_engine, use_links};
+use super::components::{Controls, Dispatch, LessonPanel, Notices, Workspace};
+use super::hooks::{files, first_state, use_address, use_draft, use_engine};
 use super::model::{Action, State};
 
 pub type Store = UseReducerHandle<State>;
@@ -25,21 +25,30 @@ pub fn App() -> Html {
     let store = use_reducer(first_state);
     let engine = use_engine(&store);
     use_draft(&store);
-    use_links(&store);
+    use_address(&store);
     let dispatcher = store.dispatcher();
     let dispatch = use_memo((), |()| {
         let dispatch = Dispatch::new(move |action| dispatcher.dispatch(action));
-        files::accept_drops(&dispatch);
+        if !store.is_readonly() {
+            files::accept_drops(&dispatch);
+        }
         dispatch
     });
-    let state = Rc::new(State::clone(&store));
+    let state = Rc::new(store.shown());
     html! {
         <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
-            <Controls state={state.clone()} />
-            <Notices state={state.clone()} />
-            <ContextProvider<EngineClient> context={engine}>
-                <Workspace {state} />
-            </ContextProvider<EngineClient>>
+            <div class={classes!("page", state.presenting.then_some("presenting"), state.is_readonly().then_some("readonly"))}>
+                <Controls state={state.clone()} />
+                <Notices state={state.clone()} />
+                <div class="stage">
+                    if state.lesson.is_some() {
+                        <LessonPanel state={state.clone()} />
+                    }
+                    <ContextProvider<EngineClient> context={engine}>
+                        <Workspace {state} />
+                    </ContextProvider<EngineClient>>
+                </div>
+            </div>
         </ContextProvider<Dispatch>>
     }
 }

@@ -9,6 +9,19 @@ extern "C" {
     #[wasm_bindgen(js_name = showFragment)]
     pub fn show_fragment(fragment: &str) -> String;
 
+    #[wasm_bindgen(js_name = siteUrl)]
+    pub fn site_url() -> String;
+    #[wasm_bindgen(js_name = hostManifest)]
+    pub fn host_manifest() -> Option<String>;
+    #[wasm_bindgen(js_name = fetchLesson)]
+    pub fn fetch_lesson(id: &str, done: &JsValue);
+
+    pub type Address;
+    #[wasm_bindgen(constructor)]
+    pub fn new(open: &JsValue) -> Address;
+    #[wasm_bindgen(method)]
+    pub fn follow(this: &Address, fragment: &str, navigations: u32);
+
     #[wasm_bindgen(js_name = copyText)]
     pub fn copy_text(text: &str, done: &JsValue);
     pub fn download(name: &str, text: &str);
@@ -47,6 +60,8 @@ extern "C" {
         hints: Option<EngineClient>,
         notify: &JsValue,
     ) -> YamlEditor;
+    #[wasm_bindgen(method)]
+    pub fn lock(this: &YamlEditor);
     #[wasm_bindgen(method, js_name = applyEdits)]
     pub fn apply_edits(this: &YamlEditor, edits: &JsValue);
     #[wasm_bindgen(method, js_name = replaceText)]

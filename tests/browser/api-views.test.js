@@ -74,8 +74,3 @@ pageTest("a field's link leads to it and leaves the draft alone", async (app) =>
   await shows(app.editor, "# my draft");
   assert.equal(await app.role("combobox", "Server version").inputValue(), "1.30");
 });
-
-pageTest("a link of another format says so", async (app) => {
-  await app.open("#v=2&release=1.34");
-  await shows(app.alert, "another version of kubecompat");
-});

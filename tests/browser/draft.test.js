@@ -70,7 +70,7 @@ pageTest("two tabs lose nothing without the user's choice", async (app) => {
   const other = await app.newTab();
   await app.open();
   await app.paste("# first");
-  await app.page.waitForFunction(() => localStorage.getItem("kubecompat.draft")?.includes("# first"));
+  await app.saved("# first");
   await other.open();
   await other.paste("# second");
   await shows(app.alert, "Another tab has changed the draft");

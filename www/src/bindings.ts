@@ -1,5 +1,6 @@
 // All that the app imports. src/ui/bindings.rs declares the same names.
 
+export * from "./address";
 export * from "./browser";
 export { DraftStore, readDraft } from "./draft";
 export { JsonViewer } from "./editor/json-viewer";

@@ -1,11 +1,18 @@
 // The browser's services, in the shapes that the app needs.
 
-/** Puts a fragment, with its `#`, or none in the address bar without following it. Returns the address. */
-export function showFragment(hash: string): string {
-  const address = new URL(location.href);
-  address.hash = hash;
-  if (address.href !== location.href) history.replaceState(null, "", address);
-  return address.href;
+import { fetchText } from "./engine/client";
+import { describe } from "./engine/protocol";
+
+/** The text that an embed's host page gave. */
+export function hostManifest(): string | undefined {
+  return document.querySelector<HTMLMetaElement>('meta[name="kubecompat-manifest"]')?.content;
+}
+
+export function fetchLesson(id: string, done: (file: { Ok: string } | { Err: string }) => void): void {
+  fetchText(`lessons/${encodeURIComponent(id)}.yaml`).then(
+    (text) => done({ Ok: text }),
+    (error: unknown) => done({ Err: describe(error) }),
+  );
 }
 
 export async function copyText(text: string, done: (copied: boolean) => void): Promise<void> {
@@ -24,5 +31,6 @@ export function setStyle(element: HTMLElement, property: string, value: string):
 }
 
 export function reveal(element: Element, block: ScrollLogicalPosition): void {
-  element.scrollIntoView({ block });
+  // A frame would scroll its host too, while the reader is elsewhere.
+  if (window.parent === window || document.hasFocus()) element.scrollIntoView({ block });
 }

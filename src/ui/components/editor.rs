@@ -39,6 +39,8 @@ pub struct EditorProps {
     pub file: Option<usize>,
     #[prop_or_default]
     pub replacements: u32,
+    #[prop_or_default]
+    pub readonly: bool,
     pub jump: Option<Jump>,
     #[prop_or_default]
     pub edits: Option<Edits>,
@@ -53,7 +55,8 @@ pub fn Editor(props: &EditorProps) -> Html {
     let host = use_node_ref();
     let editor = use_mut_ref(|| None::<YamlEditor>);
 
-    let (slot, scenario, file) = (editor.clone(), props.scenario.clone(), props.file);
+    let (slot, scenario, file, readonly) =
+        (editor.clone(), props.scenario.clone(), props.file, props.readonly);
     use_effect_with(host.clone(), move |host| {
         let notify = listener(move |event: EditorEvent| {
             event.action(file.is_none()).into_iter().for_each(|action| dispatch.send(action))
@@ -75,6 +78,7 @@ pub fn Editor(props: &EditorProps) -> Html {
         slot.replace(
             host.cast().map(|host| YamlEditor::new(&host, label, placeholder, text, hints, &notify)),
         );
+        slot.borrow().iter().filter(|_| readonly).for_each(YamlEditor::lock);
         move || slot.take().iter().for_each(YamlEditor::destroy)
     });
 

@@ -5,6 +5,7 @@ mod controls;
 mod diff;
 mod discovery;
 mod editor;
+mod lesson;
 mod notices;
 mod object;
 mod problems;
@@ -21,6 +22,7 @@ mod workspace;
 use std::rc::Rc;
 
 pub use controls::Controls;
+pub use lesson::LessonPanel;
 pub use notices::Notices;
 pub use workspace::Workspace;
 use yew::prelude::*;

@@ -22,9 +22,15 @@ pub fn Notices(StateProps { state }: &StateProps) -> Html {
         let choices = vec![("Undo", Action::Undo), ("Dismiss", Action::ForgetUndo)];
         bar(Tone::Neutral, replaced.message.clone(), choices, &dispatch)
     });
+    let is_shared = state.embed.is_none() && state.visit.as_ref().is_some_and(|visit| visit.shared.is_some());
+    let visit = is_shared.then(|| {
+        let message = "This is a shared scenario. Your draft is untouched, and changes here are not saved.";
+        let choices = vec![("Make it my draft", Action::AdoptVisit), ("Back to my draft", Action::EndVisit)];
+        bar(Tone::Neutral, message.into(), choices, &dispatch)
+    });
     let notices =
         state.notices.iter().map(|notice| bar(Tone::Warning, message(notice), choices(notice), &dispatch));
-    html! { <div class="notices" role="alert">{for failure.into_iter().chain(notices).chain(undo)}</div> }
+    html! { <div class="notices" role="alert">{for failure.into_iter().chain(notices).chain(visit).chain(undo)}</div> }
 }
 
 fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
@@ -57,8 +63,6 @@ fn message(notice: &Notice) -> String {
             "Another tab has changed the draft. This tab is not saved until you choose between them.".into()
         }
         Notice::NotOpened(reason) => reason.clone(),
-        Notice::LinkDamaged => "This link is damaged and was not opened. Was it copied whole?".into(),
-        Notice::LinkOfOtherFormat => "This link is from another version of kubecompat and was not opened.".into(),
         Notice::ReleaseUnknown(version) => format!("There is no release {version} here, so the newest is shown."),
     }
 }

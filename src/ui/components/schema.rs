@@ -8,10 +8,10 @@ use super::widgets::{
     use_copy,
 };
 use super::{StateProps, edit, use_dispatch};
+use crate::scenario::link::Field;
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{SchemaPanel, SchemaRow};
 use crate::ui::bindings;
-use crate::ui::model::link::Field;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, SchemaOptions, State};
 

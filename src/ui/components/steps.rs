@@ -35,7 +35,7 @@ pub fn StepsBar(StateProps { state }: &StateProps) -> Html {
             if let Some(step) = state.scenario.steps.get(chosen) {
                 <div class="step-detail">
                     {step_form(state, step, &dispatch)}
-                    {storage(&state.results.storage, &dispatch)}
+                    {(!state.is_predicting()).then(|| storage(&state.results.storage, &dispatch))}
                 </div>
             }
         </section>

@@ -7,7 +7,7 @@ use super::object::ObjectView;
 use super::releases::ReleasesView;
 use super::schema::SchemaView;
 use super::terminal::TerminalView;
-use super::widgets::{Callout, symbol, tone_class};
+use super::widgets::{Callout, empty_state, symbol, tone_class};
 use super::{StateProps, comparison, use_dispatch};
 use crate::scenario::Flags;
 use crate::ui::model::verdict::{Tone, Verdict};
@@ -42,6 +42,9 @@ pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
 pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
     let dispatch = use_dispatch();
     let server = &state.results.server;
+    if state.is_predicting() {
+        return empty_state("Choose an answer in the lesson to see what the server does.");
+    }
     if let Some(refusal) = &server.refusal {
         return html! {
             <div class="callouts refusal">

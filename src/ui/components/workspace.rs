@@ -15,7 +15,9 @@ use crate::ui::model::{Action, Pane, View};
 #[component]
 pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     let dispatch = use_dispatch();
-    let narrow = use_narrow();
+    // An embed stacks its panes. It has tabs only for a lesson, which may send the learner to any.
+    let narrow = use_narrow() && state.embed.is_none();
+    let has_tabs = state.embed.is_none() || state.lesson.is_some();
     let editor_shown = !narrow || state.editor_in_front;
     let view_shown = !narrow || !state.editor_in_front;
 
@@ -40,21 +42,23 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
         results.question.as_ref().is_some_and(|asked| asked.scenario.manifest == state.scenario.manifest);
     html! {
         <main class="workspace">
-            <div class="pane-head input-head">
+            <div class="pane-head input-head" hidden={!has_tabs}>
                 <Tabs label="Input" tabs={input_tabs.to_vec()} />
-                {dispatch.button("button quiet", "Reset to the example", Action::ResetToExample)}
+                {state.lesson.is_none().then(|| dispatch.button("button quiet", "Reset to the example", Action::ResetToExample))}
             </div>
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
-                <Editor scenario={state.scenario.clone()} replacements={state.replacements} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
+                <Editor scenario={state.scenario.clone()} replacements={state.replacements} readonly={state.is_readonly()} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
                     edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
-                <Problems problems={results.problems.clone()} />
+                if state.embed.is_none() && !state.is_predicting() {
+                    <Problems problems={results.problems.clone()} />
+                }
             </section>
             <section id="schemas" class="input" role="tabpanel" aria-label="Schema files" hidden={!is_shown(Pane::Schemas)}>
                 if state.pane == Pane::Schemas || !state.scenario.schemas.is_empty() {
                     <SchemasPane {state} />
                 }
             </section>
-            <div class="pane-head view-head">
+            <div class="pane-head view-head" hidden={!has_tabs}>
                 <Tabs label="Views" tabs={view_tabs.to_vec()} />
                 <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
                     {&results.server.git_version}
@@ -64,11 +68,13 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
             <>
                 // A new element for each view, so that each starts at its top.
                 <section key={state.view.id()} id="view" class={classes!("view", state.is_stale().then_some("stale"))}
-                    role="tabpanel" aria-label={state.view.title()} aria-busy={(!state.is_answered()).then_some("true")} hidden={!view_shown}>
+                    role="tabpanel" aria-label={state.view.title()} tabindex="0" aria-busy={(!state.is_answered() && !state.is_predicting()).then_some("true")} hidden={!view_shown}>
                     <ViewPane {state} />
                 </section>
             </>
-            <StepsBar {state} />
+            if has_tabs || !state.scenario.steps.is_empty() {
+                <StepsBar {state} />
+            }
         </main>
     }
 }

@@ -6,7 +6,7 @@ use web_sys::MediaQueryList;
 use yew::prelude::*;
 
 use crate::ui::app::Store;
-use crate::ui::bindings;
+use crate::ui::bindings::{self, Address, listener};
 use crate::ui::model::{Action, Notice, State};
 
 fn fragment() -> String {
@@ -24,6 +24,9 @@ fn is_narrow() -> bool {
 
 /// The saved draft or the example, with any link in the address opened over it.
 pub fn first_state() -> State {
+    if let Some(state) = State::embedded(&fragment(), bindings::host_manifest()) {
+        return state;
+    }
     let mut state = match bindings::read_draft() {
         Ok(saved) => State::restored(saved.as_deref()),
         Err(_) => State { notices: vec![Notice::DraftNotSaved], ..State::default() },
@@ -32,15 +35,16 @@ pub fn first_state() -> State {
     state
 }
 
-/// Opens a link that is pasted into the address bar of the running page.
+/// Keeps the address in step with the settings, and opens what Back, Forward or a pasted link leads to.
 #[hook]
-pub fn use_links(store: &Store) {
+pub fn use_address(store: &Store) {
     let dispatcher = store.dispatcher();
-    use_effect_with((), move |()| {
-        let listener = EventListener::new(&window(), "hashchange", move |_| {
-            dispatcher.dispatch(Action::OpenLink(fragment()))
-        });
-        move || drop(listener)
+    let address = use_memo((), |()| {
+        let open = listener(move |fragment| dispatcher.dispatch(Action::OpenLink(fragment)));
+        store.embed.is_none().then(|| Address::new(&open))
+    });
+    use_effect_with((store.address(), store.navigations), move |(link, navigations)| {
+        address.iter().for_each(|address| address.follow(&link.to_fragment(), *navigations));
     });
 }
 

@@ -4,9 +4,10 @@ use serde::Deserialize;
 use wasm_bindgen::prelude::Closure;
 use yew::prelude::*;
 
+use crate::scenario::file;
 use crate::ui::app::Store;
 use crate::ui::bindings::{DraftStore, listener};
-use crate::ui::model::{Action, Notice, draft};
+use crate::ui::model::{Action, Notice};
 
 /// Mirrors `DraftEvent` in `www/src/draft.ts`.
 #[derive(Deserialize)]
@@ -19,14 +20,14 @@ enum DraftEvent {
 #[hook]
 pub fn use_draft(store: &Store) {
     let dispatcher = store.dispatcher();
-    let scenario = (store.edited && !store.is_draft_disputed()).then(|| store.scenario.clone());
+    let scenario = store.draft();
     // The last edit is still to be saved when a link has been opened over it.
     let unsaved = use_mut_ref(|| None);
     if scenario.is_some() || store.is_draft_disputed() {
         unsaved.replace(scenario.clone());
     }
     let drafts = use_memo((), |()| {
-        let encode = move || draft::encode(unsaved.borrow().as_deref()?).ok();
+        let encode = move || unsaved.borrow().as_deref().map(file::encode);
         let notify = listener(move |event| {
             dispatcher.dispatch(match event {
                 DraftEvent::Failing => Action::Notify(Notice::DraftNotSaved),
@@ -34,13 +35,12 @@ pub fn use_draft(store: &Store) {
                 DraftEvent::ChangedElsewhere(text) => Action::ReceiveDraft(text),
             })
         });
-        DraftStore::new(&Closure::<dyn Fn() -> Option<String>>::new(encode).into_js_value(), &notify)
+        let encode = Closure::<dyn Fn() -> Option<String>>::new(encode).into_js_value();
+        store.embed.is_none().then(|| DraftStore::new(&encode, &notify))
     });
     use_effect_with(scenario, move |scenario| {
         if scenario.is_some() {
-            // A reload would open the link again, over these changes.
-            crate::ui::bindings::show_fragment("");
-            drafts.save_soon();
+            drafts.iter().for_each(DraftStore::save_soon);
         }
     });
 }

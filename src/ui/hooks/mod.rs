@@ -5,6 +5,6 @@ mod draft;
 mod engine;
 pub mod files;
 
-pub use browser::{first_state, use_links, use_narrow};
+pub use browser::{first_state, use_address, use_narrow};
 pub use draft::use_draft;
 pub use engine::use_engine;

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use super::link::{Link, LinkError};
 use super::{
-    DiscoveryOptions, Edits, FileAction, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress,
-    SchemaOptions, State, StepAction, View, draft,
+    DiscoveryOptions, Edits, FileAction, Jump, LessonAction, Menu, Notice, ObjectFocus, Pane, PlanOptions,
+    Progress, SchemaOptions, State, StepAction, View, draft,
 };
-use crate::scenario::question::{Question, SchemaQuery};
+use crate::scenario::question::Question;
 use crate::scenario::report::{Location, Remedy, Report, TextEdit};
 use crate::scenario::terminal::Kubectl;
 use crate::scenario::{ComponentSetup, Flags, ReleaseEntry, Scenario, Setup, Switch, Validation};
@@ -48,6 +47,11 @@ pub enum Action {
     },
     /// Carries the fragment of the page's address.
     OpenLink(String),
+    OpenScenarioFile(Rc<str>),
+    /// Leaves a shared scenario or a lesson for the draft.
+    EndVisit,
+    AdoptVisit,
+    Lesson(LessonAction),
 
     ShowView(View),
     ShowPane(Pane),
@@ -123,12 +127,11 @@ impl State {
             Action::ForgetUndo => self.replaced.clear(),
             Action::ReceiveDraft(text) => self.receive_draft(&text),
             Action::SettleDraft { keep_mine } => self.settle_draft(keep_mine),
-            Action::OpenLink(fragment) => match Link::parse(&fragment) {
-                Some(Ok(link)) => self.open_link(link),
-                Some(Err(LinkError::Damaged)) => self.notify(Notice::LinkDamaged),
-                Some(Err(LinkError::OtherFormat)) => self.notify(Notice::LinkOfOtherFormat),
-                None => {}
-            },
+            Action::OpenLink(fragment) => self.open_fragment(&fragment),
+            Action::OpenScenarioFile(text) => self.open_scenario_file(&text),
+            Action::EndVisit => self.end_visit(),
+            Action::AdoptVisit => self.adopt_visit(),
+            Action::Lesson(action) => self.apply_to_lesson(action),
 
             Action::ShowView(view) => self.show(view),
             Action::ShowPane(pane) => self.show_pane(pane),
@@ -202,6 +205,7 @@ impl State {
     fn replace_unknown_release(&mut self, unknown: &str) {
         let Some(newest) = self.releases.first().filter(|_| self.scenario.release == unknown) else { return };
         Rc::make_mut(&mut self.scenario).release = newest.version.clone();
+        self.navigations = self.navigations.wrapping_add(1);
         self.notify(Notice::ReleaseUnknown(unknown.into()));
     }
 
@@ -217,7 +221,11 @@ impl State {
     /// The panel outlives the text that it answers, and its edits would damage any other.
     fn rewrite(&mut self, changes: Vec<TextEdit>) {
         let results = &self.results;
-        if self.is_answered() && results.syntax_error.is_none() && results.server.refusal.is_none() {
+        if self.is_answered()
+            && !self.is_readonly()
+            && results.syntax_error.is_none()
+            && results.server.refusal.is_none()
+        {
             self.object.get_or_insert(results.object_to_open());
             let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
             self.edits = Some(Edits { serial, changes });
@@ -225,25 +233,7 @@ impl State {
         }
     }
 
-    fn open_link(&mut self, link: Link) {
-        self.edited = false;
-        let scenario = Rc::make_mut(&mut self.scenario);
-        scenario.validation = link.validation.unwrap_or(scenario.validation);
-        if let Some(release) = link.release {
-            scenario.release = release;
-            scenario.flags = link.flags;
-        }
-        self.show(link.view);
-        if let Some(field) = link.field {
-            let ancestors = field.path.match_indices('.').filter_map(|(end, _)| field.path.get(..end));
-            let expanded = ancestors.map(str::to_owned).collect();
-            let query =
-                SchemaQuery { api_version: Some(field.api_version), expanded, ..SchemaQuery::default() };
-            self.schema = SchemaOptions { query, target: Some(field.path), raw: None };
-        }
-    }
-
-    fn show(&mut self, view: View) {
+    pub(super) fn show(&mut self, view: View) {
         self.view = view;
         self.editor_in_front = false;
     }
@@ -272,14 +262,16 @@ impl State {
         self.object = Some(index);
     }
 
-    fn receive(&mut self, question: Rc<Question>, report: Report) {
+    fn receive(&mut self, question: Rc<Question>, mut report: Report) {
+        let (lesson, checks) = (report.lesson.take(), std::mem::take(&mut report.checks));
         let count_before = self.results.objects.len();
-        self.results.receive(question, report);
+        self.results.receive(question.clone(), report);
         self.progress = Progress::Answered;
         // Typing adds or removes one object at a time. More than that is another manifest.
-        if self.results.objects.len().abs_diff(count_before) > 1 {
+        if self.results.objects.len().abs_diff(count_before) > 1 && self.lesson.is_none() {
             self.object = None;
         }
+        self.receive_for_lesson(&question, lesson, checks);
     }
 
     pub(super) fn notify(&mut self, notice: Notice) {

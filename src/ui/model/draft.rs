@@ -2,18 +2,8 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Notice, State};
-use crate::scenario::{Flags, Scenario, Validation};
-
-const FORMAT: u32 = 1;
-
-#[derive(Serialize, Deserialize)]
-struct Draft<S> {
-    format: u32,
-    scenario: S,
-}
+use crate::scenario::{Flags, Scenario, Validation, file};
 
 pub fn example() -> Scenario {
     let mut flags = Flags::default();
@@ -32,31 +22,36 @@ pub fn with_manifest(scenario: &Scenario, manifest: &str) -> Scenario {
     Scenario { manifest: manifest.into(), ..scenario.clone() }
 }
 
-pub fn encode(scenario: &Scenario) -> serde_json::Result<String> {
-    serde_json::to_string(&Draft { format: FORMAT, scenario })
-}
-
-/// `None` for a draft that is damaged or of another format.
-pub fn decode(text: &str) -> Option<Scenario> {
-    let draft: Draft<Scenario> = serde_json::from_str(text).ok()?;
-    (draft.format == FORMAT).then_some(draft.scenario)
+/// `scenario`, with the first server and the validation mode of `source`.
+pub fn with_settings_of(source: &Scenario, scenario: &Scenario) -> Scenario {
+    let mut scenario = Scenario { validation: source.validation, ..scenario.clone() };
+    scenario.set_setup(source.setup());
+    scenario
 }
 
 impl State {
+    /// What is to be saved, if anything.
+    pub fn draft(&self) -> Option<Rc<Scenario>> {
+        let is_own = self.visit.is_none() && self.embed.is_none();
+        (self.edited && is_own && !self.is_draft_disputed()).then(|| self.scenario.clone())
+    }
+
     /// Tabs may differ in their settings. Only a difference in text needs the user's choice.
     pub(super) fn receive_draft(&mut self, text: &str) {
-        self.take_other_draft();
-        let Some(theirs) = decode(text) else { return };
-        let mut alike = theirs.clone();
-        (alike.validation, alike.pinned) = (self.scenario.validation, self.scenario.pinned.clone());
-        alike.set_setup(self.scenario.setup());
-        if alike != *self.scenario {
+        let was_disputed = self.take_other_draft().is_some();
+        let Ok(theirs) = file::decode(text) else { return };
+        let own = self.visit.as_ref().map_or(&self.scenario, |visit| &visit.own);
+        let differs = Scenario { pinned: own.pinned.clone(), ..with_settings_of(own, &theirs) } != **own;
+        if let (Some(visit), false) = (&mut self.visit, was_disputed) {
+            visit.own = Rc::new(theirs);
+        } else if differs {
             self.notify(Notice::DraftChangedElsewhere(Rc::new(theirs)));
         }
     }
 
     pub(super) fn settle_draft(&mut self, keep_mine: bool) {
         let Some(theirs) = self.take_other_draft() else { return };
+        self.end_visit();
         if keep_mine {
             self.keep_for_undo(theirs, "This tab has replaced the other tab's draft.".into());
             self.edited = true;
@@ -84,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_draft_of_format_1_still_opens() {
-        let scenario = decode(FORMAT_1).unwrap();
+        let scenario = State::restored(Some(FORMAT_1)).scenario;
         assert_eq!(scenario.release, "1.33");
         assert_eq!(scenario.flags.emulated_version(), Some("1.31"));
         assert_eq!(scenario.validation, Validation::Warn);
@@ -92,13 +87,11 @@ mod tests {
     }
 
     #[test]
-    fn a_draft_round_trips() {
-        assert_eq!(decode(&encode(&example()).unwrap()), Some(example()));
-    }
-
-    #[test]
-    fn other_drafts_are_refused() {
-        assert_eq!(decode(&FORMAT_1.replace("\"format\": 1", "\"format\": 2")), None);
-        assert_eq!(decode("{\"format\": 1"), None);
+    fn other_drafts_give_way_to_the_example_and_say_so() {
+        for text in [&FORMAT_1.replace("\"format\": 1", "\"format\": 2"), "{\"format\": 1"] {
+            let state = State::restored(Some(text));
+            assert_eq!((&*state.scenario, state.draft()), (&example(), None));
+            assert_eq!(state.notices, [Notice::DraftUnreadable]);
+        }
     }
 }

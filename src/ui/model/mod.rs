@@ -1,10 +1,12 @@
 //! What the page knows and how it changes, with no browser types.
 
 mod action;
+mod address;
 pub mod draft;
+mod embed;
 mod files;
 pub mod folding;
-pub mod link;
+mod lesson;
 mod results;
 mod state;
 mod steps;
@@ -13,9 +15,12 @@ pub mod verdict;
 
 pub use action::Action;
 pub use files::FileAction;
+pub use lesson::{Learning, LessonAction, LessonContent};
 pub use results::Results;
 pub use state::{
     DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress, SchemaOptions,
-    State, View,
+    State,
 };
 pub use steps::StepAction;
+
+pub use crate::scenario::link::View;

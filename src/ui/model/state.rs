@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use super::link::{Field, Link};
+use super::address::Visit;
+use super::embed::Embed;
 use super::undo::Replaced;
-use super::{Results, draft};
+use super::{Learning, Results, View, draft};
 use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
 use crate::scenario::releases::{MatrixQuery, PlanQuery};
 use crate::scenario::report::{Location, TextEdit};
-use crate::scenario::{ReleaseEntry, Scenario, Setup};
+use crate::scenario::{ReleaseEntry, Scenario, Setup, file};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
@@ -43,9 +44,16 @@ pub struct State {
     pub schema: SchemaOptions,
     pub plan: PlanOptions,
 
+    pub visit: Option<Visit>,
+    pub lesson: Option<Learning>,
+    pub presenting: bool,
+    pub embed: Option<Embed>,
+    /// Counts the changes that the address led to. They add nothing to the browser's history.
+    pub navigations: u32,
+
     pub results: Results,
     pub progress: Progress,
-    /// Counts the user's retries. Each asks the same question again.
+    /// Counts the times that the same question is to be asked again.
     pub retries: u32,
     pub notices: Vec<Notice>,
 }
@@ -66,41 +74,8 @@ pub enum Menu {
     ComponentGates(String),
     Examples,
     AddStep,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum View {
-    #[default]
-    Object,
-    Discovery,
-    OpenApi,
-    Releases,
-    Kubectl,
-}
-
-impl View {
-    pub const ALL: [Self; 5] = [Self::Object, Self::Discovery, Self::OpenApi, Self::Releases, Self::Kubectl];
-
-    /// Its name in a link.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Object => "object",
-            Self::Discovery => "discovery",
-            Self::OpenApi => "openapi",
-            Self::Releases => "releases",
-            Self::Kubectl => "kubectl",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Object => "Object",
-            Self::Discovery => "Discovery",
-            Self::OpenApi => "OpenAPI",
-            Self::Releases => "Releases",
-            Self::Kubectl => "kubectl",
-        }
-    }
+    Lessons,
+    Share,
 }
 
 /// A request that the editor go to a place. The serial tells two jumps to one place apart.
@@ -177,8 +152,6 @@ pub enum Notice {
     DraftChangedElsewhere(Rc<Scenario>),
     /// Carries a sentence.
     NotOpened(String),
-    LinkDamaged,
-    LinkOfOtherFormat,
     ReleaseUnknown(String),
 }
 
@@ -206,6 +179,11 @@ impl Default for State {
             object_focus: ObjectFocus::default(),
             discovery: DiscoveryOptions::default(),
             schema: SchemaOptions::default(),
+            visit: None,
+            lesson: None,
+            presenting: false,
+            embed: None,
+            navigations: 0,
             results: Results::default(),
             progress: Progress::Loading,
             retries: 0,
@@ -217,10 +195,10 @@ impl Default for State {
 impl State {
     /// The state that a visit starts in, given what was saved.
     pub fn restored(saved: Option<&str>) -> Self {
-        match saved.map(draft::decode) {
+        match saved.map(file::decode) {
             None => Self::default(),
-            Some(Some(scenario)) => Self { scenario: Rc::new(scenario), ..Self::default() },
-            Some(None) => Self { notices: vec![Notice::DraftUnreadable], ..Self::default() },
+            Some(Ok(scenario)) => Self { scenario: Rc::new(scenario), ..Self::default() },
+            Some(Err(_)) => Self { notices: vec![Notice::DraftUnreadable], ..Self::default() },
         }
     }
 
@@ -252,14 +230,15 @@ impl State {
             (View::Releases, ..) => PanelQuery::Matrix(MatrixQuery { releases: self.release_names() }),
             (View::Kubectl, ..) => PanelQuery::Terminal,
         };
-        let with_gates = self.menu == Some(Menu::Gates);
-        Question {
+        let mut question = Question {
             scenario: Scenario::clone(&self.scenario),
             panel,
-            with_gates,
+            with_gates: self.menu == Some(Menu::Gates),
             step: self.step,
             ..Question::default()
-        }
+        };
+        self.lesson.iter().for_each(|lesson| lesson.add_to(&mut question));
+        question
     }
 
     /// The recorded releases that a question needs. Release files are in the scenario.
@@ -312,15 +291,5 @@ impl State {
     pub fn is_stale(&self) -> bool {
         self.progress != Progress::Answered
             || (matches!(self.view, View::Object | View::Releases) && self.results.syntax_error.is_some())
-    }
-
-    pub fn link_to(&self, field: Field) -> Link {
-        Link {
-            release: Some(self.scenario.release.clone()),
-            flags: self.scenario.flags.clone(),
-            validation: None,
-            view: View::OpenApi,
-            field: Some(field),
-        }
     }
 }

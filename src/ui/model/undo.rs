@@ -15,7 +15,7 @@ pub struct Replaced {
 impl State {
     /// If that costs the user any text, the page shows `message` and offers to undo it.
     pub(super) fn replace(&mut self, scenario: Scenario, message: String) {
-        if self.loses_text_to(&scenario) {
+        if self.loses_text_to(&scenario) && self.lesson.is_none() {
             self.keep_for_undo(self.scenario.clone(), message);
         }
         if scenario.manifest != self.scenario.manifest {

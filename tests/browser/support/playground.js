@@ -118,6 +118,19 @@ class Playground {
     return text(await file.createReadStream());
   }
 
+  /** Waits until the view shows the answer to what is on screen. */
+  settled() {
+    return this.page.locator("#view:not(.stale, [aria-busy])").waitFor({ state: "attached" });
+  }
+
+  /** Waits until the saved draft holds a text. */
+  saved(text) {
+    return this.page.waitForFunction(
+      (text) => localStorage.getItem("kubecompat.draft")?.includes(text),
+      text,
+    );
+  }
+
   /** Another tab of the same browser profile. */
   async newTab() {
     return new Playground(await this.page.context().newPage());

@@ -1,6 +1,7 @@
 import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState, StateEffect } from "@codemirror/state";
 import {
   EditorView,
   highlightActiveLineGutter,
@@ -57,6 +58,10 @@ export class YamlEditor {
     });
     // CodeMirror keeps only line feeds, and the engine must count as it does.
     if (text.includes("\r")) notify({ Edited: this.#view.state.doc.toString() });
+  }
+
+  lock(): void {
+    this.#view.dispatch({ effects: StateEffect.appendConfig.of(EditorState.readOnly.of(true)) });
   }
 
   /** Undo brings the old text back. */

@@ -235,7 +235,7 @@ function showsDescriptions({ panel }: Question): boolean {
   return typeof panel === "object" && "Schema" in panel;
 }
 
-async function fetchText(path: string): Promise<string> {
+export async function fetchText(path: string): Promise<string> {
   const response = await fetch(new URL(path, import.meta.url));
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   return response.text();

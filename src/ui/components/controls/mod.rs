@@ -2,12 +2,15 @@
 
 mod components;
 mod gates;
+mod lessons;
 mod runtime_config;
+mod share;
 
 use yew::prelude::*;
 
 use self::gates::GateList;
 use self::runtime_config::RuntimeConfig;
+use self::share::{PlaygroundLink, ShareSheet, playground_link};
 use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, Toggle};
 use super::{Dispatch, StateProps, use_dispatch};
 use crate::scenario::{Flags, Setup, Validation};
@@ -20,23 +23,43 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
     let setup = state.setup();
     let (flags, server) = (&setup.flags, &state.results.server);
     let releases: Vec<_> = state.all_releases().map(|release| Choice::plain(&release.version)).collect();
+    let (is_whole, shown) = (state.embed.is_none(), &state.menu);
     html! {
         <header class="controls">
             <div class="toolbar">
-                <h1><img src="icon.svg" alt="" width="24" height="24" />{"kubecompat"}</h1>
-                <Select id="release" label="Server version" choices={releases} value={setup.release.clone()}
-                    onchange={dispatch.with(Action::PickRelease)} />
-                {emulated_version(state, &setup, &dispatch)}
-                <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={state.menu.clone()}>
-                    <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
-                </Popover>
-                <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} shown={state.menu.clone()} />
-                {validation(state, &dispatch)}
+                <h1 class={(!is_whole).then_some("unseen")}><img src="icon.svg" alt="" width="24" height="24" />{"kubecompat"}</h1>
+                if state.shows_control("release") {
+                    <Select id="release" label="Server version" choices={releases} value={setup.release.clone()}
+                        onchange={dispatch.with(Action::PickRelease)} />
+                }
+                {state.shows_control("emulate").then(|| emulated_version(state, &setup, &dispatch))}
+                if state.shows_control("gates") {
+                    <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={shown.clone()}>
+                        <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
+                    </Popover>
+                }
+                if is_whole || (state.lesson.is_some() && state.shows_control("gates")) {
+                    <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} shown={shown.clone()} />
+                }
+                {state.shows_control("validation").then(|| validation(state, &dispatch))}
             </div>
             <div class="toolbar second">
-                {command_line(flags, &dispatch)}
-                <Toggle label="Compare" pressed={state.scenario.pinned.is_some()}
-                    onclick={dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone())))} />
+                if is_whole {
+                    {command_line(flags, &dispatch)}
+                    <Toggle label="Compare" pressed={state.scenario.pinned.is_some()}
+                        onclick={dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone())))} />
+                    <Popover label="Lessons" class="menu" menu={Menu::Lessons} shown={shown.clone()}>{lessons::menu(&dispatch)}</Popover>
+                    <Popover label="Share" menu={Menu::Share} shown={shown.clone()}>
+                        <ShareSheet scenario={&state.scenario} view={state.view} step={state.step} />
+                    </Popover>
+                } else {
+                    <code>{format!("{}: {}", setup.release, flags.to_command_line())}</code>
+                    if state.lesson.is_some() {
+                        {playground_link(&state.address())}
+                    } else {
+                        <PlaygroundLink scenario={&state.scenario} view={state.view} step={state.step} />
+                    }
+                }
             </div>
             {remarks(state, &setup)}
             {components::rows(state, &dispatch)}

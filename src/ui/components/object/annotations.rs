@@ -37,7 +37,7 @@ fn entry(note: &AnnotationNote, dispatch: &Dispatch) -> Html {
             <p>{&note.message}</p>
             <p class="support">{&note.support}</p>
             if let Some(rewrite) = &note.rewrite {
-                <button type="button" class="button remedy"
+                <button type="button" class="button remedy rewrite"
                     onclick={dispatch.on_click(Action::Rewrite(rewrite.edits.clone()))}>
                     {&rewrite.label}
                 </button>

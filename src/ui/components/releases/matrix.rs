@@ -86,7 +86,7 @@ fn conversion(row: &MatrixRow, dispatch: &Dispatch) -> Html {
                     <strong>{&row.name}</strong>{": "}<code>{&row.api_version}</code>{" is gone. Its replacement is "}
                     <code>{&conversion.api_version}</code>{"."}
                 </p>
-                {dispatch.button("button remedy", &conversion.rewrite.label, Action::Rewrite(conversion.rewrite.edits.clone()))}
+                {dispatch.button("button remedy rewrite", &conversion.rewrite.label, Action::Rewrite(conversion.rewrite.edits.clone()))}
             </div>
             if conversion.lost.is_empty() {
                 {note(Tone::Good, "Nothing is lost, and no default is added.")}

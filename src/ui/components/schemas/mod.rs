@@ -35,7 +35,7 @@ pub fn SchemasPane(StateProps { state }: &StateProps) -> Html {
             if report.is_some_and(|report| report.is_release) {
                 <div class="editor">{empty_state("This is a recorded release. Choose it under Server version.")}</div>
             } else {
-                <Editor key={state.file_serial} scenario={state.scenario.clone()} file={state.file}
+                <Editor key={state.file_serial} scenario={state.scenario.clone()} file={state.file} readonly={state.is_readonly()}
                     jump={state.jump.filter(|jump| jump.pane == Pane::Schemas)} problems={is_current.then(|| problems.clone())} />
             }
             if !problems.is_empty() {

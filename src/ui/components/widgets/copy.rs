@@ -23,19 +23,21 @@ pub struct CopyProps {
     pub text: AttrValue,
     /// What is copied, for those who cannot see what the button stands beside.
     pub what: AttrValue,
+    #[prop_or("Copy")]
+    pub label: &'static str,
 }
 
 #[component]
-pub fn CopyButton(CopyProps { text, what }: &CopyProps) -> Html {
+pub fn CopyButton(CopyProps { text, what, label }: &CopyProps) -> Html {
     let (copy, outcome) = use_copy(text.clone());
     let label = match *outcome {
-        None => "Copy",
+        None => *label,
         Some(true) => "Copied",
         Some(false) => "Not allowed to copy",
     };
     let text = text.clone();
     html! {
-        <button type="button" class="button copy" aria-label={format!("{label} {what}")}
+        <button type="button" class="button copy" aria-label={format!("{label} {what}").trim_end().to_owned()}
             onclick={copy.reform(move |_| text.clone())} onblur={move |_| outcome.set(None)}>
             {label}
         </button>

@@ -1,0 +1,171 @@
+//! The lesson beside the workspace: a step's text, its prediction or fix, and the way on.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::widgets::{CopyButton, Toggle, hint, symbol, tone_class};
+use super::{Dispatch, StateProps, use_dispatch};
+use crate::scenario::lesson::{Challenge, LessonStep, runs};
+use crate::ui::bindings::{self, listener};
+use crate::ui::model::verdict::Tone;
+use crate::ui::model::{Action, Learning, LessonAction, LessonContent};
+
+#[component]
+pub fn LessonPanel(StateProps { state }: &StateProps) -> Html {
+    let dispatch = use_dispatch();
+    let open = state.lesson.as_ref();
+    let wanted =
+        open.filter(|open| open.content == LessonContent::Downloading).and_then(|open| open.id.clone());
+    use_effect_with((wanted, dispatch.clone()), |(wanted, dispatch)| {
+        wanted.iter().for_each(|id| download(id, dispatch.clone()))
+    });
+    let (index, count) =
+        open.and_then(|open| Some((open.index, open.lesson()?.steps.len()))).unwrap_or_default();
+    use_effect_with(
+        (state.presenting, index, count, dispatch.clone()),
+        |(presenting, index, count, dispatch)| {
+            let clicker = presenting.then(|| clicker(*index, *count, dispatch.clone()));
+            move || drop(clicker)
+        },
+    );
+
+    let Some((open, lesson, step)) = open.and_then(|open| Some((open, open.lesson()?, open.step()?))) else {
+        return html! { <aside class="lesson" aria-label="Lesson">{hint("Loading the lesson…")}</aside> };
+    };
+    let is_whole = state.embed.is_none();
+    let dot = |(number, step): (usize, &LessonStep)| {
+        html! {
+            <button type="button" aria-label={format!("Step {}: {}", number + 1, step.title)} title={step.title.clone()}
+                aria-current={(number == index).then_some("step")} onclick={dispatch.on_click(go_to(number))}>
+                {number + 1}
+            </button>
+        }
+    };
+    let turn = |class, label: &str, to: Option<usize>| {
+        dispatch.named_button(class, label, label.into(), to.map(go_to))
+    };
+    html! {
+        <aside class="lesson" aria-label="Lesson">
+            <header>
+                <p><strong>{&lesson.title}</strong></p>
+                {is_whole.then(|| dispatch.named_button("tool", "×", "Close the lesson".into(), Some(Action::EndVisit)))}
+                <nav aria-label="Steps of the lesson">{for lesson.steps.iter().enumerate().map(dot)}</nav>
+            </header>
+            <div class="lesson-body" aria-live="polite" tabindex="0" role="group" aria-labelledby="lesson-step">
+                <>
+                    <div key={index}>
+                        <h2 id="lesson-step">{&step.title}</h2>
+                        {for step.paragraphs.iter().map(|paragraph| prose(paragraph))}
+                        {for step.challenge.iter().map(|one| challenge(one, open, &dispatch))}
+                    </div>
+                </>
+            </div>
+            <footer>
+                <div class="bar">
+                    {turn("button", "Previous", index.checked_sub(1))}
+                    {turn("button", "Reset", Some(index))}
+                    if is_whole && index + 1 == count {
+                        {dispatch.button("button primary last", "Finish", Action::EndVisit)}
+                    } else {
+                        {turn("button primary last", "Next", (index + 1 < count).then_some(index + 1))}
+                    }
+                </div>
+                if is_whole {
+                    <div class="bar extras">
+                        if open.id.is_some() {
+                            <CopyButton text={bindings::site_url() + &state.address().to_fragment()} label="Copy a link to this step" what="" />
+                        }
+                        <Toggle label="Presenter mode" pressed={state.presenting}
+                            onclick={dispatch.on_click(Action::Lesson(LessonAction::Present(!state.presenting)))} />
+                    </div>
+                }
+            </footer>
+        </aside>
+    }
+}
+
+fn go_to(index: usize) -> Action {
+    Action::Lesson(LessonAction::Open(None, index))
+}
+
+fn download(id: &str, dispatch: Dispatch) {
+    let asked = id.to_owned();
+    bindings::fetch_lesson(
+        id,
+        &listener(move |file| dispatch.send(Action::Lesson(LessonAction::Receive(asked.clone(), file)))),
+    );
+}
+
+/// A presenter's remote control sends Page Down and Page Up.
+fn clicker(index: usize, count: usize, dispatch: Dispatch) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        let is_typing =
+            target.is_some_and(|target| target.matches("[contenteditable], textarea, select") == Ok(true));
+        let next = match event.unchecked_ref::<KeyboardEvent>().key().as_str() {
+            "PageDown" => index + 1,
+            "PageUp" => index.wrapping_sub(1),
+            _ => return,
+        };
+        if next < count && !is_typing {
+            event.prevent_default();
+            dispatch.send(go_to(next));
+        }
+    })
+}
+
+fn inline(text: &str) -> Html {
+    runs(text)
+        .map(|(run, is_code)| {
+            if is_code {
+                html! { <code>{run}</code> }
+            } else {
+                run.into()
+            }
+        })
+        .collect()
+}
+
+fn prose(text: &str) -> Html {
+    html! { <p>{inline(text)}</p> }
+}
+
+fn challenge(challenge: &Challenge, open: &Learning, dispatch: &Dispatch) -> Html {
+    let is_fix = challenge.choices.is_empty();
+    let result = open.checked.get(if is_fix { 0 } else { open.choice.unwrap_or(usize::MAX) });
+    let outcome = result.map(|result| match (is_fix, result.holds) {
+        (true, true) => (Tone::Good, "Done. ", &challenge.explanation),
+        (true, false) => (Tone::Neutral, "Not yet: ", &result.why),
+        (false, true) => (Tone::Good, "Right. ", &challenge.explanation),
+        (false, false) => (Tone::Error, "Not quite. ", &challenge.explanation),
+    });
+    let choice = |(index, text): (usize, &String)| {
+        let holds = open.checked.get(index).is_some_and(|result| result.holds);
+        let is_chosen = open.choice == Some(index);
+        let tone = result.and((holds || is_chosen).then_some(if holds { Tone::Good } else { Tone::Error }));
+        html! {
+            <button type="button" class={classes!("choice", tone.map(tone_class))} aria-pressed={is_chosen.to_string()}
+                onclick={dispatch.on_click(Action::Lesson(LessonAction::Choose(index)))}>
+                <span>{inline(text)}</span>
+                {tone.map(symbol)}
+                <span class="unseen">{(tone == Some(Tone::Good)).then_some(" (the right answer)")}</span>
+            </button>
+        }
+    };
+    html! {
+        <section class="challenge" aria-label={if is_fix { "Fix" } else { "Prediction" }}>
+            <h3>{if is_fix { "Your turn" } else { "Predict" }}</h3>
+            {prose(&challenge.prompt)}
+            {for challenge.choices.iter().enumerate().map(choice)}
+            if let Some((tone, word, text)) = outcome {
+                <p class="note-line outcome">{symbol(tone)}<span><strong>{word}</strong>{inline(text)}</span></p>
+            }
+            if is_fix {
+                {dispatch.button("button remedy", "Show me", Action::Lesson(LessonAction::ShowSolution))}
+            }
+        </section>
+    }
+}

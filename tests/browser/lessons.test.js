@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { lacks, pageTest, shows } from "./support/playground.js";
+
+const IDS = readdirSync(new URL("../../www/lessons/", import.meta.url)).map((file) =>
+  file.replace(".yaml", ""),
+);
+
+const OWN_LESSON = `format: 1
+title: <i>Mine</i>
+steps:
+  - title: First
+    text: Look at \`<img src=x>\`.
+    server: "1.30"
+    manifest: "# one"
+  - title: Second
+    text: Look again.
+    manifest: "# two"
+`;
+
+async function predict(app, prediction) {
+  await shows(app.status, "Predict first");
+  await shows(app.view, /^Choose an answer/);
+  await prediction.getByRole("button").first().click();
+  await shows(prediction, /Right\.|Not quite\./);
+  const right = prediction.getByRole("button", { name: "the right answer" });
+  assert.equal(await right.count(), 1);
+  await right.click();
+  await shows(prediction, "Right.");
+}
+
+async function fix(app, task) {
+  await shows(task, "Not yet");
+  await app.click("Show me");
+  await shows(task, "Done.");
+}
+
+for (const id of IDS) {
+  pageTest(`the lesson ${id} runs from start to end`, async (app) => {
+    await app.visit(`#v=1&lesson=${id}`);
+    const steps = app.role("navigation", "Steps of the lesson").getByRole("button");
+    await steps.first().waitFor();
+    const count = await steps.count();
+    let challenges = 0;
+    for (let number = 1; number <= count; number++) {
+      await shows(steps.and(app.page.locator("[aria-current]")), String(number));
+      for (const [name, solve] of [
+        ["Prediction", predict],
+        ["Fix", fix],
+      ]) {
+        if (await app.role("region", name).isHidden()) continue;
+        await solve(app, app.role("region", name));
+        challenges++;
+      }
+      await app.settled();
+      await shows(app.view, /\w/);
+      assert.equal((await app.alert.allTextContents()).join(""), "");
+      await app.click(number < count ? "Next" : "Finish");
+    }
+    assert.ok(challenges > 0);
+    await shows(app.editor, "This 1.34 server emulates 1.32");
+  });
+}
+
+pageTest(
+  "a lesson has a link to each step, Reset, Back and presenter mode, and keeps the draft",
+  async (app) => {
+    await app.open();
+    await app.paste("# my draft");
+    await app.click("Lessons", "The field that vanished", "Next", "Copy a link to this step");
+    await app.role("button", "Copied").waitFor();
+    assert.equal(new URL(await app.clipboard()).hash, "#v=1&lesson=vanished-field&step=2");
+    const [heading, manifest] = [app.page.locator("#lesson-step"), await app.text()];
+    const title = await heading.textContent();
+    await app.paste("# spoiled");
+    await app.click("Reset");
+    await lacks(app.editor, "# spoiled");
+    assert.equal(await app.text(), manifest);
+
+    await app.page.reload();
+    await shows(heading, title);
+    await app.page.goBack();
+    await lacks(heading, title);
+    const size = () => heading.evaluate((element) => Number.parseFloat(getComputedStyle(element).fontSize));
+    const usual = await size();
+    await app.click("Presenter mode");
+    await app.page.keyboard.press("PageDown");
+    await shows(heading, title);
+    assert.ok((await size()) > usual * 1.4);
+
+    await app.click("Close the lesson");
+    await shows(app.editor, /^# my draft$/);
+  },
+);
+
+pageTest("a teacher's own lesson opens as text, and a faulty one names its line", async (app) => {
+  await app.open();
+  await app.click("Lessons");
+  await app.pick("Open your own lesson file…", { "mine.yaml": OWN_LESSON });
+  await shows(app.role("complementary", "Lesson"), /<i>Mine<\/i>.*Look at <img src=x>\./);
+  await app.click("Next");
+  await shows(app.editor, "# two");
+  await app.page.goBack();
+  await shows(app.editor, "# one");
+
+  await app.click("Lessons");
+  await app.pick("Open your own lesson file…", { "mine.yaml": OWN_LESSON.replace("server:", "sever:") });
+  await shows(app.alert, /Line 6: unknown key sever/);
+  await app.visit("#v=1&lesson=no-such-lesson");
+  await shows(app.alert, "no-such-lesson could not be downloaded");
+});
