@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
-use crate::engine::meta::Status;
+use crate::engine::kubectl;
+use crate::engine::meta::Version;
 use crate::engine::release::Release;
 use crate::engine::server::{Body, JSON, Request};
 
@@ -48,6 +49,8 @@ enum Step {
     },
     Kubectl {
         kubectl: Vec<String>,
+        stdin: Option<String>,
+        client: Option<Version>,
     },
 }
 
@@ -92,8 +95,20 @@ pub fn run(script: &Script, releases: &mut Releases) -> Result<Vec<Value>, Strin
                 }
                 Err(refusal) => json!({"refused": refusal}),
             },
-            Step::Kubectl { kubectl } => {
-                json!({"exit": 2, "stdout": "", "stderr": Status::not_modelled(&format!("kubectl {}", kubectl.join(" "))).message})
+            Step::Kubectl { kubectl, stdin, client } => {
+                let (client, stdin) = (
+                    client.unwrap_or(cluster.config().release.version),
+                    stdin.as_deref().unwrap_or_default(),
+                );
+                let outcome = kubectl::run(&mut |request| cluster.send(request), client, kubectl, stdin);
+                let requests = outcome
+                    .requests
+                    .iter()
+                    .map(|sent| format!("{} {} {}", sent.method, sent.url, sent.status));
+                json!({
+                    "exit": outcome.exit, "stdout": outcome.stdout, "stderr": outcome.stderr,
+                    "requests": requests.collect::<Value>(), "notes": outcome.notes,
+                })
             }
         };
         replies.push(reply);

@@ -47,6 +47,11 @@ pub const fn before(minor: u32) -> Behavior {
 
 pub const ALWAYS: Behavior = since(0);
 
+// Tables, OpenAPI v2 and strategic merge patch
+pub const JOB_STATUS_COLUMNS: Behavior = since(30);
+pub const OPEN_OBJECTS_HAVE_A_TYPE: Behavior = before(20);
+pub const PATCH_DROPS_UNMATCHED_NULLS: Behavior = since(24);
+
 // Flags
 pub const RUNTIME_CONFIG_BY_RESOURCE: Behavior = since(24);
 pub const FLOW_CONTROL_V1BETA2: Behavior = since(23);

@@ -1,7 +1,20 @@
-//! A client: it sees requests and responses, and nothing else.
+//! A client: it sees requests and responses, and nothing else. `docs/kubectl.md` says what it models.
 
+mod arguments;
+mod catalog;
+mod commands;
+mod failure;
+mod input;
+mod names;
+mod openapi;
+mod print;
+mod session;
+mod since;
+mod three_way;
+mod validation;
 mod words;
 
+use session::Session;
 pub use words::split_line;
 
 use super::document::Span;
@@ -16,10 +29,11 @@ pub const NEWEST_CLIENT: Version = Version::kube(34);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
+    /// As kubectl's, or 2 for something that is not modelled.
     pub exit: u8,
     pub stdout: String,
     pub stderr: String,
-    /// One for each call of the transport, in order.
+    /// In order. An OpenAPI document is listed once, though it is read in excerpts.
     pub requests: Vec<Exchange>,
     /// What kubectl did and does not say.
     pub notes: Vec<String>,
@@ -36,7 +50,8 @@ pub struct Exchange {
 }
 
 /// Runs `kubectl ARGS` of the release `client`, with an empty cache, in the namespace `default`.
-pub fn run(_transport: &mut Transport, _client: Version, args: &[String], _stdin: &str) -> Outcome {
-    let stderr = format!("kubecompat does not model kubectl {}\n", args.join(" "));
-    Outcome { exit: 2, stderr, ..Outcome::default() }
+pub fn run(transport: &mut Transport, client: Version, args: &[String], stdin: &str) -> Outcome {
+    let mut session = Session::new(transport, client, stdin);
+    let result = commands::run(&mut session, args);
+    session.finish(result)
 }

@@ -6,6 +6,7 @@ pub mod convert;
 mod definitions;
 mod delete;
 mod discovery;
+pub mod excerpt;
 mod http;
 mod managers;
 pub mod openapi;
@@ -14,6 +15,7 @@ mod prepare;
 mod read;
 mod route;
 mod store;
+pub mod table;
 pub mod trace;
 mod write;
 
@@ -23,6 +25,7 @@ pub use body::validates_fields;
 pub use definitions::Running;
 pub use discovery::aggregated_media_type;
 pub use http::{Body, JSON, Request, Response, YAML};
+pub use patch::{MERGE_PATCH, STRATEGIC_MERGE_PATCH, strategic};
 pub use route::storage_key;
 use route::{Route, Target};
 use serde_json::Value;
@@ -58,6 +61,9 @@ impl Server<'_> {
     }
 
     fn dispatch(&mut self, request: &Request) -> Reply {
+        if let Some(reply) = excerpt::answer(self.config, request) {
+            return reply;
+        }
         let config = self.config;
         let route = route::resolve(config, self.definitions, request.path())?;
         match route {
@@ -100,6 +106,7 @@ impl Server<'_> {
             }
         }
         match verb {
+            "get" | "list" if table::is_wanted(request) => self.table(target, request),
             "get" => self.get(target),
             "list" => self.list(target, request),
             "create" => self.create(target, request),

@@ -1,4 +1,6 @@
-//! Merge patch and JSON patch, applied in the version of the request.
+//! JSON patch, merge patch and strategic merge patch, applied in the version of the request.
+
+pub mod strategic;
 
 use serde_json::Value;
 
@@ -8,12 +10,20 @@ use super::{Body, Reply, Request, Server};
 use crate::engine::document::{Document, Node, SyntaxError, json};
 use crate::engine::meta::text::quote;
 use crate::engine::meta::{Fault, FieldError, Status};
-use crate::engine::schema::decode::decode;
 
 const JSON_PATCH: &str = "application/json-patch+json";
-const MERGE_PATCH: &str = "application/merge-patch+json";
-const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
+pub const MERGE_PATCH: &str = "application/merge-patch+json";
+pub const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
 const APPLY: &str = "application/apply-patch+yaml";
+
+/// A custom resource has no Go type to say how its lists merge.
+pub(super) fn media_types(is_custom: bool) -> &'static [&'static str] {
+    if is_custom {
+        &[JSON_PATCH, MERGE_PATCH, APPLY]
+    } else {
+        &[JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, APPLY]
+    }
+}
 
 impl Server<'_> {
     pub(super) fn patch(&mut self, target: &Target, request: &Request) -> Reply {
@@ -21,42 +31,55 @@ impl Server<'_> {
             Body::Text { content_type, text } => (body::media_type(content_type), text),
             Body::Parsed(_) => ("", ""),
         };
+        let accepted = media_types(target.custom.is_some());
         match patch_type {
-            JSON_PATCH | MERGE_PATCH => body::check_size(text.len())?,
-            STRATEGIC_MERGE_PATCH => return Err(Status::not_modelled("strategic merge patch")),
+            _ if target.custom.is_some() && !accepted.contains(&patch_type) => {
+                let known = "the body of the request was in an unknown format - accepted media types include";
+                return Err(Status::new(
+                    415,
+                    "UnsupportedMediaType",
+                    format!("{known}: {}", accepted.join(", ")),
+                ));
+            }
+            JSON_PATCH | MERGE_PATCH | STRATEGIC_MERGE_PATCH => body::check_size(text.len())?,
             APPLY => return Err(Status::not_modelled("server-side apply")),
             _ => return Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
         }
+        let is_strategic = patch_type == STRATEGIC_MERGE_PATCH;
         let options = Options::read(self.config, request, "PatchOptions")?;
         let mut patched = self.present(target, self.find(target)?)?;
         let unreadable = |error: SyntaxError| {
             let why =
                 if error.span.start == text.len() { "unexpected end of JSON input" } else { &error.message };
-            Status::bad_request(format!("error decoding patch: {why}"))
+            Status::bad_request(format!("{}{why}", if is_strategic { "" } else { "error decoding patch: " }))
         };
-        let patch = json::parse(text).map_err(unreadable)?.root;
-        if patch_type == MERGE_PATCH {
-            json_patch::merge(&mut patched, &patch.to_value());
-        } else {
-            apply_operations(&mut patched, patch.to_value())?;
+        let (id, patch) = (target.type_id(self.config)?, json::parse(text).map_err(unreadable)?.root);
+        match patch_type {
+            JSON_PATCH => apply_operations(&mut patched, patch.to_value())?,
+            MERGE_PATCH => json_patch::merge(&mut patched, &patch.to_value()),
+            _ => strategic::apply(self.config, id, &mut patched, &patch)?,
         }
 
-        let id = target.type_id(self.config)?;
         let document = Document { root: Node::from(&patched), duplicates: Vec::new() };
         let invalid = |why: &str| {
+            let shown = if is_strategic { strategic::remains(patch.to_value()) } else { patched.to_string() };
             Status::invalid(
                 "",
                 "",
                 "",
-                vec![FieldError::new(Fault::Invalid, "patch", Some(quote(&patched.to_string())), why)],
+                vec![FieldError::new(Fault::Invalid, "patch", Some(quote(&shown)), why)],
             )
         };
-        let mut decoded =
-            decode(self.config.types(), id, &document.root).map_err(|mismatch| invalid(&mismatch.message))?;
-        if patch_type == MERGE_PATCH {
+        let mut decoded = target.decode(self.config, &document.root).map_err(|mismatch| {
+            invalid(&if is_strategic {
+                strategic::reword(self.config, id, &patched, mismatch)
+            } else {
+                mismatch.message
+            })
+        })?;
+        if patch_type != JSON_PATCH {
             // Keys that the patch repeats are gone from the patched object.
-            let in_patch =
-                decode(self.config.types(), id, &patch).map(|read| read.strays).unwrap_or_default();
+            let in_patch = target.decode(self.config, &patch).map(|read| read.strays).unwrap_or_default();
             decoded.strays.splice(..0, in_patch.into_iter().filter(|stray| stray.unknown_in.is_none()));
         }
         self.validate_fields(&document, &decoded, &options).map_err(|why| invalid(&why))?;
