@@ -64,3 +64,8 @@ fn conversion() {
 fn writes() {
     replay_file("writes");
 }
+
+#[test]
+fn custom_resources() {
+    replay_file("custom");
+}

@@ -1,0 +1,192 @@
+use kubecompat::scenario::Scenario;
+use kubecompat::scenario::schemas::Revision;
+
+use crate::support::*;
+
+fn compare(old: &str, new: &str) -> Revision {
+    report(&with_files(&[old, new])).schemas.revisions.remove(0)
+}
+
+fn with_field(schema: &str) -> String {
+    definition(&version("v1", true, &format!("{{type: object, properties: {{lid: {schema}}}}}")))
+}
+
+fn rules(revision: &Revision) -> Vec<&str> {
+    revision.findings.iter().map(|finding| finding.rule.as_str()).collect()
+}
+
+/// What the page shows of a manifest, without what depends on the number of writes.
+fn fate(definition: &str, manifest: &str) -> (Option<String>, serde_json::Value) {
+    let panel = object(&Scenario { manifest: manifest.into(), ..with_files(&[definition]) }, &[]);
+    let mut reply: serde_json::Value = serde_json::from_str(&panel.reply).unwrap_or_default();
+    reply["metadata"].take();
+    (panel.refusal, reply)
+}
+
+#[test]
+fn each_break_of_a_field_has_a_proof_that_holds() {
+    let cases = [
+        (
+            "new-required-field",
+            "{type: object}",
+            "{type: object, required: [a], properties: {a: {type: string}}}",
+        ),
+        ("removed-field", "{type: object, properties: {a: {type: string}}}", "{type: object}"),
+        ("removed-field", "{type: object, x-kubernetes-preserve-unknown-fields: true}", "{type: object}"),
+        ("changed-type", "{type: string}", "{type: integer}"),
+        ("changed-type", "{x-kubernetes-int-or-string: true}", "{type: integer}"),
+        ("changed-type", "{type: array, items: {type: number}}", "{type: array, items: {type: integer}}"),
+        ("changed-default", "{type: integer, default: 1}", "{type: integer, default: 2}"),
+        ("changed-default", "{type: string}", "{type: string, default: a}"),
+        ("narrowed-enum", "{type: string, enum: [a, b]}", "{type: string, enum: [a, c]}"),
+        ("narrowed-enum", "{type: string}", "{type: string, enum: [example]}"),
+        ("narrowed-bound", "{type: integer, minimum: -5}", "{type: integer, minimum: 0}"),
+        (
+            "narrowed-bound",
+            "{type: number, maximum: 1}",
+            "{type: number, maximum: 1, exclusiveMaximum: true}",
+        ),
+        ("narrowed-bound", "{type: string, pattern: ^a*$}", "{type: string, pattern: ^a*$, maxLength: 3}"),
+        (
+            "narrowed-bound",
+            "{type: array, x-kubernetes-list-type: set, items: {type: string}}",
+            "{type: array, x-kubernetes-list-type: set, items: {type: string}, maxItems: 2}",
+        ),
+        (
+            "narrowed-bound",
+            "{type: object, additionalProperties: {type: string}}",
+            "{type: object, additionalProperties: {type: string, minLength: 1}}",
+        ),
+        ("narrowed-validation", "{type: string}", "{type: string, format: date}"),
+        ("narrowed-validation", "{type: string, nullable: true}", "{type: string}"),
+        (
+            "narrowed-validation",
+            "{type: array, items: {type: string}}",
+            "{type: array, items: {type: string}, x-kubernetes-list-type: set}",
+        ),
+    ];
+    for (rule, old, new) in cases {
+        let (old, new) = (with_field(old), with_field(new));
+        let revision = compare(&old, &new);
+        assert_eq!(rules(&revision), [rule], "{new}");
+        let proof = revision.findings[0].proof.as_ref().unwrap_or_else(|| panic!("no proof: {new}"));
+        let before = fate(&old, &proof.manifest);
+        assert_eq!(before.0, None, "{}", proof.manifest);
+        assert_ne!(before, fate(&new, &proof.manifest), "{}", proof.manifest);
+    }
+}
+
+#[test]
+fn a_compatible_change_is_no_finding() {
+    let cases = [
+        (
+            "{type: object}",
+            "{type: object, properties: {a: {type: object, required: [b], properties: {b: {type: string}}}}}",
+        ),
+        ("{type: object}", "{type: object, required: [a], properties: {a: {type: string, default: a}}}"),
+        (
+            "{type: string, enum: [a], maxLength: 3}",
+            "{type: string, enum: [a, b], maxLength: 2, description: new}",
+        ),
+        ("{type: integer, minimum: 1, maximum: 5}", "{type: number, minimum: 0}"),
+        ("{type: string, pattern: ^a$}", "{type: string, pattern: '^[ab]$', minLength: 0}"),
+    ];
+    for (old, new) in cases {
+        assert_eq!(compare(&with_field(old), &with_field(new)).findings, [], "{new}");
+    }
+}
+
+#[test]
+fn what_cannot_be_judged_is_said() {
+    let revision = compare(
+        &with_field("{type: string, pattern: '^x+$'}"),
+        &with_field("{type: string, pattern: '^x$'}"),
+    );
+    assert!(revision.findings.is_empty() && revision.not_checked[0].contains("pattern"), "{revision:?}");
+    assert!(
+        compare(&with_field("{type: string}"), &with_field("{}")).not_checked[0]
+            .contains("refuses the new revision")
+    );
+}
+
+#[test]
+fn versions_scope_and_storage() {
+    let (rich, bare) = ("{type: object, properties: {lid: {type: string}}}", "{type: object}");
+    let old = definition(
+        &(version("v1", true, rich) + &version("v1beta1", false, bare) + &version("v1alpha1", false, bare)),
+    );
+    let cases = [
+        (
+            definition(&(version("v1", true, rich) + &version("v1beta1", false, bare))),
+            vec!["removed-version"],
+        ),
+        (
+            definition(&(version("v1", true, rich) + &version("v1alpha1", false, bare))),
+            vec!["removed-version", "short-deprecation"],
+        ),
+        (
+            old.replace("storage: true", "storage: false") + &version("v2", true, bare),
+            vec!["lost-in-conversion"],
+        ),
+        (old.replace("Namespaced", "Cluster"), vec!["changed-scope"]),
+    ];
+    for (new, expected) in cases {
+        let revision = compare(&old, &new);
+        assert_eq!(rules(&revision), expected);
+        assert!(revision.findings.iter().all(|finding| finding.proof.is_some()), "{revision:?}");
+    }
+}
+
+#[test]
+fn a_lifecycle_can_break_its_own_users() {
+    let cases = [
+        (0, "required: [memory]", "required: [memory, eviction]", "required-inert-field"),
+        (1, "stage: Alpha, default: false", "stage: Beta, default: true", "on-too-early"),
+        (
+            0,
+            "                tier:\n",
+            "                zone: {type: string}\n                tier:\n",
+            "on-too-early",
+        ),
+        (1, "deprecated: 1.4, removed: 1.7", "deprecated: 1.3, removed: 1.4", "short-deprecation"),
+        (1, "removed: 1.7", "removed: 1.6", "short-deprecation"),
+        (
+            1,
+            "v1: {introduced: 1.3}",
+            "v1: {introduced: 1.3, deprecated: 1.3, removed: 1.9}",
+            "short-deprecation",
+        ),
+    ];
+    for (file, right, wrong, rule) in cases {
+        let mut scenario = example(0);
+        let mut later = scenario.schemas.clone();
+        later[file].text = later[file].text.replace(right, wrong).into();
+        scenario.schemas.extend(later);
+        let revision = report(&scenario).schemas.revisions.remove(0);
+        let finding = revision
+            .findings
+            .iter()
+            .rfind(|finding| finding.rule == rule)
+            .unwrap_or_else(|| panic!("{wrong}: {revision:?}"));
+        assert!(finding.proof.is_some(), "{wrong}");
+    }
+}
+
+#[test]
+fn the_example_has_its_findings_at_their_lines() {
+    let revision = report(&example(2)).schemas.revisions.remove(0);
+    let places: Vec<_> = revision
+        .findings
+        .iter()
+        .map(|finding| (finding.rule.as_str(), finding.file, finding.location.line))
+        .collect();
+    assert_eq!(
+        places,
+        [
+            ("removed-field", 0, 22),
+            ("changed-default", 1, 20),
+            ("narrowed-bound", 1, 20),
+            ("narrowed-enum", 1, 21)
+        ]
+    );
+}

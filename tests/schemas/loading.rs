@@ -1,0 +1,109 @@
+use kubecompat::scenario::Scenario;
+use kubecompat::scenario::report::{Outcome, Severity};
+use kubecompat::scenario::schemas::Standing;
+
+use crate::support::*;
+
+fn errors(text: &str) -> Vec<(usize, String)> {
+    let problems = report(&with_files(&[text])).schemas.files.remove(0).problems;
+    problems.into_iter().map(|problem| (problem.location.line, problem.message)).collect()
+}
+
+#[test]
+fn a_refusal_stands_at_its_line() {
+    let schema = |field: &str| {
+        definition(&format!(
+            "  - name: v1\n    served: true\n    storage: true\n    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          lid:\n            {field}"
+        ))
+    };
+    let cases = [
+        (schema("description: untyped"), 16, "must not be empty for specified object fields"),
+        (schema("type: integer\n            default: red"), 18, "must be of type integer"),
+        (schema("type: string\n            pattern: ^(?!a)"), 18, "unsupported Perl syntax"),
+        (schema("type: string\n            maxLength: long"), 18, "cannot unmarshal string"),
+        (schema("type: [string"), 17, "unclosed bracket"),
+        (
+            definition(&["v1", "v2"].map(|name| version(name, true, "{type: object}")).concat()),
+            8,
+            "exactly one version",
+        ),
+    ];
+    for (text, line, words) in cases {
+        let found = errors(&text);
+        assert!(
+            found.iter().any(|(own, message)| *own == line && message.contains(words)),
+            "{words}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn an_installer_copied_from_a_cluster_loads() {
+    let copied = definition(&version(
+        "v1",
+        true,
+        "{type: object, required: [lid], properties: {lid: {type: string}}}",
+    ))
+    .replace("{name: jars.example.com}", "{name: jars.example.com, resourceVersion: '7', uid: a}");
+    let mut scenario = with_files(&[&format!(
+        "apiVersion: v1\nkind: Namespace\n---\n{copied}status: {{storedVersions: [v0]}}"
+    )]);
+    let file = report(&scenario).schemas.files.remove(0);
+    assert_eq!(
+        (file.summary.as_str(), &file.problems),
+        ("1 definition, 1 other object passed over", &vec![])
+    );
+    assert_eq!(file.definitions[0].standing, Standing::Served);
+    scenario.manifest = file.definitions[0].sample.clone().unwrap();
+    assert_eq!(report(&scenario).objects[0].verdict, "201 Created");
+}
+
+#[test]
+fn conversion_loses_a_field_under_strict() {
+    let report = report(&example(1));
+    assert_eq!((report.objects[0].verdict.as_str(), report.objects[0].warnings), ("201 Created", 0));
+    let [lost] = report.problems.as_slice() else { panic!("{:?}", report.problems) };
+    assert_eq!((lost.severity, lost.location.line), (Severity::Dropped, 7));
+    assert!(lost.message.starts_with("spec.colour is silently dropped: example.com/v1, the storage version"));
+    let versions = &report.schemas.files[0].definitions[0].versions;
+    assert_eq!((versions[0].name.as_str(), &versions[0].loses), ("v2", &vec!["spec.colour".to_string()]));
+    assert!(versions[1].loses.is_empty() && versions[0].hides.is_empty());
+}
+
+#[test]
+fn a_webhook_is_never_stood_in_for_by_another_api_version() {
+    let mut scenario = example(0);
+    scenario.schemas.pop();
+    assert_eq!(report(&scenario).objects[0].outcome, Outcome::Unknown);
+    assert!(object(&scenario, &[]).refusal.unwrap().contains("webhook"));
+
+    scenario.manifest = scenario.manifest.replace("v1beta1", "v1");
+    assert_eq!(report(&scenario).objects[0].outcome, Outcome::Accepted);
+    let reading = format!("{:?}", object(&scenario, &["example.com/v1alpha1"]).readings[0]);
+    assert!(
+        reading.contains("webhook") && !reading.contains("apiVersion: example.com/v1alpha1"),
+        "{reading}"
+    );
+}
+
+#[test]
+fn a_release_file_is_one_more_server() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a}]}";
+    let scenario =
+        Scenario { release: "v1.25.3".into(), manifest: pod.into(), ..with_files(&[&release_file("1.25")]) };
+    let report = report(&scenario);
+    assert_eq!(
+        (report.server.git_version.as_str(), report.schemas.releases[0].version.as_str()),
+        ("v1.25.3", "v1.25.3")
+    );
+    assert_eq!(report.objects[0].outcome, Outcome::Accepted);
+}
+
+#[test]
+fn a_release_file_whose_types_never_end_is_refused() {
+    for endless in [r#"{"alias": "[]x.Loop"}"#, r#"{"fields": [["a", "x.Loop", "never"]]}"#] {
+        let mut file: serde_json::Value = serde_json::from_str(&release_file("1.25")).unwrap();
+        file["types"]["x.Loop"] = serde_json::from_str(endless).unwrap();
+        assert_eq!(errors(&file.to_string()), [(1, "the type x.Loop holds itself".into())]);
+    }
+}

@@ -1,0 +1,6 @@
+//! The user's own schemas, through `Playground`.
+
+mod lifecycle;
+mod lint;
+mod loading;
+mod support;

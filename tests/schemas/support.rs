@@ -1,0 +1,60 @@
+use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
+use kubecompat::scenario::report::{ObjectPanel, Panel, Report};
+use kubecompat::scenario::schemas::{EXAMPLES, SchemaFile};
+use kubecompat::scenario::{Playground, Scenario, Validation};
+
+pub fn release_file(version: &str) -> String {
+    std::fs::read_to_string(format!("www/releases/{version}.json")).unwrap()
+}
+
+pub fn with_files(texts: &[&str]) -> Scenario {
+    let file =
+        |(index, text): (usize, &&str)| SchemaFile { name: format!("{index}.yaml"), text: (*text).into() };
+    Scenario {
+        release: "1.34".into(),
+        validation: Validation::Strict,
+        schemas: texts.iter().enumerate().map(file).collect(),
+        ..Scenario::default()
+    }
+}
+
+pub fn example(index: usize) -> Scenario {
+    let texts: Vec<&str> = EXAMPLES[index].files.iter().map(|(_, text)| *text).collect();
+    Scenario { manifest: EXAMPLES[index].manifest.into(), ..with_files(&texts) }
+}
+
+pub fn ask(scenario: &Scenario, panel: PanelQuery) -> Report {
+    let mut playground = Playground::default();
+    playground.load_release(&release_file("1.34")).unwrap();
+    playground.answer(&Question { scenario: scenario.clone(), panel, ..Question::default() }).unwrap()
+}
+
+pub fn report(scenario: &Scenario) -> Report {
+    ask(scenario, PanelQuery::Object(ObjectQuery::default()))
+}
+
+pub fn object(scenario: &Scenario, read_as: &[&str]) -> ObjectPanel {
+    let query = ObjectQuery {
+        read_as: read_as.iter().map(|version| version.to_string()).collect(),
+        ..ObjectQuery::default()
+    };
+    let Some(Panel::Object(panel)) = ask(scenario, PanelQuery::Object(query)).panel else {
+        panic!("no object")
+    };
+    panel
+}
+
+/// Lines 1 to 8, and then the versions.
+pub fn definition(versions: &str) -> String {
+    format!(
+        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: jars.example.com}}\n\
+         spec:\n  group: example.com\n  scope: Namespaced\n  names: {{plural: jars, kind: Jar}}\n  versions:\n{versions}"
+    )
+}
+
+/// An item of `versions`, on one line.
+pub fn version(name: &str, is_storage: bool, spec: &str) -> String {
+    format!(
+        "  - {{name: {name}, served: true, storage: {is_storage}, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {spec}}}}}}}}}\n"
+    )
+}
