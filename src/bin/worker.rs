@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use kubecompat::engine::cel::remote;
 use kubecompat::scenario::Playground;
 use kubecompat::scenario::hint::HintQuestion;
 use kubecompat::scenario::question::Question;
@@ -9,6 +10,28 @@ use wasm_bindgen::prelude::*;
 
 thread_local! {
     static PLAYGROUND: RefCell<Playground> = RefCell::default();
+    static RULES: RefCell<Option<RulesLibrary>> = RefCell::default();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Carries requests to the program in `rules.rs`.
+    pub type RulesLibrary;
+
+    #[wasm_bindgen(method)]
+    fn exchange(library: &RulesLibrary, request: &str) -> Option<String>;
+}
+
+#[wasm_bindgen]
+pub fn connect_rules(library: RulesLibrary) {
+    RULES.set(Some(library));
+    remote::connect(|request| RULES.with_borrow(|library| library.as_ref()?.exchange(request)));
+}
+
+/// Drops the releases, the descriptions and all that was worked out from them.
+#[wasm_bindgen]
+pub fn forget() {
+    PLAYGROUND.take();
 }
 
 /// Takes the text of a release file. Throws a string if it is not one.
@@ -30,13 +53,11 @@ pub fn hint(question: JsValue) -> Result<JsValue, JsError> {
     Ok(serde_wasm_bindgen::to_value(&PLAYGROUND.with_borrow_mut(|playground| playground.hint(&question)))?)
 }
 
-/// Takes a `Question` and returns a `Report`.
+/// Takes a `Question` and returns a `Report`, or `undefined` if a release is not loaded.
 #[wasm_bindgen]
 pub fn answer(question: JsValue) -> Result<JsValue, JsError> {
     let question: Question = serde_wasm_bindgen::from_value(question)?;
-    let report = PLAYGROUND
-        .with_borrow_mut(|playground| playground.answer(&question))
-        .ok_or_else(|| JsError::new("the release is not loaded"))?;
+    let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question));
     Ok(serde_wasm_bindgen::to_value(&report)?)
 }
 

@@ -3,7 +3,7 @@
 import { startWasm } from "./wasm";
 
 try {
-  await startWasm("app.js");
+  await startWasm("app");
 } catch (error) {
   console.error(error);
   document.getElementById("starting")?.remove();

@@ -1,7 +1,7 @@
 // The two places where an engine can run: a worker, or the page itself.
 
-import { startWasm } from "../wasm";
-import { type EngineExports, type Greeting, type Reply, type Request, serve } from "./protocol";
+import { Engine } from "./engine";
+import { type Greeting, type Reply, type Request, serve } from "./protocol";
 
 const PATIENCE_SECONDS = 10;
 
@@ -52,14 +52,12 @@ function exchange(worker: Worker, request: Request): Promise<Reply> {
   });
 }
 
-let startsInPage = 0;
-
 async function startInPage(): Promise<Host> {
-  // A page evaluates each module URL once, so a new instance takes a new URL.
-  const query = startsInPage++ === 0 ? "" : `?start=${startsInPage}`;
-  const engine = await startWasm<EngineExports>(`worker.js${query}`);
-  // The timeout lets the page paint the keystroke first.
-  const send = (request: Request) =>
-    new Promise<Reply>((resolve) => setTimeout(() => resolve(serve(engine, request))));
+  const engine = await Engine.start();
+  const send = async (request: Request) => {
+    // Lets the page paint the keystroke first.
+    await new Promise((resolve) => setTimeout(resolve));
+    return engine.run((program) => serve(program, request));
+  };
   return { releases: new Set(), hasDescriptions: false, send, stop: () => {} };
 }

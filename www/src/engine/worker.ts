@@ -1,11 +1,13 @@
 // The entry point of the Web Worker.
 
-import { startWasm } from "../wasm";
-import { type EngineExports, type Greeting, type Request, serve } from "./protocol";
+import { Engine } from "./engine";
+import { type Greeting, type Request, serve } from "./protocol";
 
 try {
-  const engine = await startWasm<EngineExports>("worker.js");
-  addEventListener("message", (event: MessageEvent<Request>) => postMessage(serve(engine, event.data)));
+  const engine = await Engine.start();
+  addEventListener("message", async ({ data }: MessageEvent<Request>) => {
+    postMessage(await engine.run((program) => serve(program, data)));
+  });
   postMessage({ type: "ready" } satisfies Greeting);
 } catch {
   postMessage({ type: "not-started" } satisfies Greeting);

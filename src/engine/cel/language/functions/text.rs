@@ -1,0 +1,116 @@
+//! Regular expressions, and the string functions where the server differs from the crate.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Answer, Machine};
+use crate::engine::cel::behavior;
+use crate::engine::cel::language::values::{Arg, boolean, int, list, string};
+use crate::engine::cel::language::{Failure, error, unsupported};
+use crate::engine::meta::pattern::{Pattern, PatternError};
+
+const EXTENSIONS: [&str; 9] = [
+    ".charAt",
+    ".indexOf",
+    ".lastIndexOf",
+    ".lowerAscii",
+    ".upperAscii",
+    ".replace",
+    ".split",
+    ".substring",
+    ".trim",
+];
+const KEPT_PATTERNS: usize = 128;
+const COST_OF_COMPILING: usize = 200;
+
+type Compiled = Result<Arc<Pattern>, Failure>;
+
+/// Compiled patterns by their text.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns(Arc<Mutex<BTreeMap<String, Compiled>>>);
+
+impl Patterns {
+    pub fn get(&self, source: &str) -> Compiled {
+        self.get_paying(source, || Ok(()))
+    }
+
+    fn get_paying(&self, source: &str, pay: impl FnOnce() -> Result<(), Failure>) -> Compiled {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pattern) = known.get(source) {
+            return pattern.clone();
+        }
+        pay()?;
+        if known.len() >= KEPT_PATTERNS {
+            known.clear();
+        }
+        let compiled = Pattern::new(source).map(Arc::new).or_else(|fault| match fault {
+            PatternError::Invalid(message) => error(message),
+            PatternError::Unsupported(reason) => {
+                unsupported(format!("its pattern is not supported: {reason}"))
+            }
+        });
+        known.insert(source.into(), compiled.clone());
+        compiled
+    }
+}
+
+pub fn call(machine: &Machine, name: &str, args: &[Arg]) -> Answer<'static> {
+    let dialect = machine.dialect;
+    Ok(Some(match (name, args) {
+        ("matches" | ".matches" | ".find" | ".findAll", [Arg::Str(text), Arg::Str(source), limit @ ..]) => {
+            let pattern = match machine.patterns.get_paying(source, || machine.charge(COST_OF_COMPILING)) {
+                Err(Failure::Error(why)) if name.starts_with(".find") => {
+                    return error(format!("Illegal regex: {why}"));
+                }
+                other => other?,
+            };
+            let Some(regex) = pattern.regex_for(text) else {
+                return unsupported("its pattern needs Unicode tables");
+            };
+            let limit = if let [Arg::Int(limit)] = limit { usize::try_from(*limit).ok() } else { None };
+            match name {
+                ".find" => string(regex.find(text).map_or("", |found| found.as_str())),
+                ".findAll" => {
+                    // Each search may read on to the end of the text.
+                    let paid = |found: regex_lite::Match| {
+                        machine.charge(1 + text.len() / 100).map(|()| string(found.as_str()))
+                    };
+                    list(regex.find_iter(text).take(limit.unwrap_or(usize::MAX)).map(paid).collect::<Result<
+                        Vec<_>,
+                        _,
+                    >>(
+                    )?)
+                }
+                _ => boolean(regex.is_match(text)),
+            }
+        }
+        (".contains", [Arg::Str(text), Arg::Str(part)]) => boolean(text.contains(part)),
+        (".startsWith", [Arg::Str(text), Arg::Str(part)]) => boolean(text.starts_with(part)),
+        (".endsWith", [Arg::Str(text), Arg::Str(part)]) => boolean(text.ends_with(part)),
+        (".matches", [Arg::Int(_), _]) if !dialect.has(behavior::CONSTANTS_FOLDED) => {
+            return error("no such overload: matches");
+        }
+        (".matches", [Arg::Int(_), _]) => return error("no such overload"),
+        (".contains" | ".startsWith" | ".endsWith", [Arg::Int(_), _])
+            if dialect.has(behavior::OVERLOAD_ERRORS_NAME_STRING_TESTS) =>
+        {
+            return error(format!("no such overload: {}", name.trim_start_matches('.')));
+        }
+        (".indexOf" | ".lastIndexOf", [Arg::Str(text), Arg::Str(part), Arg::Int(start)])
+            if !part.is_empty() && *start >= text.chars().count() as i64 =>
+        {
+            if !dialect.has(behavior::SEARCH_MAY_START_PAST_THE_END) {
+                return error(format!("index out of range: {start}"));
+            }
+            int(-1)
+        }
+        (_, [Arg::Int(_), rest @ ..])
+            if EXTENSIONS.contains(&name) && dialect.has(behavior::OVERLOAD_ERRORS_LIST_TYPES) =>
+        {
+            let types: String =
+                rest.iter().map(|arg| if let Arg::Int(_) = arg { ", int" } else { ", string" }).collect();
+            return error(format!("no such overload: {}(int{types})", name.trim_start_matches('.')));
+        }
+        _ => return Ok(None),
+    }))
+}

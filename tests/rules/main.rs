@@ -1,0 +1,181 @@
+//! CEL rules, against what real servers said of them, and at their limits.
+//!
+//! Each line of the `.jsonl` files has its replies by the releases that gave them. A bare `refused` stands for
+//! a list of compile errors that is not compared. Refusals for the estimated cost are left out.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::rc::Rc;
+
+use kubecompat::engine::cel::{Outcome, Rules};
+use kubecompat::engine::config::Config;
+use kubecompat::engine::release::Release;
+use serde_json::{Value, json};
+
+/// Each must be reported as not evaluated, on every release that compiles it.
+const BEYOND_US: [&str; 5] = [
+    "self.text.matches(r'^\\p{Lu}')",
+    "self.when.getHours('Europe/Paris') == 11",
+    "'%e'.format([1234.5])",
+    "self.`a-b` == 1",
+    "9223372036854775808 > 1",
+];
+
+fn server(version: &str, flags: &[&str]) -> Config {
+    let release =
+        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).unwrap();
+    let mut flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
+    if version < "1.25" {
+        flags.push("--feature-gates=CustomResourceValidationExpressions=true".into());
+    }
+    Config::start(Rc::new(release), &flags).unwrap()
+}
+
+fn compare(file: &str, reply: impl Fn(&Value, &Config, &Value) -> Value) {
+    let (mut servers, mut differences) = (BTreeMap::new(), Vec::new());
+    for line in fs::read_to_string(format!("tests/rules/{file}")).unwrap().lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        for (versions, expected) in case["replies"].as_object().unwrap() {
+            for version in versions.split(' ') {
+                let config = servers.entry(version.to_owned()).or_insert_with(|| server(version, &[]));
+                let actual = reply(&case, config, expected);
+                if actual != *expected {
+                    let name = ["rule", "message", "name"].iter().find_map(|key| case.get(key)).unwrap();
+                    differences
+                        .push(format!("{name} on {version}\n  expected {expected}\n  actual   {actual}"));
+                }
+            }
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+/// The definition's outcome if it is refused, and else the object's.
+fn run(config: &Config, mut spec: Value, rule: Value, value: &Value) -> Result<Outcome, Outcome> {
+    spec["x-kubernetes-validations"] = json!([rule]);
+    let rules = Rules::of(&json!({"type": "object", "properties": {"spec": spec}})).unwrap();
+    let check = rules.check(config, "schema");
+    if check.errors.is_empty() {
+        Ok(rules.validate(config, &json!({"spec": value}), None))
+    } else {
+        Err(check)
+    }
+}
+
+#[test]
+fn expressions_fare_as_on_real_servers() {
+    let subject: Value = serde_json::from_str(include_str!("subject.json")).unwrap();
+    compare("expressions.jsonl", |case, config, expected| {
+        let (text, rule) = match case.get("message") {
+            Some(text) => (text, json!({"rule": "false", "message": "failed", "messageExpression": text})),
+            None => (&case["rule"], json!({"rule": case["rule"], "message": "failed"})),
+        };
+        match run(config, subject["schema"].clone(), rule, &subject["value"]) {
+            Err(_) if expected == "refused" => json!("refused"),
+            Err(check) => json!(format!("refused: {}", check.errors[0].detail)),
+            Ok(outcome) => match (outcome.not_evaluated.first(), outcome.errors.first()) {
+                (Some(_), _) if BEYOND_US.iter().any(|beyond| text == beyond) => expected.clone(),
+                (Some(phrase), _) => json!(phrase),
+                (None, error) => json!(error.map_or("ok", |error| &error.detail)),
+            },
+        }
+    });
+}
+
+#[test]
+fn schemas_fare_as_on_real_servers() {
+    let resource = |fields: &Value| {
+        let mut resource =
+            json!({"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "x"}});
+        resource.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        resource
+    };
+    compare("schemas.jsonl", |case, config, _| {
+        let rules = Rules::of(&case["schema"]).unwrap();
+        let outcome = match case.get("new") {
+            Some(new) => rules.validate(config, &resource(new), case.get("old").map(resource).as_ref()),
+            None => rules.check(config, "schema"),
+        };
+        let warnings = outcome.warnings.iter().map(|warning| format!("warning: {warning}"));
+        let mut said: Vec<_> = outcome.errors.iter().map(ToString::to_string).chain(warnings).collect();
+        said.sort();
+        json!(said)
+    });
+}
+
+#[test]
+fn a_new_rule_may_use_only_what_a_rollback_can_run() {
+    let semver =
+        |config| run(&config, json!({"type": "string"}), json!({"rule": "isSemver(self)"}), &json!("1.0.0"));
+    assert_eq!(semver(server("1.34", &[])), Ok(Outcome::default()));
+    let refusal = semver(server("1.34", &["--emulated-version=1.33"])).unwrap_err();
+    assert!(refusal.errors[0].detail.contains("undeclared reference to 'isSemver'"));
+}
+
+/// Unoptimised, the library needs more than a test's stack. This is as much as a main thread has.
+fn on_a_main_stack(test: fn()) {
+    std::thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_rule_past_a_limit_is_not_evaluated() {
+    on_a_main_stack(rules_past_a_limit);
+}
+
+#[test]
+fn the_deepest_rules_fit_the_stack() {
+    on_a_main_stack(deepest_rules);
+}
+
+fn rules_past_a_limit() {
+    let config = server("1.34", &[]);
+    let schema = json!({"type": "array", "items": {"type": "string"}});
+    let value = json!(vec!["abcdefghij".repeat(10); 2000]);
+    let nested =
+        |open: &str, close: &str, times| format!("{}true{}", open.repeat(times), close.repeat(times));
+    let rules = [
+        "self.all(a, self.all(b, self.all(c, a == c)))".into(),
+        "self.all(a, self.all(b, a == b)) || true".into(),
+        format!("[self[0]]{}.size() > 0", ".map(a, a + a)".repeat(30)),
+        format!("[[1]]{}.size() > 0", ".map(a, [a, a])".repeat(30)),
+        "self.join().replace('', self.join()) != ''".into(),
+        "self.join(self.join()) != ''".into(),
+        "'%.999999999f'.format([1.0]) != ''".into(),
+        nested("(", ")", 5000),
+        nested("[", "][0]", 2000),
+        nested("self.all(a, ", ")", 1000),
+        nested("false ? false : ", "", 900),
+        nested("", " == true", 1500),
+        format!("self[0]{} != ''", ".trim()".repeat(2000)),
+        nested("true && ", "", 100_000),
+    ];
+    for rule in rules {
+        let outcome = run(&config, schema.clone(), json!({"rule": rule}), &value).unwrap();
+        assert_eq!((outcome.errors.len(), outcome.not_evaluated.len()), (0, 1), "{rule:.60}");
+    }
+}
+
+fn deepest_rules() {
+    let config = server("1.34", &[]);
+    let schema = json!({"type": "array", "items": {"type": "string"}});
+    let rules = [
+        format!("{}true{}", "self.exists_one(a, ".repeat(30), ")".repeat(30)),
+        format!("self{}.size() == 1", ".transformList(i, a, true, a)".repeat(30)),
+        format!("{}true", "false ? false : ".repeat(30)),
+        format!("{}true", "true && ".repeat(500)),
+    ];
+    for rule in rules {
+        assert_eq!(
+            run(&config, schema.clone(), json!({"rule": rule}), &json!(["a"])),
+            Ok(Outcome::default())
+        );
+    }
+}
+
+#[test]
+fn an_error_is_not_reported_where_a_part_that_we_cannot_evaluate_might_have_hidden_it() {
+    let rule = json!({"rule": "self.matches('^\\\\pL') || 1 / 0 == 1"});
+    let outcome = run(&server("1.34", &[]), json!({"type": "string"}), rule, &json!("é")).unwrap();
+    assert_eq!(outcome.errors, []);
+    assert!(outcome.not_evaluated[0].ends_with("at spec, as its pattern needs Unicode tables"));
+}
