@@ -79,7 +79,8 @@ impl Definition {
 }
 
 impl Review {
-    pub(super) fn absorb(&mut self, outcome: crate::engine::cel::Outcome, _write: &Write) {
+    pub(super) fn absorb(&mut self, outcome: crate::engine::cel::Outcome, write: &Write) {
+        write.warn(outcome.warnings);
         self.errors.extend(outcome.errors);
         self.not_modelled.extend(outcome.not_evaluated);
     }
