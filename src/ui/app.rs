@@ -29,9 +29,7 @@ pub fn App() -> Html {
     let dispatcher = store.dispatcher();
     let dispatch = use_memo((), |()| {
         let dispatch = Dispatch::new(move |action| dispatcher.dispatch(action));
-        if !store.is_readonly() {
-            files::accept_drops(&dispatch);
-        }
+        files::accept_drops(&dispatch);
         dispatch
     });
     let state = Rc::new(store.shown());

@@ -91,3 +91,35 @@ pageTest("a release file is a server version until it is removed", async (app) =
   await shows(app.alert, /no release v1\.30/);
   await shows(app.page.locator(".view-head"), "v1.34");
 });
+
+pageTest("the worked example's emulated version moves all three views", async (app) => {
+  await openSchemas(app);
+  await app.click("Examples", "An API through five releases");
+  const emulate = async (version) => {
+    await app.select("cache-operator emulates", version);
+    await app.settled();
+  };
+  await shows(app.role("combobox", "cache-operator emulates"), "1.2 (as Kubernetes)");
+  await app.select("Emulated version", "1.34");
+  await shows(app.view, "kind: Cache");
+  await lacks(app.status, "dropped");
+  await emulate("1.2");
+  await shows(app.status, "1 field silently dropped");
+  await shows(app.view.locator(".diff-line.lost").first(), /eviction.*CacheEviction/);
+
+  await app.show("Discovery");
+  await shows(app.role("rowgroup", "example.com/v1"), "not served");
+  await emulate("1.4");
+  await shows(app.role("rowgroup", "example.com/v1"), "preferred");
+
+  await app.show("OpenAPI");
+  await app.role("searchbox", "Search fields").fill("eviction");
+  await shows(app.role("list", "Fields"), "eviction");
+  await lacks(app.role("list", "Fields"), "inert");
+  await emulate("1.2");
+  await shows(app.view.locator("li.inert"), /eviction.*inert: dropped/);
+
+  await app.view.locator(".remedy").click();
+  await lacks(app.role("list", "Fields"), "inert");
+  await shows(app.role("group", "cache-operator"), /Gates \(1\).*alpha/is);
+});

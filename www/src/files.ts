@@ -16,7 +16,7 @@ export function pickFiles(multiple: boolean, receive: Receive): void {
   input.click();
 }
 
-/** A file that is dropped on the manifest is a manifest. Anywhere else it is a schema. */
+/** A file that is dropped on the manifest, or on an embed, is a manifest. Anywhere else it is a schema. */
 export function acceptDrops(receiveSchemas: Receive, receiveManifests: Receive): void {
   const onFiles = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent) => void) => {
     const listener = (event: DragEvent) => {
@@ -28,7 +28,8 @@ export function acceptDrops(receiveSchemas: Receive, receiveManifests: Receive):
     };
     addEventListener(type, listener, { capture: true });
   };
-  const isOnManifest = ({ target }: DragEvent) => target instanceof Element && !!target.closest("#input");
+  const isOnManifest = ({ target }: DragEvent) =>
+    target instanceof Element && !!target.closest("#input, [data-embed]");
   const { dataset } = document.body;
   onFiles("dragover", (event) => {
     dataset.drop = isOnManifest(event) ? "Drop to open as the manifest" : "Drop to add to the schemas";

@@ -82,6 +82,7 @@ impl State {
             // The editor also reports the text that it was given.
             Action::EditManifest(text) if text == self.scenario.manifest => {}
             Action::EditManifest(text) => self.edit().manifest = text,
+            Action::LoadManifest(_) | Action::OpenScenarioFile(_) if self.is_readonly() => {}
             Action::LoadManifest(text) => {
                 self.replace(
                     draft::with_manifest(&self.scenario, &text),
@@ -167,7 +168,7 @@ impl State {
 
             Action::ReceiveReleases(releases) => self.releases = Rc::new(releases),
             Action::ReceiveAnswer(question, Some(report)) => self.receive(question, *report),
-            Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question.scenario.release),
+            Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question),
             Action::ReportProgress(progress) => self.progress = progress,
             Action::Retry => {
                 self.retries = self.retries.wrapping_add(1);
@@ -181,41 +182,6 @@ impl State {
     pub(super) fn edit(&mut self) -> &mut Scenario {
         self.edited = true;
         Rc::make_mut(&mut self.scenario)
-    }
-
-    fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
-        let mut setup = self.setup();
-        change(&mut setup);
-        let step = self.step;
-        self.edit().set_setup_at(step, setup);
-    }
-
-    /// Gives up an emulated version that the new binary would refuse to start with.
-    fn pick_release(&mut self, version: String) {
-        let emulates = self.release(&version).map(|release| release.emulates.clone()).unwrap_or_default();
-        self.edit_setup(&|setup| {
-            setup.release = version.clone();
-            if !emulates.iter().any(|older| Some(older.as_str()) == setup.flags.emulated_version()) {
-                setup.flags.set_emulated_version(None);
-            }
-        });
-    }
-
-    /// A link or an old draft may name a release that this site lacks, and a release file may be removed.
-    fn replace_unknown_release(&mut self, unknown: &str) {
-        let Some(newest) = self.releases.first().filter(|_| self.scenario.release == unknown) else { return };
-        Rc::make_mut(&mut self.scenario).release = newest.version.clone();
-        self.navigations = self.navigations.wrapping_add(1);
-        self.notify(Notice::ReleaseUnknown(unknown.into()));
-    }
-
-    fn apply_remedy(&mut self, remedy: &Remedy) {
-        // The user wants to see the effect on this object, not to be moved to the next one with a problem.
-        self.object.get_or_insert(self.results.object_to_open());
-        self.edit_setup(&|setup| {
-            remedy.gates.iter().for_each(|gate| setup.set_gate(gate, Some(true)));
-            remedy.runtime_config.iter().for_each(|key| setup.flags.enable_api(key));
-        });
     }
 
     /// The panel outlives the text that it answers, and its edits would damage any other.
@@ -278,63 +244,5 @@ impl State {
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::scenario::question::PanelQuery;
-
-    fn after(actions: impl IntoIterator<Item = Action>) -> State {
-        let entry = |version: &str, emulates: &[&str]| ReleaseEntry {
-            version: version.to_owned(),
-            emulates: emulates.iter().map(ToString::to_string).collect(),
-        };
-        let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
-        let mut state = State::default();
-        for action in [Action::ReceiveReleases(releases)].into_iter().chain(actions) {
-            state.apply(action);
-        }
-        state
-    }
-
-    #[test]
-    fn an_emulated_version_stays_only_with_a_binary_that_takes_it() {
-        let flags_on =
-            |release: &str| after([Action::PickRelease(release.to_owned())]).scenario.flags.0.clone();
-        assert_eq!(flags_on("1.33"), ["--emulated-version=1.32"]);
-        assert!(flags_on("1.24").is_empty());
-    }
-
-    #[test]
-    fn a_link_opens_the_ancestors_of_its_field_and_is_no_edit() {
-        let link = "v=1&release=1.24&view=openapi&field=v1/Pod.spec.os";
-        let state = after([Action::EditManifest("mine".to_owned()), Action::OpenLink(link.to_owned())]);
-        let PanelQuery::Schema(query) = state.question().panel else { panic!("another panel is open") };
-        assert_eq!(Vec::from_iter(query.expanded), ["Pod", "Pod.spec"]);
-        assert_eq!((state.scenario.release.as_str(), state.scenario.manifest.as_str()), ("1.24", "mine"));
-        assert!(!state.edited);
-    }
-
-    #[test]
-    fn an_unknown_release_gives_way_to_the_newest_and_says_so() {
-        let mut state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
-        state.apply(Action::ReceiveAnswer(Rc::new(state.question()), None));
-        assert_eq!(state.scenario.release, "1.34");
-        assert_eq!(state.notices, [Notice::ReleaseUnknown("../x".to_owned())]);
-    }
-
-    #[test]
-    fn a_remedy_adds_to_the_flags() {
-        let remedy = Remedy {
-            label: String::new(),
-            gates: vec!["A".to_owned()],
-            runtime_config: vec!["b/v1".to_owned()],
-        };
-        assert_eq!(
-            after([Action::ApplyRemedy(remedy)]).scenario.flags.0,
-            ["--emulated-version=1.32", "--feature-gates=A=true", "--runtime-config=b/v1=true"]
-        );
     }
 }

@@ -8,6 +8,7 @@ mod files;
 pub mod folding;
 mod lesson;
 mod results;
+mod server;
 mod state;
 mod steps;
 mod undo;

@@ -43,12 +43,16 @@ fn version(version: &DefinedVersion) -> Html {
         <li>
             <code>{&version.name}</code>
             {for marks.iter().filter(|(holds, ..)| *holds).map(|(_, class, label)| badge(class, label))}
-            if !version.loses.is_empty() {
-                <p class="loses">
-                    {symbol(Tone::Dropped)}
-                    <span>{"loses "}<code>{version.loses.join(", ")}</code>{" on the way to storage and back"}</span>
-                </p>
-            }
+            {loss("loses ", &version.loses, " on the way to storage and back")}
+            {loss("hides ", &version.hides, ", which a write through it erases")}
         </li>
+    }
+}
+
+fn loss(verb: &'static str, paths: &[String], how: &'static str) -> Html {
+    html! {
+        if !paths.is_empty() {
+            <p class="loses">{symbol(Tone::Dropped)}<span>{verb}<code>{paths.join(", ")}</code>{how}</span></p>
+        }
     }
 }

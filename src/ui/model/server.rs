@@ -1,0 +1,132 @@
+//! Changes to the server that the controls show.
+
+use std::rc::Rc;
+
+use super::{Notice, State};
+use crate::scenario::Setup;
+use crate::scenario::question::{PanelQuery, Question};
+use crate::scenario::report::Remedy;
+use crate::scenario::steps::Step;
+
+impl State {
+    pub(super) fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
+        let mut setup = self.setup();
+        change(&mut setup);
+        let step = self.step;
+        self.edit().set_setup_at(step, setup);
+    }
+
+    /// Gives up an emulated version that the new binary would refuse to start with.
+    pub(super) fn pick_release(&mut self, version: String) {
+        let emulates = self.release(&version).map(|release| release.emulates.clone()).unwrap_or_default();
+        self.edit_setup(&|setup| {
+            setup.release = version.clone();
+            if !emulates.iter().any(|older| Some(older.as_str()) == setup.flags.emulated_version()) {
+                setup.flags.set_emulated_version(None);
+            }
+        });
+    }
+
+    pub(super) fn apply_remedy(&mut self, remedy: &Remedy) {
+        // The user wants to see the effect on this object, not to be moved to the next one with a problem.
+        self.object.get_or_insert(self.results.object_to_open());
+        self.edit_setup(&|setup| {
+            remedy.gates.iter().for_each(|gate| setup.set_gate(gate, Some(true)));
+            remedy.runtime_config.iter().for_each(|key| setup.flags.enable_api(key));
+        });
+    }
+
+    /// A link or an old draft may name a release that this site lacks, and a release file may be removed.
+    pub(super) fn replace_unknown_release(&mut self, question: &Question) {
+        let Some(newest) = self.releases.first().filter(|_| *question == self.question()) else { return };
+        let had_files = !std::mem::take(&mut Rc::make_mut(&mut self.results.schemas).releases).is_empty();
+        // These list every release that was known, so it may be enough to ask again without the files.
+        if had_files && matches!(question.panel, PanelQuery::Matrix(_) | PanelQuery::Plan(_)) {
+            return;
+        }
+        let recorded = self.releases_to_fetch(question);
+        let Some(unknown) = question.releases().into_iter().find(|release| !recorded.contains(release))
+        else {
+            return;
+        };
+        let scenario = Rc::make_mut(&mut self.scenario);
+        let restarts = scenario.steps.iter_mut().filter_map(|step| match step {
+            Step::Restart(setup) => Some(setup),
+            _ => None,
+        });
+        let releases = restarts
+            .chain(&mut scenario.pinned)
+            .map(|setup| &mut setup.release)
+            .chain([&mut scenario.release]);
+        releases.filter(|release| **release == unknown).for_each(|release| *release = newest.version.clone());
+        self.navigations = self.navigations.wrapping_add(1);
+        self.notify(Notice::ReleaseUnknown(unknown));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::ReleaseEntry;
+    use crate::ui::model::{Action, StepAction};
+
+    fn after(actions: impl IntoIterator<Item = Action>) -> State {
+        let entry = |version: &str, emulates: &[&str]| ReleaseEntry {
+            version: version.to_owned(),
+            emulates: emulates.iter().map(ToString::to_string).collect(),
+        };
+        let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
+        let mut state = State::default();
+        for action in [Action::ReceiveReleases(releases)].into_iter().chain(actions) {
+            state.apply(action);
+        }
+        state
+    }
+
+    #[test]
+    fn an_emulated_version_stays_only_with_a_binary_that_takes_it() {
+        let flags_on =
+            |release: &str| after([Action::PickRelease(release.to_owned())]).scenario.flags.0.clone();
+        assert_eq!(flags_on("1.33"), ["--emulated-version=1.32"]);
+        assert!(flags_on("1.24").is_empty());
+    }
+
+    #[test]
+    fn a_link_opens_the_ancestors_of_its_field_and_is_no_edit() {
+        let link = "v=1&release=1.24&view=openapi&field=v1/Pod.spec.os";
+        let state = after([Action::EditManifest("mine".to_owned()), Action::OpenLink(link.to_owned())]);
+        let PanelQuery::Schema(query) = state.question().panel else { panic!("another panel is open") };
+        assert_eq!(Vec::from_iter(query.expanded), ["Pod", "Pod.spec"]);
+        assert_eq!((state.scenario.release.as_str(), state.scenario.manifest.as_str()), ("1.24", "mine"));
+        assert!(!state.edited);
+    }
+
+    #[test]
+    fn an_unknown_release_gives_way_to_the_newest_and_says_so() {
+        let mut state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
+        state.apply(Action::ReceiveAnswer(Rc::new(state.question()), None));
+        assert_eq!(state.scenario.release, "1.34");
+        assert_eq!(state.notices, [Notice::ReleaseUnknown("../x".to_owned())]);
+    }
+
+    #[test]
+    fn an_unknown_release_of_a_later_step_leaves_the_first_server_alone() {
+        let restart = Step::Restart(Setup { release: "v1.35.0".into(), ..Setup::default() });
+        let mut state = after([Action::PickRelease("1.24".into()), Action::Steps(StepAction::Add(restart))]);
+        state.apply(Action::ReceiveAnswer(Rc::new(state.question()), None));
+        assert_eq!(state.question().releases(), ["1.24", "1.34"]);
+    }
+
+    #[test]
+    fn a_remedy_adds_to_the_flags() {
+        let remedy = Remedy {
+            label: String::new(),
+            gates: vec!["A".to_owned()],
+            runtime_config: vec!["b/v1".to_owned()],
+        };
+        assert_eq!(
+            after([Action::ApplyRemedy(remedy)]).scenario.flags.0,
+            ["--emulated-version=1.32", "--feature-gates=A=true", "--runtime-config=b/v1=true"]
+        );
+    }
+}
