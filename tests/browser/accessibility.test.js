@@ -63,7 +63,7 @@ pageTest("axe passes the schemas, the steps and the menus", async (app) => {
 });
 
 pageTest("axe passes a lesson, a narrow screen and an embed", async (app) => {
-  await app.visit("#v=1&lesson=vanished-field");
+  await app.visit("#v=1&lesson=vanished-field&step=2");
   await app.role("region", "Prediction").getByRole("button").first().click();
   await audit(app, "a lesson");
   await app.page.setViewportSize({ width: 390, height: 844 });

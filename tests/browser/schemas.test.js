@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { fixture, pageTest, shows } from "./support/playground.js";
+import { fixture, lacks, pageTest, shows } from "./support/playground.js";
 
 const LAMPS = fixture("two-versions.yaml");
 const LAMP =

@@ -8,7 +8,7 @@ use super::{StateProps, edit, use_dispatch};
 use crate::scenario::terminal::{CLIENTS, Kubectl, TerminalEntry};
 use crate::ui::bindings;
 use crate::ui::model::Action;
-use crate::ui::model::verdict::{Tone, counted};
+use crate::ui::model::verdict::Tone;
 
 /// A longer list of requests, as old servers need for discovery, starts closed.
 const MOST_REQUESTS_SHOWN: usize = 8;
@@ -64,7 +64,7 @@ pub fn TerminalView(StateProps { state }: &StateProps) -> Html {
             <label class="command terminal-prompt">
                 <span class="prompt" aria-hidden="true">{"$"}</span>
                 <input ref={&prompt} type="text" aria-label="kubectl command" {onkeydown} enterkeyhint="go"
-                    placeholder="kubectl get deploy -o yaml" spellcheck="false" autocapitalize="off" autocomplete="off" />
+                    placeholder="Type a command, such as: get deploy -o yaml" spellcheck="false" autocapitalize="off" autocomplete="off" />
             </label>
             <div class="suggestions">{for panel.suggestions.iter().map(suggestion)}</div>
             {hint("-f - reads the manifest. Commands work on a copy of the storage, and run again whenever the scenario changes.")}
@@ -115,8 +115,8 @@ fn entry(entry: &TerminalEntry) -> Html {
             {notes(Tone::Neutral, &entry.notes)}
             if !entry.requests.is_empty() {
                 <details open={entry.requests.len() <= MOST_REQUESTS_SHOWN}>
-                    <summary>{counted(entry.requests.len(), "request")}</summary>
-                    <pre>{entry.requests.join("\n")}</pre>
+                    <summary>{"Requests"}</summary>
+                    <ol>{for entry.requests.iter().map(|request| html! { <li>{request}</li> })}</ol>
                 </details>
             }
         </article>

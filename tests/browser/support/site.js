@@ -15,6 +15,7 @@ const TYPES = {
   ".json": "application/json",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
+  ".yaml": "application/yaml",
 };
 
 export async function serveSite() {

@@ -49,7 +49,7 @@ pub fn ShareSheet(ShareProps { scenario, view, step }: &ShareProps) -> Html {
                 <details>
                     <summary>{"Embed in your docs"}</summary>
                     {offer("Element", "the element", element, "5")}
-                    {offer("Plain iframe", "the iframe", iframe, "2")}
+                    {offer("Plain iframe", "the iframe", iframe, "1")}
                 </details>
             }
         </div>
