@@ -69,3 +69,8 @@ fn writes() {
 fn custom_resources() {
     replay_file("custom");
 }
+
+#[test]
+fn kubectl() {
+    replay_file("kubectl");
+}

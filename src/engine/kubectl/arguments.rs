@@ -104,7 +104,9 @@ impl Arguments {
             other => other,
         };
         let modes = if name == "validate" { since::FIELD_VALIDATION } else { since::DRY_RUN_MODES };
-        let value = match takes {
+        let needs_value =
+            name == "validate" && session.has(modes) && !session.has(since::VALIDATE_STANDS_ALONE);
+        let value = match if needs_value { Takes::Text } else { takes } {
             Takes::Text => {
                 attached.or_else(|| rest.next().map(String::as_str)).map(String::from).ok_or_else(|| {
                     let named = if is_long { format!("--{name}") } else { format!("'{spelt}' in -{spelt}") };

@@ -13,23 +13,11 @@ use super::since;
 use crate::engine::document::{Content, Document, Json, JsonMut, Node, Span, SyntaxError, json, yaml};
 use crate::engine::meta::GroupVersion;
 use crate::engine::meta::text::quote;
+use crate::engine::meta::time::{self, Precision};
 
 /// Checks a document before it is decoded.
 pub type Check<'a> = &'a dyn Fn(&mut Session, &Value) -> Attempt;
 pub type Visitor<'a> = &'a mut dyn FnMut(&mut Session, Target) -> Attempt;
-
-/// The parts between `---` lines, each with its offset. kubectl parses one only when it has handled the last.
-fn parts(text: &str) -> Vec<(usize, &str)> {
-    let (mut starts, mut offset) = (vec![0], 0);
-    for line in text.split_inclusive('\n') {
-        if line.strip_prefix("---").is_some_and(|rest| rest.starts_with(char::is_whitespace)) {
-            starts.push(offset);
-        }
-        offset += line.len();
-    }
-    let ends = starts.iter().skip(1).chain([&offset]);
-    starts.iter().zip(ends).filter_map(|(start, end)| Some((*start, text.get(*start..*end)?))).collect()
-}
 
 /// Go holds JSON's `1.0` as a float, and prints it as `1`.
 fn drop_zero_fractions(value: &mut Value) {
@@ -70,6 +58,9 @@ fn metadata_fault(root: &Node) -> Option<String> {
         let (node, field) = (&entry.value, format!("ObjectMeta.metadata.{}", entry.key));
         let strings: Vec<&Node> = match (entry.key.as_str(), &node.content) {
             ("name" | "generateName" | "namespace" | "resourceVersion", _) => vec![node],
+            ("creationTimestamp" | "deletionTimestamp", Content::String(text)) => {
+                return time::normalize(text, Precision::Seconds).err();
+            }
             ("labels" | "annotations", Content::Map(entries)) => {
                 entries.iter().map(|entry| &entry.value).collect()
             }
@@ -122,23 +113,50 @@ impl Session<'_, '_> {
                 Err(error) if error.span.start == text.len() => {
                     return Err("error parsing STDIN: unexpected EOF".into());
                 }
+                Err(error) if !self.has(since::YAML_AFTER_JSON) => {
+                    self.note("Input that starts with { is JSON to this kubectl, even if it is good YAML.");
+                    return Err(self.syntax_error("json", &error, skipped));
+                }
                 Err(_) => {}
             }
         }
-        for (offset, part) in parts(text) {
-            // It reads by lines and ends each, which gives a final block scalar a line break.
-            let document = yaml::parse_first(&[part, if part.ends_with('\n') { "" } else { "\n" }].concat())
-                .map_err(|error| self.syntax_error(&error, skipped + offset))?;
-            self.visit_document(pass, check, &document, skipped + offset)?;
+        // Each document is parsed only when the one before it has been handled.
+        let (mut start, mut end) = (0, 0);
+        for line in text.split_inclusive('\n').map(Some).chain([None]) {
+            if line.map_or(Ok(true), |line| self.is_separator(line))? {
+                let part = text.get(start..end).unwrap_or_default();
+                // kubectl ends every line, which gives a final block scalar a line break.
+                let parsed =
+                    yaml::parse_first(&[part, if part.ends_with('\n') { "" } else { "\n" }].concat());
+                let language = "error converting YAML to JSON: yaml";
+                let document =
+                    parsed.map_err(|error| self.syntax_error(language, &error, skipped + start))?;
+                self.visit_document(pass, check, &document, skipped + start)?;
+                start = end;
+            }
+            end += line.map_or(0, str::len);
         }
         Ok(())
+    }
+
+    fn is_separator(&mut self, line: &str) -> Attempt<bool> {
+        match line.strip_prefix("---").map(str::trim) {
+            None => Ok(false),
+            Some("") => Ok(true),
+            Some(_) if !self.has(since::COMMENTS_AFTER_SEPARATORS) => {
+                self.note("This kubectl takes --- for a separator only alone on its line, and silently skips a document that follows any other.");
+                Ok(false)
+            }
+            Some(rest) if rest.starts_with('#') => Ok(true),
+            Some(rest) => Err(format!("error parsing STDIN: invalid Yaml document separator: {rest}").into()),
+        }
     }
 
     fn line_at(&self, offset: usize) -> usize {
         1 + self.stdin.bytes().take(offset).filter(|byte| *byte == b'\n').count()
     }
 
-    fn syntax_error(&mut self, error: &SyntaxError, offset: usize) -> Failure {
+    fn syntax_error(&mut self, language: &str, error: &SyntaxError, offset: usize) -> Failure {
         if error.own_limit {
             return Failure::not_modelled(&error.message);
         }
@@ -146,8 +164,7 @@ impl Session<'_, '_> {
             "The wording of a syntax error is kubecompat's, and its line counts from the top of the input.",
         );
         let line = self.line_at(offset + error.span.start);
-        format!("error parsing STDIN: error converting YAML to JSON: yaml: line {line}: {}", error.message)
-            .into()
+        format!("error parsing STDIN: {language}: line {line}: {}", error.message).into()
     }
 
     fn visit_document(

@@ -99,7 +99,13 @@ impl Session<'_, '_> {
         if !key.is_empty() {
             changes.extend(applied.drain(..).map(|item| json!({PATCH: "delete", key: item.at(key)})));
         }
-        let is_settled = changes.is_empty() && applied.is_empty() && order == identities(at.live);
+        // kubectl sorts the live scalars before it compares their order, so an unsorted list never settles.
+        let is_in_order = if key.is_empty() {
+            live.is_empty() && at.wanted.texts("").is_sorted()
+        } else {
+            order == identities(at.live)
+        };
+        let is_settled = changes.is_empty() && applied.is_empty() && is_in_order;
         [changes, applied, if is_settled { Vec::new() } else { order }]
     }
 }

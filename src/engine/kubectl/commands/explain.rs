@@ -24,16 +24,13 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     let unknown = || Failure::Verbatim(format!("the server doesn't have a resource type {}", quote(name)));
     let mut resource = session.find_resource(name)?.ok_or_else(unknown)?;
     let mut path = typed.get(name.len()..).unwrap_or_default();
-    // What follows the name is a group only if a resource of that name has it whole.
-    for candidate in catalog
-        .preferred()
-        .filter(|other| other.plural == resource.plural && !other.gvk.group().is_empty())
-        .collect::<Vec<_>>()
-    {
+    // Only a plural can be followed by its group.
+    let takes_group = asked.is_none() && session.has(since::EXPLAIN_TAKES_GROUPS);
+    for candidate in catalog.resources.iter().filter(|other| takes_group && other.plural == name) {
         let rest = path.strip_prefix('.').and_then(|path| path.strip_prefix(candidate.gvk.group()));
-        if let Some(rest) = rest.filter(|rest| asked.is_none() && (rest.is_empty() || rest.starts_with('.')))
-        {
+        if let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('.')) {
             (resource, path) = (candidate.clone(), rest);
+            break;
         }
     }
     let api =

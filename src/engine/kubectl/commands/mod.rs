@@ -18,6 +18,7 @@ use super::print::Format;
 use super::session::Session;
 use super::validation::Validate;
 use super::{NEWEST_CLIENT, OLDEST_CLIENT, since};
+use crate::engine::document::Json;
 use crate::engine::meta::text::parse_bool;
 
 pub fn run(session: &mut Session, args: &[String]) -> Attempt {
@@ -91,18 +92,13 @@ impl DryRun {
         if self != Self::Server || session.has(since::NO_DRY_RUN_CHECK) {
             return Ok(());
         }
-        let gvk = &target.resource.gvk;
-        let described = session.about_kind(V2, gvk, "to learn whether the server has dry runs");
-        if described.get("patch").is_none() && described.get("definition").is_some() {
-            return Err(format!(
-                "{}/{}, Kind={} doesn't support dry-run",
-                gvk.group(),
-                gvk.version(),
-                gvk.kind
-            )
-            .into());
+        let (api, kind) = (&target.resource.gvk.group_version, target.object.at("kind").as_str());
+        let gvk = api.with_kind(kind.unwrap_or(&target.resource.gvk.kind));
+        if session.about_kind(V2, &gvk, "to learn whether the server has dry runs").has("patch") {
+            return Ok(());
         }
-        Ok(())
+        let feature = if session.has(since::FIELD_VALIDATION) { "dryRun" } else { "dry-run" };
+        Err(format!("{}/{}, Kind={} doesn't support {feature}", api.group, api.version, gvk.kind).into())
     }
 }
 

@@ -56,6 +56,9 @@ pub(super) fn reword(config: &Config, id: TypeId, patched: &Value, mismatch: Mis
         Some((shape, Shape::String)) if kind == "int64" => {
             format!("cannot convert int64 to {}", graph.go_name(shape))
         }
+        Some((shape, Shape::Int32 | Shape::Int64)) if kind == "float64" => {
+            format!("cannot convert float64 to {}", graph.go_name(shape))
+        }
         Some((_, Shape::Int32 | Shape::Int64)) if is_number => mismatch.message,
         Some((_, scalar @ (Shape::String | Shape::Bool | Shape::Int32 | Shape::Int64))) => {
             format!("unrecognized type: {}", graph.go_name(scalar))
