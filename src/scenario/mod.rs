@@ -21,7 +21,7 @@ pub mod steps;
 pub mod terminal;
 
 pub use flags::{Flags, Switch};
-pub use playground::{Playground, conversion};
+pub use playground::{Playground, check, conversion};
 use schemas::SchemaFile;
 use serde::{Deserialize, Serialize};
 pub use servers::Servers;

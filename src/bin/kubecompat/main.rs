@@ -1,56 +1,69 @@
-//! The command line.
+//! The command line. `docs/command-line.md` is its manual.
 
+mod browse;
+mod check;
+mod convert;
+mod input;
 mod releases;
+mod replay;
+mod server;
+mod terminal;
 
-use std::io::{self, BufRead, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use kubecompat::scenario::replay;
-use releases::Embedded;
 
-/// What a Kubernetes API server would answer, at any recorded release.
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  clean
+  1  an object is refused or loses a field
+  2  a wrong call, or input that cannot be read";
+
+/// What a Kubernetes API server would answer, at any recorded release
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXIT_STATUS)]
 enum Command {
+    /// Say which objects a server refuses, and which fields it drops
+    #[command(after_help = [check::EXAMPLES, EXIT_STATUS].join("\n\n"))]
+    Check(check::Options),
+    /// Print a manifest in another API version, without defaults and with its comments
+    #[command(after_help = [convert::EXAMPLES, EXIT_STATUS].join("\n\n"))]
+    Convert(convert::Options),
+    /// List the resources that a server serves, and why it does not serve the rest
+    #[command(after_help = browse::DISCOVERY_EXAMPLES)]
+    Discovery(server::Options),
+    /// List the fields of a resource, and say which are inert
+    #[command(after_help = browse::EXPLAIN_EXAMPLES)]
+    Explain(browse::ExplainOptions),
     /// Read one JSON scenario a line from standard input, and print each one's replies on a line
+    #[command(after_help = replay::EXAMPLES)]
     Replay,
 }
 
-fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Replay => replay_all(),
-    };
-    match result {
-        Ok(true) => ExitCode::SUCCESS,
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(2),
-        Err(error) => {
-            eprintln!("kubecompat: {error}");
-            ExitCode::from(2)
-        }
-    }
+/// Worse is greater.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    #[default]
+    Clean = 0,
+    Findings = 1,
+    Trouble = 2,
 }
 
-/// Whether every scenario ran. One that cannot gets an empty list, so that the lines stay paired.
-fn replay_all() -> io::Result<bool> {
-    let (mut releases, mut output, mut all_ran) = (Embedded::default(), io::stdout().lock(), true);
-    for (index, line) in io::stdin().lock().lines().enumerate() {
-        let line = line?;
-        let line = line.trim_start_matches('\u{feff}').trim();
-        if line.is_empty() {
-            continue;
-        }
-        let script = serde_json::from_str(line)
-            .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "));
-        let replies = script
-            .and_then(|script| replay::run(&script, &mut |version| releases.get(version)))
-            .unwrap_or_else(|error| {
-                eprintln!("kubecompat: line {}: {error}", index + 1);
-                all_ran = false;
-                Vec::new()
-            });
-        writeln!(output, "{}", serde_json::Value::from(replies))?;
-    }
-    Ok(all_ran)
+/// The error is for standard error.
+type Outcome = io::Result<Exit>;
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(options) => check::run(&options),
+        Command::Convert(options) => convert::run(&options),
+        Command::Discovery(options) => browse::discovery(&options),
+        Command::Explain(options) => browse::explain(&options),
+        Command::Replay => replay::run(),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        terminal::complain(&error.to_string());
+        Exit::Trouble
+    });
+    ExitCode::from(exit as u8)
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod annotations;
+pub mod check;
 mod claims;
 mod compare;
 pub mod conversion;

@@ -15,7 +15,7 @@ use crate::scenario::manifest::Positions;
 use crate::scenario::question::ObjectQuery;
 use crate::scenario::report::{Mark, ObjectPanel, Reading};
 
-const NEVER_MODELLED: [&str; 3] = ["admission plugins and webhooks", "authorization", "managedFields"];
+pub const NEVER_MODELLED: [&str; 3] = ["admission plugins and webhooks", "authorization", "managedFields"];
 
 pub fn panel(
     submission: &Submission,

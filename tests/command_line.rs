@@ -1,0 +1,329 @@
+//! `check`, `convert`, `discovery` and `explain` as a program.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use kubecompat::scenario::check::{Checker, Verdict};
+use kubecompat::scenario::{Flags, Servers, Setup, Validation, manifest};
+use serde_json::{Value, json};
+
+const POD: &str = "\
+apiVersion: v1
+kind: Pod
+metadata: {name: till}
+spec:
+  hostUsers: false
+  containers: [{name: till, image: till}]
+";
+const DEFINITION: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tills.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Till, plural: tills}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {drawers: {type: integer}}}}}
+";
+const TILL: &str = "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: a}\ndrawers: two\n";
+
+struct Run {
+    exit: i32,
+    stdout: String,
+    stderr: String,
+}
+
+fn spawn(line: &str) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kubecompat"));
+    command.args(line.split(' ')).current_dir(env!("CARGO_TARGET_TMPDIR"));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn finish(mut child: Child, input: impl AsRef<[u8]>) -> Run {
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    // A wrong call ends before it has read anything.
+    std::thread::spawn(move || stdin.write_all(&input).ok());
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { exit: output.status.code().unwrap(), stdout, stderr }
+}
+
+fn run(line: &str, input: impl AsRef<[u8]>) -> Run {
+    finish(spawn(line), input)
+}
+
+fn report(line: &str, input: impl AsRef<[u8]>) -> Value {
+    serde_json::from_str(&run(&format!("check -o json {line}"), input).stdout).unwrap()
+}
+
+fn each(report: &Value, key: &str) -> Value {
+    report["objects"].as_array().unwrap().iter().map(|object| object[key].clone()).collect()
+}
+
+/// Below the directory that the program runs in.
+fn write(path: &str, text: &str) {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[test]
+fn a_dropped_field_has_its_place_and_its_remedy() {
+    let chart =
+        format!("---\n# Source: shop/templates/empty.yaml\n---\n# Source: shop/templates/pod.yaml\n{POD}");
+    let emulated = run("check --emulated-version 1.32 -", &chart);
+    assert_has(&emulated.stdout, "<stdin>:9:3: dropped: Pod/till: spec.hostUsers is silently dropped");
+    assert_has(&emulated.stdout, "--feature-gates=UserNamespacesSupport=true");
+    assert_eq!((emulated.exit, emulated.stderr.as_str()), (1, ""));
+    assert!(!emulated.stdout.contains('\x1b'));
+
+    let clean = run("check --emulated-version 1.32 --feature-gates UserNamespacesSupport=true -", &chart);
+    assert_has(&clean.stdout, ": 1 accepted.\nNot modelled: admission");
+    assert_eq!(clean.exit, 0);
+}
+
+#[test]
+fn an_unknown_field_fails_in_every_mode() {
+    for (mode, verdict, severity) in [
+        ("strict", "refused", "error"),
+        ("Warn", "losesFields", "warning"),
+        ("ignore", "losesFields", "dropped"),
+    ] {
+        let (line, typo) =
+            (format!("--validate {mode} -"), POD.replace("image: till", "image: \"é😀\", imag: a"));
+        let found = report(&line, &typo);
+        let (object, finding) = (&found["objects"][0], &found["objects"][0]["findings"][0]);
+        assert_eq!(
+            json!([found["version"], object["verdict"], finding["severity"]]),
+            json!([1, verdict, severity])
+        );
+        assert_eq!(json!([finding["file"], finding["line"], finding["column"]]), json!(["<stdin>", 6, 42]));
+        assert_eq!(run(&format!("check {line}"), &typo).exit, 1);
+    }
+}
+
+#[test]
+fn lines_count_from_the_top_of_the_file() {
+    let found = run("check -", format!("{POD}---\n{POD}  hostUsers: true\n---\na: [\n---\n{POD}"));
+    assert_has(
+        &found.stdout,
+        "<stdin>:14:3: warning: Pod/till: line 14: key \"hostUsers\" already set in map",
+    );
+    assert_has(&found.stdout, "<stdin>:16:4: error: ");
+    assert_has(
+        &found.stdout,
+        "3 objects on kube-apiserver 1.34: 2 accepted, 1 losing fields, 1 warning, 1 unreadable input.",
+    );
+    assert_eq!(found.exit, 2);
+}
+
+#[test]
+fn files_are_read_as_people_have_them() {
+    let (line, twice) = ("--emulated-version 1.32 -", format!("{POD}---\n{POD}"));
+    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{twice}").encode_utf16().flat_map(unit).collect();
+    let forms: [Vec<u8>; 5] = [
+        twice.replace('\n', "\r\n").into(),
+        format!("\u{feff}{twice}").into(),
+        twice.trim_end().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    let plain = report(line, &twice);
+    forms.iter().for_each(|form| assert_eq!(report(line, form), plain));
+
+    let pod = manifest::objects(POD).unwrap()[0].root.to_value();
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [pod, pod]});
+    for form in [
+        format!("{pod}{pod}"),
+        format!("{pod:#}\n{pod:#}\n"),
+        format!("{list:#}"),
+        format!("%YAML 1.1\n---\n{twice}"),
+    ] {
+        assert_eq!(each(&report(line, &form), "verdict"), json!(["losesFields", "losesFields"]), "{form}");
+    }
+    assert_has(&run("check -", b"a: b\nc: caf\xe9\n").stdout, "<stdin>:2:7: error: this byte is not UTF-8");
+}
+
+#[test]
+fn a_directory_is_walked_by_name() {
+    for name in ["b.yaml", "a/z.yml", "a.YAML", ".git/c.yaml", "notes.txt"] {
+        write(&format!("tree/{name}"), POD);
+    }
+    assert_eq!(each(&report("tree", ""), "file"), json!(["tree/a/z.yml", "tree/a.YAML", "tree/b.yaml"]));
+}
+
+#[test]
+fn a_kind_is_checked_only_after_its_definition() {
+    let unknown = run("check -", TILL);
+    assert_has(&unknown.stdout, "<stdin>:2:1: not checked: Till/a:");
+    assert_has(&unknown.stdout, ": 1 not checked.");
+
+    let revised = DEFINITION.replace("integer", "string");
+    let found = report("-", [TILL, DEFINITION, TILL, &revised, TILL].join("---\n"));
+    assert_eq!(each(&found, "verdict"), json!(["notChecked", "accepted", "refused", "accepted", "accepted"]));
+
+    write("crds/till.yaml", DEFINITION);
+    assert_has(&run("check --crd crds -", TILL).stdout, "<stdin>:4:1: error: Till/a: drawers: Invalid value");
+    write("bad-crd.yaml", &DEFINITION.replace("Namespaced", "Everywhere"));
+    let refused = run("check --crd bad-crd.yaml -", TILL);
+    assert_has(&refused.stderr, "bad-crd.yaml:6:3: spec.scope");
+    assert_eq!((refused.exit, refused.stdout.as_str()), (2, ""));
+}
+
+#[test]
+fn a_long_input_keeps_its_order_and_its_definitions() {
+    let padded = format!("# {}\n{TILL}---\n", "padding ".repeat(1000));
+    let found = report("-", format!("{}{DEFINITION}---\n{}", padded.repeat(30), padded.repeat(60)));
+    assert_eq!(
+        each(&found, "verdict"),
+        json!([vec!["notChecked"; 30], vec!["accepted"], vec!["refused"; 60]].concat())
+    );
+    assert!(each(&found, "line").as_array().unwrap().is_sorted_by_key(Value::as_u64));
+}
+
+#[test]
+fn a_closed_pipe_keeps_the_exit_status() {
+    let mut child = spawn("check --emulated-version 1.32 -");
+    drop(child.stdout.take());
+    let closed = finish(child, POD);
+    assert_eq!((closed.exit, closed.stderr.as_str()), (1, ""));
+}
+
+#[test]
+fn a_name_cannot_write_to_the_terminal() {
+    let found = run("check -", POD.replace("name: till}", "name: \"a\\e[2J\\nb\"}"));
+    assert_has(&found.stdout, r"Pod/a\u{1b}[2J\nb: ");
+}
+
+#[test]
+fn wrong_calls_exit_with_2() {
+    for (line, input, message) in [
+        ("check -", "# nothing\n", "the input holds no object"),
+        ("check missing.yaml", "", "missing.yaml: error: "),
+        ("check --release 1.19 -", POD, "release 1.19 is not recorded"),
+        ("check --emulated-version 1.25 -", POD, "use --release 1.25"),
+        ("discovery --feature-gates Nope=true", "", "unrecognized feature gate: Nope"),
+        ("convert --to batch/v1beta1 -", POD, "does not serve batch/v1beta1"),
+        ("convert --to batch/v1 -", POD, "no object of a kind that batch/v1 has"),
+        ("explain deploy.spec.stratgy", "", "did you mean strategy?"),
+        (
+            "explain ipaddresses.v1beta1.networking.k8s.io",
+            "",
+            "--runtime-config=networking.k8s.io/v1beta1=true",
+        ),
+    ] {
+        let Run { exit, stdout, stderr } = run(line, input);
+        assert_has(&(stdout + &stderr), message);
+        assert_eq!(exit, 2, "{line}");
+    }
+}
+
+#[test]
+fn convert_changes_no_more_than_it_must() {
+    let old = "\
+apiVersion: extensions/v1beta1 # old
+kind: Deployment
+metadata:
+  name: till
+spec:
+  selector: {matchLabels: {app: till}}
+  template:
+    metadata: {labels: {app: till}}
+    spec: {containers: [{name: till, image: till}]}
+";
+    let converted = run("convert --to apps/v1 -", format!("{POD}---\n{old}"));
+    assert_eq!(converted.stdout, format!("{POD}---\n{}", old.replace("extensions/v1beta1", "apps/v1")));
+    assert_has(
+        &converted.stderr,
+        "<stdin>:8:1: note: Deployment/till: spec.revisionHistoryLimit defaults to 10 in apps/v1",
+    );
+    assert_eq!(converted.exit, 0);
+
+    let ingress = "\
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: till}
+spec:
+  ingressClassName: front
+  defaultBackend: {service: {name: till, port: {number: 80}}}
+";
+    let lossy = run("convert --release 1.17 --to networking.k8s.io/v1beta1 -", ingress);
+    assert_has(
+        &lossy.stderr,
+        "dropped: Ingress/till: spec.ingressClassName has no place in networking.k8s.io/v1beta1",
+    );
+    assert_has(&lossy.stdout, "serviceName: till");
+    assert_eq!(lossy.exit, 1);
+}
+
+#[test]
+fn discovery_lists_what_is_served_and_what_is_not() {
+    let listed = run("discovery --release v1.25.3", "").stdout;
+    let (served, unserved) = listed.split_once("\nNOT SERVED").unwrap();
+    let budgets = served.lines().find(|line| line.contains("poddisruptionbudgets")).unwrap();
+    assert_eq!(
+        budgets.split_whitespace().collect::<Vec<_>>(),
+        ["policy/v1", "poddisruptionbudgets", "PodDisruptionBudget", "policy/v1beta1"]
+    );
+    assert_has(unserved, "--runtime-config=");
+}
+
+#[test]
+fn explain_marks_inert_fields() {
+    let fields = run("explain --emulated-version 1.32 po.spec", "").stdout;
+    let line = |name: &str| fields.lines().find(|line| line.trim_start().starts_with(name)).unwrap();
+    assert_has(line("hostUsers "), "inert, dropped: the gate UserNamespacesSupport is off at 1.32");
+    assert_has(line("containers "), "required");
+
+    let inert = run("explain --emulated-version 1.32 --inert deployments.v1.apps", "").stdout;
+    assert_has(&inert, "  spec.template.spec.hostUsers ");
+    assert!(!inert.contains("hostNetwork"));
+    assert_has(&run("explain hpa.v1.autoscaling.spec", "").stdout, "targetCPUUtilizationPercentage");
+}
+
+#[test]
+fn the_short_way_finds_what_the_page_finds() {
+    let context = |field: &str| {
+        POD.replace("  hostUsers: false\n", "").replace("image: till", &format!("image: till, {field}"))
+    };
+    let fields = [
+        "securityContext: {procMount: Unmasked}",
+        "stdin: false",
+        "resources: {limits: {cpu: 0.5}}",
+        "restartPolicy: Always",
+        "resizePolicy: []",
+    ];
+    let text = [
+        fs::read_to_string("tests/fixtures/shop.yaml").unwrap(),
+        POD.into(),
+        fields.map(context).join("---\n"),
+    ]
+    .join("\n---\n");
+    let (mut servers, mut verdicts) = (Servers::default(), Vec::new());
+    for (release, flags) in
+        [("1.21", vec![]), ("1.34", vec![]), ("1.34", vec!["--emulated-version=1.31".into()])]
+    {
+        servers.load_release(&fs::read_to_string(format!("www/releases/{release}.json")).unwrap()).unwrap();
+        let cluster =
+            servers.start(&Setup { release: release.into(), flags: Flags(flags), ..Setup::default() });
+        let mut checker = Checker { cluster: cluster.unwrap().unwrap(), validation: Validation::Ignore };
+        for document in manifest::objects(&text).unwrap() {
+            let checked = checker.check(&document);
+            assert_eq!(checked, checker.check_in_full(&document));
+            verdicts.push(checked.verdict);
+        }
+    }
+    assert!(
+        [Verdict::Accepted, Verdict::LosesFields, Verdict::Refused]
+            .iter()
+            .all(|verdict| verdicts.contains(verdict))
+    );
+}
