@@ -147,7 +147,7 @@ impl<'a> Writer<'a> {
         if self.dry_run == DryRun::Client {
             return Ok(target.object);
         }
-        self.dry_run.confirm_support(session, &target)?;
+        self.dry_run.confirm_support(session, &target).map_err(|failure| failure.when("creating"))?;
         let url = target.collection().map_err(|failure| failure.when("creating"))? + &self.query;
         let created =
             session.write("POST", &url, crate::engine::server::JSON, &target.object, "to create the object");
