@@ -3,6 +3,10 @@
 use super::report::Location;
 use crate::engine::document::{Content, Document, Duplicate, Node, Span, SyntaxError, json, yaml};
 
+/// Above the server's limit for one object, so that its own refusal can be seen.
+const MAX_EDITOR_BYTES: usize = 4 << 20;
+const MOST_EDITOR_OBJECTS: usize = 5000;
+
 /// One document for each object. Empty documents are skipped, and lists give their items.
 pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
     let documents = if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
@@ -15,6 +19,22 @@ pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
         collect(root, &duplicates, &mut objects);
     }
     Ok(objects)
+}
+
+/// As `objects`, within what a page can hold.
+pub fn objects_in_editor(text: &str) -> Result<Vec<Document>, SyntaxError> {
+    let refuse = |what: &str, start| {
+        let message = format!("The editor takes at most {what}. For more, use kubecompat check.");
+        Err(SyntaxError { own_limit: true, ..SyntaxError::new(message, Span { start, end: start }) })
+    };
+    if text.len() > MAX_EDITOR_BYTES {
+        return refuse("4 MiB", 0);
+    }
+    let objects = objects(text)?;
+    match objects.get(MOST_EDITOR_OBJECTS) {
+        Some(surplus) => refuse("5,000 objects", surplus.root.span.start),
+        None => Ok(objects),
+    }
 }
 
 fn collect(node: Node, duplicates: &[Duplicate], objects: &mut Vec<Document>) {

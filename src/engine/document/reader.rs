@@ -1,6 +1,7 @@
 //! Reads a file format of our own from a document, with each error at its place.
 
 use super::{Content, Node, Span, SyntaxError};
+use crate::engine::meta::Path;
 use crate::engine::meta::text::nearest;
 
 type Read<T> = Result<T, SyntaxError>;
@@ -16,7 +17,11 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// `text` is the source of `root`.
     pub fn new(text: &'a str, root: &'a Node) -> Self {
-        Self { text, node: root, span: root.entries().first().map_or(root.span, |entry| entry.key_span) }
+        Self { text, node: root, span: root.locate(&Path::default()).0 }
+    }
+
+    pub fn node(self) -> &'a Node {
+        self.node
     }
 
     pub fn error(self, message: impl Into<String>) -> SyntaxError {

@@ -2,8 +2,9 @@
 //!
 //! The worker reads a lesson's file (`Question::lesson`) and checks claims (`Question::checks`).
 
+mod claims;
 mod read;
-mod source;
+mod settings;
 
 pub use read::read;
 use serde::{Deserialize, Serialize};
@@ -103,8 +104,6 @@ pub struct Claim {
     pub get: Option<String>,
     /// Of the kubectl commands, from 0; `None` is the last.
     pub command: Option<usize>,
-    /// In the lesson's file.
-    pub line: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,10 +113,6 @@ pub enum Test {
     Has,
     Lacks,
 }
-
-/// The subjects of claims.
-pub(super) const SUBJECTS: [&str; 7] =
-    ["status", "reply", "warnings", "stored", "problems", "output", "exit"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LessonError {

@@ -69,8 +69,7 @@ fn element(site: &str, scenario: &Scenario, view: View) -> String {
     let (release, manifest) = (scenario.release.clone(), scenario.manifest.clone());
     let plain = Scenario { release, flags, validation: scenario.validation, manifest, ..Scenario::default() };
     let packed = (plain != *scenario).then(|| pack(scenario));
-    let mut html =
-        [r#"<script type="module" src=""#, &escaped(site, true), "embed.js\"></script>\n"].concat();
+    let mut html = [r#"<script defer src=""#, &escaped(site, true), "embed.js\"></script>\n"].concat();
     html.push_str("<kubecompat-playground");
     for (name, value) in [
         ("release", Some(scenario.release.as_str())),

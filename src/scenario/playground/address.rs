@@ -1,9 +1,9 @@
 //! Where an object of the manifest lives on a server, or why it has no place there.
 
 use super::wording;
+use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::{Content, Node};
-use crate::engine::kinds::{self, strategy};
 use crate::engine::meta::{GroupVersion, Gvk};
 use crate::engine::release::{Api, Resource};
 use crate::scenario::report::{Grade, Remedy};
@@ -13,8 +13,6 @@ pub struct Address {
     pub gvk: Gvk,
     /// The URL of the objects of its resource in its namespace.
     pub collection: String,
-    /// The start of their keys in etcd.
-    folder: String,
 }
 
 impl Address {
@@ -38,21 +36,16 @@ impl Address {
     fn at(config: &Config, gvk: Gvk, root: &Node) -> Result<Self, Unsent> {
         let resource = find_resource(config, &gvk)?;
         let collection = collection(&gvk.group_version, resource, text_at(root, &["metadata", "namespace"]));
-        let namespace = collection.rsplit('/').nth(1).filter(|_| resource.listing.namespaced);
-        let folder = format!(
-            "/registry/{}/{}",
-            strategy::storage_folder(kinds::home_group(&gvk), resource.plural()),
-            namespace.map(|namespace| [namespace, "/"].concat()).unwrap_or_default()
-        );
-        Ok(Self { gvk, collection, folder })
+        Ok(Self { gvk, collection })
     }
 
     pub fn url(&self, name: &str) -> String {
         format!("{}/{name}", self.collection)
     }
 
-    pub fn key(&self, name: &str) -> String {
-        [&self.folder, name].concat()
+    /// In etcd.
+    pub fn key(&self, cluster: &Cluster, name: &str) -> Option<String> {
+        cluster.storage_key(&self.url(name))
     }
 }
 
@@ -69,13 +62,13 @@ pub struct Unsent {
     pub grade: Grade,
     pub message: String,
     /// The key to underline; `None` if nothing is wrong.
-    pub key: Option<&'static str>,
+    pub key: Option<String>,
     pub remedy: Option<Box<Remedy>>,
 }
 
 impl Unsent {
-    pub fn new(verdict: &'static str, key: &'static str, message: impl Into<String>) -> Self {
-        Self { verdict, grade: Grade::Refused, message: message.into(), key: Some(key), remedy: None }
+    pub fn new(verdict: &'static str, key: &str, message: impl Into<String>) -> Self {
+        Self { verdict, grade: Grade::Refused, message: message.into(), key: Some(key.into()), remedy: None }
     }
 }
 
@@ -104,9 +97,20 @@ pub fn declared_kind(root: &Node) -> Result<Gvk, Unsent> {
         ));
     }
     let required = |key: &'static str| {
-        Some(text_at(root, &[key]))
-            .filter(|text| !text.is_empty())
-            .ok_or_else(|| Unsent::new(MALFORMED, key, format!("The object has no {key}.")))
+        Some(text_at(root, &[key])).filter(|text| !text.is_empty()).ok_or_else(|| {
+            let is_meant = |written: &&String| {
+                *written != key && written.trim_matches('\u{a0}').eq_ignore_ascii_case(key)
+            };
+            match root.entries().iter().map(|entry| &entry.key).find(is_meant) {
+                Some(written) => {
+                    let message = format!(
+                        "The object has no {key}: keys are spelled exactly, and this one is {written:?}."
+                    );
+                    Unsent::new(MALFORMED, written, message)
+                }
+                None => Unsent::new(MALFORMED, key, format!("The object has no {key}.")),
+            }
+        })
     };
     Ok(GroupVersion::parse(required("apiVersion")?)
         .map_err(|why| Unsent::new(MALFORMED, "apiVersion", why))?
@@ -144,7 +148,7 @@ fn find_resource<'a>(config: &'a Config, gvk: &Gvk) -> Result<&'a Resource, Unse
 
 fn unknown_kind(gvk: &Gvk) -> Unsent {
     let message = format!(
-        "{gvk} is not built in. To check it, add its CustomResourceDefinition to the schemas, or above it in the manifest."
+        "{gvk} is not built in. To check it, load its CustomResourceDefinition (under Schemas, or with --crd), or put that above it in the manifest."
     );
     Unsent { grade: Grade::Unknown, ..Unsent::new("Not checked", "kind", message) }
 }

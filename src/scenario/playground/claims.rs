@@ -45,6 +45,9 @@ fn subjects(
     moment: &Moment,
     claim: &Claim,
 ) -> Result<Value, String> {
+    if claim.that == "refusal" {
+        return Ok(json!({"refusal": moment.cluster.as_ref().err()}));
+    }
     let mut cluster =
         moment.cluster.clone().map_err(|refusal| format!("the server refuses to start: {refusal}"))?;
     let of = |response: &Response| json!({"status": response.status, "reply": response.body, "warnings": response.warnings});
@@ -69,9 +72,14 @@ fn subjects(
     let stored = address::Address::for_reading(cluster.config(), root, "").ok().and_then(|address| {
         let replied = subjects.text("reply.metadata.name");
         let name = if replied.is_empty() { address::text_at(root, &["metadata", "name"]) } else { replied };
-        Some(cluster.store().get(&address.key(name))?.object.clone())
+        Some(cluster.store().get(&address.key(&cluster, name)?)?.object.clone())
     });
     if let Some(members) = subjects.as_object_mut() {
+        let earlier = submission.result.as_ref().ok().and_then(|exchange| exchange.stored.as_ref());
+        members.insert(
+            "rewritten".into(),
+            earlier.is_some_and(|earlier| Some(earlier) != stored.as_ref()).into(),
+        );
         members.extend([("problems".into(), problems), ("stored".into(), stored.unwrap_or_default())]);
     }
     Ok(subjects)

@@ -2,7 +2,8 @@
 
 use super::address::{Unsent, text_at};
 use super::submission::{self, Exchange, Remark, Submission};
-use super::{stages, suggestion, wording};
+use super::{causes, stages, suggestion, wording};
+use crate::engine::custom::acceptance;
 use crate::engine::document::Span;
 use crate::engine::kinds::gated::{self, InertField};
 use crate::engine::meta::{FieldError, Status};
@@ -44,7 +45,14 @@ impl Submission<'_> {
             object: Some(index),
             remedy,
         };
-        self.found().into_iter().map(problem).collect()
+        self.explained(positions.text()).into_iter().map(problem).collect()
+    }
+
+    /// The findings, with the causes that the manifest's text shows.
+    pub fn explained(&self, text: &str) -> Vec<Found> {
+        let mut found = self.found();
+        causes::explain(&mut found, &self.manifest.root, text);
+        found
     }
 
     /// How it fared, and the first of its worst problems.
@@ -65,6 +73,9 @@ impl Submission<'_> {
     }
 
     pub fn found(&self) -> Vec<Found> {
+        if let Some(found) = &self.recalled {
+            return found.clone();
+        }
         let mut found = match &self.result {
             Ok(exchange) => [self.reported(exchange), self.silent(exchange)].concat(),
             Err(unsent) => {
@@ -73,7 +84,7 @@ impl Submission<'_> {
                 let at = |key| {
                     (severity, unsent.message.clone(), self.span_of(key), unsent.remedy.as_deref().cloned())
                 };
-                unsent.key.map(at).into_iter().collect()
+                unsent.key.as_deref().map(at).into_iter().collect()
             }
         };
         let of_remark = |remark: &Remark| {
@@ -155,11 +166,24 @@ impl Submission<'_> {
                 (
                     Severity::Error,
                     message,
-                    self.span_of(&cause.field),
+                    self.place_of(exchange, cause),
                     wording::remedy(&self.config, &rule.gates, None),
                 )
             }
-            None => (Severity::Error, cause.to_string(), self.span_of(&cause.field), None),
+            None => (Severity::Error, cause.to_string(), self.place_of(exchange, cause), None),
+        }
+    }
+
+    fn place_of(&self, exchange: &Exchange, cause: &FieldError) -> Span {
+        let root = &self.document.root;
+        // A failed `anyOf` or `oneOf` names its field in its message alone.
+        let quoted = cause.detail.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        match quoted.filter(|_| cause.field == "<nil>") {
+            _ if acceptance::is_definition(&exchange.gvk) => {
+                root.locate(&acceptance::place_of(&cause.field, root)).0
+            }
+            Some((path, _)) => self.span_of(path),
+            None => self.span_of(&cause.field),
         }
     }
 

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::rehearsal::storage::hidden_fields;
 use super::stages::{self, Note};
 use super::submission::{Exchange, Submission};
 use crate::engine::document::Json;
@@ -17,8 +16,7 @@ pub fn views(submission: &Submission, positions: &Positions) -> Vec<StageView> {
     else {
         return stages::views(submission, positions);
     };
-    let hidden = hidden_fields(&submission.config, stored).unwrap_or_default();
-    let against = Against { submission, positions, stored, hidden };
+    let against = Against { submission, positions, stored, hidden: &exchange.hidden };
     if exchange.method == "GET" {
         return against.read(exchange);
     }
@@ -38,7 +36,7 @@ struct Against<'a> {
     positions: &'a Positions<'a>,
     /// What etcd held before the request.
     stored: &'a Value,
-    hidden: Vec<Path>,
+    hidden: &'a [Path],
 }
 
 impl Against<'_> {
@@ -76,10 +74,9 @@ impl Against<'_> {
         stages::diff_lines(self.stored, new, |path, mark, _| {
             let (span, is_in_manifest) = self.submission.manifest.root.locate(path);
             let note = if mark == Mark::Removed && self.hidden.contains(path) {
-                let release = self.submission.config.release.version;
                 Note {
                     lost: is_in_manifest,
-                    ..said(&format!("{fate}: this {release} server does not know it"))
+                    ..said(&format!("{fate}: this server's schema has no such field"))
                 }
             } else if *path == Path::parse("metadata.resourceVersion") {
                 said("etcd's revision, which is not in the stored bytes")

@@ -1,6 +1,7 @@
 //! Every object against every release and emulated version.
 
 use super::address::{self, text_at};
+use super::bulk::{Batch, Memory};
 use super::conversion;
 use super::submission::{self, Submission};
 use crate::engine::cluster::Cluster;
@@ -12,7 +13,7 @@ use crate::scenario::{Scenario, Servers, Setup, markdown};
 
 /// `None` if a release is not loaded.
 pub fn panel(
-    servers: &mut Servers,
+    (servers, memory): (&mut Servers, &mut Memory),
     scenario: &Scenario,
     query: &MatrixQuery,
     documents: &[Document],
@@ -25,7 +26,7 @@ pub fn panel(
         conversion: None,
     };
     let mut panel = MatrixPanel { rows: documents.iter().map(row).collect(), ..MatrixPanel::default() };
-    let mut binaries = Vec::new();
+    let (batch, mut binaries) = (Batch::new(&scenario.manifest, documents, scenario.validation), Vec::new());
     for release in &query.releases {
         let recorded = servers.release(release)?;
         let older = recorded.emulates.iter().rev().filter(|version| **version != recorded.version);
@@ -40,11 +41,13 @@ pub fn panel(
             setup.flags.set_emulated_version(emulated.as_deref());
             let mut started = servers.start(&setup)?;
             binaries.extend(started.clone().ok().filter(|_| emulated.is_none()));
-            for (row, document) in panel.rows.iter_mut().zip(documents) {
-                let (grade, detail) = match &mut started {
-                    Ok(cluster) => Submission::create(cluster, document, scenario.validation).grade(),
-                    Err(refusal) => (Grade::Unknown, format!("The server refuses to start: {refusal}")),
-                };
+            let grades = match &mut started {
+                Ok(cluster) => batch.create(memory, cluster, None).iter().map(Submission::grade).collect(),
+                Err(refusal) => {
+                    vec![(Grade::Unknown, format!("The server refuses to start: {refusal}")); documents.len()]
+                }
+            };
+            for (row, (grade, detail)) in panel.rows.iter_mut().zip(grades) {
                 row.cells.push(MatrixCell { grade, detail });
             }
             let title = emulated.map_or_else(|| release.clone(), |version| format!("{release} as {version}"));

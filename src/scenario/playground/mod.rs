@@ -2,6 +2,8 @@
 
 mod address;
 mod annotations;
+mod bulk;
+mod causes;
 pub mod check;
 mod claims;
 mod compare;
@@ -28,20 +30,22 @@ use std::rc::Rc;
 use fields::Catalog;
 use rehearsal::Moment;
 
-use super::Servers;
 use super::compare::Comparison;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
 use super::lesson;
 use super::manifest::{self, Positions};
-use super::question::{PanelQuery, Question};
+use super::question::{ObjectQuery, PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
+use super::steps::StepSummary;
+use super::{Scenario, Servers};
 use crate::engine::document::Document;
 
 #[derive(Default)]
 pub struct Playground {
     pub servers: Servers,
     descriptions: Option<Rc<Descriptions>>,
+    memory: bulk::Memory,
 }
 
 impl Playground {
@@ -75,7 +79,7 @@ impl Playground {
         let (scenario, step) = (&question.scenario, question.scenario.chosen(question.step));
         self.servers.use_schemas(&scenario.schemas);
         let positions = Positions::new(&scenario.manifest);
-        let parsed = manifest::objects(&scenario.manifest);
+        let parsed = manifest::objects_in_editor(&scenario.manifest);
         let syntax_error = parsed.as_ref().err().map(|error| Problem {
             severity: Severity::Error,
             message: error.message.clone(),
@@ -84,7 +88,7 @@ impl Playground {
             remedy: None,
         });
         let documents = parsed.unwrap_or_default();
-        let (steps, mut moment) = rehearsal::run(&mut self.servers, scenario, &documents, step)?;
+        let (steps, mut moment) = self.run(question, &documents)?;
 
         let setup = scenario.setup_at(question.step);
         let schemas = self.servers.schemas_report(&setup);
@@ -107,7 +111,7 @@ impl Playground {
         report.problems.sort_by_key(|problem| problem.location.from);
         report.panel = match &question.panel {
             PanelQuery::Matrix(query) => Some(Panel::Matrix(matrix::panel(
-                &mut self.servers,
+                (&mut self.servers, &mut self.memory),
                 scenario,
                 query,
                 &documents,
@@ -130,6 +134,41 @@ impl Playground {
                 .map(|comparison| Comparison { a: pinned.title(), b: setup.title(), ..comparison });
         }
         Some(report)
+    }
+
+    /// The Object panel of each object after the last step. `None` if a release is not loaded.
+    pub fn object_panels(&mut self, scenario: &Scenario) -> Option<Vec<ObjectPanel>> {
+        self.servers.use_schemas(&scenario.schemas);
+        let documents = manifest::objects_in_editor(&scenario.manifest).unwrap_or_default();
+        let (_, moment) = rehearsal::run(&mut self.servers, scenario, &documents, scenario.chosen(None))?;
+        let (Ok(mut cluster), positions) = (moment.cluster, Positions::new(&scenario.manifest)) else {
+            return Some(Vec::new());
+        };
+        let panel = |(index, submission)| {
+            object::panel(submission, index, &ObjectQuery::default(), &mut cluster, &positions)
+        };
+        Some(moment.submissions.iter().enumerate().map(panel).collect())
+    }
+
+    /// Takes a short cut where nothing that is asked for looks at what is stored.
+    fn run<'a>(
+        &mut self,
+        question: &'a Question,
+        documents: &'a [Document],
+    ) -> Option<(Vec<StepSummary>, Moment<'a>)> {
+        let scenario = &question.scenario;
+        self.memory.turn();
+        let shown = match &question.panel {
+            _ if !scenario.steps.is_empty() || scenario.kubectl.sends || scenario.pinned.is_some() => None,
+            PanelQuery::Terminal | PanelQuery::Raw(_) => None,
+            PanelQuery::Object(query) => Some(query.object.min(documents.len().saturating_sub(1))),
+            _ => Some(0),
+        };
+        let Some(shown) = shown else {
+            return rehearsal::run(&mut self.servers, scenario, documents, scenario.chosen(question.step));
+        };
+        let batch = bulk::Batch::new(&scenario.manifest, documents, scenario.validation);
+        Some(rehearsal::run_in_bulk(self.servers.start(&scenario.setup())?, &batch, &mut self.memory, shown))
     }
 
     /// A panel about the server of the chosen step, if that runs.

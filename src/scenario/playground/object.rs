@@ -117,13 +117,17 @@ fn reading(
         };
         Note { reason, ..Note::default() }
     };
+    // Such as a conversion that needs a webhook.
+    let failure = (response.status != 200).then(|| response.body.text("message").to_string());
+    let lines =
+        if failure.is_some() { Vec::new() } else { stages::diff_lines(created, &response.body, note) };
     let scope = if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
     let qualified = format!("{}.{}.{}", resource.plural(), version.version, version.group);
     Reading {
         api_version: version.to_string(),
         command: format!("kubectl get {qualified} {}{scope} -o yaml", shell_word(name)),
-        lines: stages::diff_lines(created, &response.body, note),
-        warnings: response.warnings,
+        lines,
+        warnings: response.warnings.into_iter().chain(failure).collect(),
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::address::{Address, Unsent, text_at};
+use super::findings::Found;
 use super::stages::{self, Change};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
@@ -27,6 +28,8 @@ pub struct Submission<'a> {
     pub remarks: Vec<Remark>,
     /// The kubectl that made the request, and its command.
     pub client: Option<(String, String)>,
+    /// The findings of an earlier request for the same text. The exchange then has no body and no trace.
+    pub recalled: Option<Vec<Found>>,
 }
 
 pub struct Exchange {
@@ -38,6 +41,8 @@ pub struct Exchange {
     pub changes: Vec<Change>,
     /// What etcd held before a request about a stored object.
     pub stored: Option<Value>,
+    /// The fields of `stored` that this server has no place for.
+    pub hidden: Vec<Path>,
     /// For a patch: the object that it was applied to.
     pub patched: Option<Value>,
 }
@@ -53,21 +58,15 @@ pub struct Remark {
 }
 
 impl Exchange {
+    pub fn new(gvk: Gvk, method: &str, url: &str, response: Response, log: Log) -> Self {
+        let (method, url, changes) = (method.into(), url.into(), stages::changes(&log.steps));
+        Self { gvk, method, url, response, log, changes, stored: None, hidden: Vec::new(), patched: None }
+    }
+
     pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request) -> Self {
         let trace = Trace::recording();
         let response = cluster.send_traced(request, &trace);
-        let log = trace.into_log();
-        let (method, url) = (request.method.into(), request.url.into());
-        Self {
-            gvk,
-            method,
-            url,
-            response,
-            changes: stages::changes(&log.steps),
-            log,
-            stored: None,
-            patched: None,
-        }
+        Self::new(gvk, request.method, request.url, response, trace.into_log())
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -75,16 +74,21 @@ impl Exchange {
     }
 
     /// The body was not the manifest's own text, so the trace's positions are replaced by way of paths.
-    fn relocate(&mut self, root: &Node) {
+    fn relocate(&mut self, manifest: &Node, sent: &Node) {
+        let locate = |path: &Path| {
+            Some(manifest.locate(path))
+                .filter(|(_, is_there)| *is_there)
+                .unwrap_or_else(|| sent.locate(path))
+                .0
+        };
         for finding in &mut self.log.findings {
             if let Place::Span(_) = finding.place {
                 let stray = self.log.strays.iter().find(|stray| finding.message.ends_with(&stray.message()));
                 let named = || Path::parse(finding.message.split(':').next().unwrap_or_default());
-                finding.place =
-                    Place::Span(root.locate(&stray.map_or_else(named, |stray| stray.path.clone())).0);
+                finding.place = Place::Span(locate(&stray.map_or_else(named, |stray| stray.path.clone())));
             }
         }
-        self.log.strays.iter_mut().for_each(|stray| stray.span = root.locate(&stray.path).0);
+        self.log.strays.iter_mut().for_each(|stray| stray.span = locate(&stray.path));
     }
 }
 
@@ -96,14 +100,32 @@ impl<'a> Submission<'a> {
         result: Result<Exchange, Unsent>,
     ) -> Self {
         let document = Cow::Borrowed(manifest);
-        Self { config, manifest, document, validation, result, remarks: Vec::new(), client: None }
+        Self {
+            config,
+            manifest,
+            document,
+            validation,
+            result,
+            remarks: Vec::new(),
+            client: None,
+            recalled: None,
+        }
     }
 
     /// Posts the document as it stands in the manifest.
     pub fn create(cluster: &mut Cluster, manifest: &'a Document, validation: Validation) -> Self {
+        Self::post(cluster, manifest, validation, "")
+    }
+
+    /// The same as a dry run.
+    pub fn try_out(cluster: &mut Cluster, manifest: &'a Document, validation: Validation) -> Self {
+        Self::post(cluster, manifest, validation, "&dryRun=All")
+    }
+
+    fn post(cluster: &mut Cluster, manifest: &'a Document, validation: Validation, options: &str) -> Self {
         let (config, document) = (Rc::clone(cluster.config()), without_resource_version(manifest));
         let result = Address::of(&config, &manifest.root).map(|address| {
-            let url = format!("{}?fieldValidation={}", address.collection, validation.as_str());
+            let url = format!("{}?fieldValidation={}{options}", address.collection, validation.as_str());
             let request = Request { method: "POST", url: &url, body: Body::Parsed(&document), accept: JSON };
             Exchange::send(cluster, address.gvk, &request)
         });
@@ -119,7 +141,7 @@ impl<'a> Submission<'a> {
         let mut root = Node::from(sent);
         borrow_positions(&mut root, Some(&self.manifest.root), self.span_of("kind"));
         if let Ok(exchange) = &mut self.result {
-            exchange.relocate(&root);
+            exchange.relocate(&self.manifest.root, &root);
         }
         Self { document: Cow::Owned(Document { root, duplicates: Vec::new() }), ..self }
     }

@@ -8,11 +8,12 @@ use super::address::declared_kind;
 use super::submission::Submission;
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
+use crate::engine::custom::Definition;
 use crate::engine::document::edit::Edit;
 use crate::engine::document::{Document, Json, JsonMut, Node, diff, emit};
 use crate::engine::kinds::{self, apply_defaults, family};
 use crate::engine::meta::{GroupVersion, Gvk, Path, Segment};
-use crate::engine::schema::decode::decode;
+use crate::engine::schema::decode::{Stray, decode};
 use crate::engine::schema::{Form, TypeId, conform};
 use crate::scenario::Validation;
 use crate::scenario::manifest::Positions;
@@ -80,6 +81,9 @@ pub fn convert(
     to: &GroupVersion,
 ) -> Result<Converted, String> {
     let own = declared_kind(&document.root).map_err(|unsent| unsent.message)?;
+    if let Some(definition) = new.definition_of(&own) {
+        return convert_custom(new.config(), definition, document.root.to_value(), to);
+    }
     let (from, to) = (Side::new(old, own.clone())?, Side::new(new.config(), to.with_kind(&own.kind))?);
     if !kinds::share_hub(&from.gvk, &to.gvk) {
         return Err(format!("{} and {} are different resources", from.gvk, to.gvk));
@@ -99,6 +103,25 @@ pub fn convert(
     let mut notes = add_required(new, &to, &mut object, &full);
     notes.extend(changed_defaults(&from, &to, &full, &to.defaulted(&to.decode(&Node::from(&object))?.0)));
     Ok(Converted { object, lost, notes })
+}
+
+fn convert_custom(
+    config: &Config,
+    definition: &Definition,
+    written: Value,
+    to: &GroupVersion,
+) -> Result<Converted, String> {
+    let version = definition.version(&to.version).filter(|_| definition.group == to.group);
+    let version = version.ok_or_else(|| format!("{} has no version {to}", definition.kind))?;
+    let mut object = definition.reshape(written, version).map_err(|status| status.message)?;
+    let pruned =
+        definition.decode(config, version, &Node::from(&object)).map_err(|mismatch| mismatch.message)?.strays;
+    let lose = |stray: Stray| {
+        put(&mut object, &stray.path, None);
+        format!("{} has no place in {to}.", stray.path)
+    };
+    let lost = pruned.into_iter().map(lose).collect();
+    Ok(Converted { object, lost, notes: Vec::new() })
 }
 
 /// Makes in `written` the change from `read`, its decoded form, to `converted`. The rest stays as it was spelled.

@@ -37,7 +37,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             Ok(address) => address,
             Err(unsent) => return self.unsent(unsent),
         };
-        self.object.settle(&address);
+        self.settle(&address);
         let before = self.stored();
         // Several documents may describe one object, to be applied in turn.
         let key = self.object.key.clone().filter(|_| before.is_some());
@@ -54,12 +54,17 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         };
         if let Some(exchange) = submission.accepted() {
             self.object.name = exchange.response.body.text("metadata.name").into();
-            self.object.settle(&address);
+            self.settle(&address);
             self.object.applied_at = Some(self.number);
             self.object.erased.clear();
             twin.into_iter().for_each(|twin| twin.applied_at = None);
         }
         self.conclude(submission, before)
+    }
+
+    /// Remembers where the server keeps the object.
+    fn settle(&mut self, address: &Address) {
+        self.object.key = address.key(self.cluster, &self.object.name);
     }
 
     /// Reads the object, lays the manifest over it, and puts it back. What only `earlier` set is removed.
@@ -205,9 +210,19 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
 
     /// A put that is meant to change nothing.
     fn write_back(&mut self, address: &Address, copy: &Value) -> Submission<'a> {
+        let before = self.as_written();
         let mut submission = self.replace(address, copy);
-        self.explain_changed_reply(&mut submission, copy);
+        if let (Some(before), Some(after)) = (before, self.as_written()) {
+            self.explain_difference(&mut submission, &before, &after);
+        }
         submission
+    }
+
+    /// The stored object in the manifest's version, or the nearest to it.
+    fn as_written(&mut self) -> Option<Value> {
+        let address = Address::for_reading(self.cluster.config(), &self.object.document.root, "").ok()?;
+        let response = self.cluster.send(&Request::get(&address.url(&self.object.name)));
+        (response.status == 200).then_some(response.body)
     }
 
     fn replace(&mut self, address: &Address, object: &Value) -> Submission<'a> {

@@ -57,7 +57,10 @@ impl<'a> Action<'a, '_> {
                 let unsent = Unsent::new("Not checked", "kind", outcome.stderr.trim());
                 self.submission(Err(Unsent { grade: Grade::Unknown, ..unsent }))
             }
-            None => self.submission(Err(Unsent::new("Refused by kubectl", "kind", outcome.stderr.trim()))),
+            None => {
+                let place = self.first_unknown_field().unwrap_or_else(|| "kind".into());
+                self.submission(Err(Unsent::new("Refused by kubectl", &place, outcome.stderr.trim())))
+            }
         };
         submission.config = config;
         if submission.accepted().is_some() {
@@ -67,6 +70,16 @@ impl<'a> Action<'a, '_> {
         submission.client =
             Some((client.to_string(), format!("kubectl {verb} --validate={mode} -f manifest.yaml")));
         submission
+    }
+
+    /// kubectl's own check names a field by its types, so a dry run finds the place.
+    fn first_unknown_field(&mut self) -> Option<String> {
+        let strays = Submission::try_out(self.cluster, self.object.document, Validation::Ignore)
+            .result
+            .ok()?
+            .log
+            .strays;
+        Some(strays.into_iter().min_by_key(|stray| stray.span.start)?.path.to_string())
     }
 }
 

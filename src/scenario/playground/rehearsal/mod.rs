@@ -9,12 +9,14 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::address::{Address, text_at};
+use super::address::text_at;
+use super::bulk::{Batch, Memory};
 use super::submission::{self, Submission};
 use super::terminal::client;
 use crate::engine::cluster::Cluster;
 use crate::engine::document::Document;
-use crate::engine::meta::{Path, Version};
+use crate::engine::meta::{Gvk, Path, Version};
+use crate::scenario::report::Grade;
 use crate::scenario::steps::{Step, StepSummary, StoredObject};
 use crate::scenario::{Scenario, Servers, Setup, Validation};
 
@@ -38,7 +40,12 @@ pub fn run<'a>(
     let (mut summaries, mut moment) = (Vec::new(), None);
     for (index, step) in scenario.steps().iter().enumerate() {
         let outcome = rehearsal.perform(servers, step)?;
-        summaries.push(summary::of(step, &outcome, rehearsal.refusal.as_deref()));
+        let mut summary = summary::of(step, &outcome, rehearsal.refusal.as_deref());
+        if let Some(problem) = rehearsal.readiness_problem().filter(|_| matches!(step, Step::Restart(_))) {
+            summary.grade = summary.grade.max(Grade::Warned);
+            summary.notes.push(problem);
+        }
+        summaries.push(summary);
         if index == chosen {
             moment = Some(Moment {
                 cluster: rehearsal.running().cloned(),
@@ -50,12 +57,35 @@ pub fn run<'a>(
     Some((summaries, moment?))
 }
 
+/// The same for a scenario that lists no steps, where only the object that is `shown` need be stored.
+pub fn run_in_bulk<'a>(
+    started: Result<Cluster, String>,
+    batch: &Batch<'a>,
+    memory: &mut Memory,
+    shown: usize,
+) -> (Vec<StepSummary>, Moment<'a>) {
+    let mut moment = Moment { cluster: started, submissions: Vec::new(), storage: Vec::new() };
+    let created =
+        moment.cluster.as_mut().map(|cluster| batch.create(memory, cluster, Some(shown))).unwrap_or_default();
+    let with_effect = |submission: Submission<'a>| {
+        let effect = if submission.accepted().is_some() { Effect::Created } else { Effect::Failed };
+        (submission, effect)
+    };
+    let outcome: Vec<_> = created.into_iter().map(with_effect).collect();
+    let refusal = moment.cluster.as_ref().err().map(String::as_str);
+    let summary = summary::of(&Step::Apply { only: String::new() }, &outcome, refusal);
+    moment.submissions = outcome.into_iter().map(|(submission, _)| submission).collect();
+    (vec![summary], moment)
+}
+
 #[derive(Clone)]
 pub struct Rehearsal<'a> {
     /// `None` until a server has started.
     cluster: Option<Cluster>,
     /// Why no server runs now.
     refusal: Option<String>,
+    /// How the first server that created FlowSchemas stored them. They are not among the modelled objects.
+    flow_control: Option<Gvk>,
     objects: Vec<Tracked<'a>>,
     sender: Sender<'a>,
     /// The number of the step, from 1.
@@ -115,6 +145,7 @@ impl<'a> Rehearsal<'a> {
         let mut rehearsal = Self {
             cluster: None,
             refusal: None,
+            flow_control: None,
             objects: documents.iter().map(track).collect(),
             sender: Sender { validation: scenario.validation, kubectl },
             number: 0,
@@ -135,7 +166,20 @@ impl<'a> Rehearsal<'a> {
             Some(cluster) => servers.restart(cluster, setup)?.err(),
             None => servers.start(setup)?.map(|cluster| self.cluster = Some(cluster)).err(),
         };
+        let created = self.running().ok().and_then(|cluster| storage::flow_control_version(cluster.config()));
+        self.flow_control = self.flow_control.take().or(created);
         Some(())
+    }
+
+    /// Why a real server would start on this storage and never become ready.
+    pub fn readiness_problem(&self) -> Option<String> {
+        let (config, stored) = (self.running().ok()?.config(), self.flow_control.as_ref()?);
+        storage::flow_control_version(config).filter(|_| config.release.type_of(stored).is_none())?;
+        Some(format!(
+            "A real {} server does not become ready here unless the flowcontrol API is off: it cannot decode \
+             the cluster's own FlowSchemas, which are stored as {}. The steps go on as if it did.",
+            config.release.version, stored.group_version
+        ))
     }
 
     /// What the step did to each object; nothing if no server runs. `None` if a release is not loaded.
@@ -190,15 +234,6 @@ impl<'a> Rehearsal<'a> {
         applied
             .filter_map(|(index, object)| storage::describe(cluster, self.refusal.is_none(), index, object))
             .collect()
-    }
-}
-
-impl Tracked<'_> {
-    /// Remembers where a server keeps the object.
-    fn settle(&mut self, address: &Address) {
-        if !self.name.is_empty() {
-            self.key = Some(address.key(&self.name));
-        }
     }
 }
 

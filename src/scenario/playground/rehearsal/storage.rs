@@ -11,7 +11,6 @@ use crate::engine::kinds::gated;
 use crate::engine::meta::{GroupVersion, Gvk, Path};
 use crate::engine::release::gated::Inert;
 use crate::engine::schema::decode::decode;
-use crate::engine::server::trace::Stage;
 use crate::scenario::playground::address::{self, declared_kind, text_at};
 use crate::scenario::playground::submission::{self, Remark, Submission};
 use crate::scenario::playground::wording;
@@ -23,10 +22,23 @@ fn kind_of(stored: &Value) -> Option<Gvk> {
 }
 
 /// The stored fields that the running server has no place for. `None` if it cannot decode the version at all.
-pub fn hidden_fields(config: &Config, stored: &Value) -> Option<Vec<Path>> {
-    let id = config.release.type_of(&kind_of(stored)?)?;
-    let strays = decode(config.types(), id, &Node::from(stored)).map(|read| read.strays).unwrap_or_default();
-    Some(strays.into_iter().map(|stray| stray.path).collect())
+fn hidden_fields(cluster: &Cluster, stored: &Value) -> Option<Vec<Path>> {
+    let (config, gvk, root) = (cluster.config(), kind_of(stored)?, Node::from(stored));
+    let decoded = match cluster.definition_of(&gvk) {
+        Some(definition) => definition.decode(config, definition.version(gvk.version())?, &root),
+        None => decode(config.types(), config.release.type_of(&gvk)?, &root),
+    };
+    Some(decoded.map(|read| read.strays).unwrap_or_default().into_iter().map(|stray| stray.path).collect())
+}
+
+/// Who has no place for a hidden field: "this 1.25 server", or "its definition".
+fn reader(cluster: &Cluster, stored: &Value) -> String {
+    let is_custom = kind_of(stored).is_some_and(|gvk| cluster.definition_of(&gvk).is_some());
+    if is_custom {
+        "its definition".into()
+    } else {
+        format!("this {} server", cluster.config().release.version)
+    }
 }
 
 pub fn preferred_version(config: &Config, root: &Node) -> Option<String> {
@@ -37,6 +49,13 @@ pub fn preferred_version(config: &Config, root: &Node) -> Option<String> {
 pub fn storage_version(config: &Config, gvk: &Gvk) -> Option<String> {
     let (_, resource) = wording::served_versions(config, gvk).into_iter().next()?;
     config.storage_version(resource).map(ToString::to_string)
+}
+
+/// The version in which a server stores its own FlowSchemas, if it serves that API.
+pub(super) fn flow_control_version(config: &Config) -> Option<Gvk> {
+    let any = GroupVersion::new("flowcontrol.apiserver.k8s.io", "v1").with_kind("FlowSchema");
+    let version = storage_version(config, &any)?;
+    Some(GroupVersion::parse(&version).ok()?.with_kind(&any.kind))
 }
 
 /// What the loss of a field means for the workload, where that is not plain from its name.
@@ -80,11 +99,11 @@ impl<'a> Action<'a, '_> {
         let Some((stored, revision)) = before else {
             return (submission, if method.is_some() { Effect::Created } else { Effect::Failed });
         };
-        let hidden = hidden_fields(&submission.config, &stored);
-        let (version, release) = (stored.text("apiVersion"), submission.config.release.version);
+        let hidden = hidden_fields(self.cluster, &stored);
+        let (version, reader) = (stored.text("apiVersion"), reader(self.cluster, &stored));
         if hidden.is_none() {
             submission.note(format!(
-                "It is stored as {version}, which this {release} server cannot decode. The bytes are intact, \
+                "It is stored as {version}, which {reader} cannot decode. The bytes are intact, \
                  and a server that has {version} reads them again."
             ));
         }
@@ -97,6 +116,12 @@ impl<'a> Action<'a, '_> {
                 ));
                 Effect::Unchanged
             }
+            (_, Some((now, _))) if now == stored => {
+                submission.note(
+                    "Only managedFields changes, which is not shown, so it gets a new resourceVersion.",
+                );
+                Effect::Rewritten
+            }
             (_, after) => {
                 let now =
                     after.as_ref().map(|(object, _)| object.text("apiVersion")).filter(|now| *now != version);
@@ -108,11 +133,11 @@ impl<'a> Action<'a, '_> {
         };
         if effect != Effect::Failed {
             self.explain_earlier_losses(&mut submission);
-            self.explain_hidden(&mut submission, &stored, hidden.unwrap_or_default(), effect);
+            self.explain_hidden(&mut submission, &stored, hidden.clone().unwrap_or_default(), effect);
             self.explain_kept(&mut submission);
         }
         if let Ok(exchange) = &mut submission.result {
-            exchange.stored = Some(stored);
+            (exchange.stored, exchange.hidden) = (Some(stored), hidden.unwrap_or_default());
         }
         (submission, effect)
     }
@@ -126,7 +151,7 @@ impl<'a> Action<'a, '_> {
     ) {
         let (own, others): (Vec<Path>, _) =
             hidden.into_iter().partition(|path| self.object.wrote(stored, path));
-        let server = format!("this {} server", submission.config.release.version);
+        let server = reader(self.cluster, stored);
         for path in own {
             let message = if effect == Effect::Read {
                 format!(
@@ -157,18 +182,21 @@ impl<'a> Action<'a, '_> {
         }
     }
 
-    /// A put of an unchanged copy should give that copy back. What is missing was lost on the way to storage.
-    pub(super) fn explain_changed_reply(&mut self, submission: &mut Submission, copy: &Value) {
+    /// A put of an unchanged copy should change nothing. What is missing after it was lost in a conversion.
+    pub(super) fn explain_difference(&mut self, submission: &mut Submission, before: &Value, after: &Value) {
         let Some(exchange) = submission.accepted() else { return };
-        let prepared = exchange.log.steps.iter().rfind(|step| step.stage <= Stage::Prepared);
-        let difference = diff::between(prepared.map_or(copy, |step| &step.object), &exchange.response.body);
-        let version =
-            self.stored().map(|(object, _)| object.text("apiVersion").to_string()).unwrap_or_default();
+        let (version, difference) = (exchange.gvk.group_version.to_string(), diff::between(before, after));
+        let losses = exchange.changes.iter().flat_map(|change| change.losses(&submission.document.root));
+        let reported: Vec<Path> = losses.map(|(path, _)| path.clone()).collect();
         for path in difference.removed.difference(&difference.added) {
-            if self.object.wrote(copy, path) {
+            if self.object.wrote(before, path) {
                 self.object.erased.push((path.clone(), self.number));
-                let message = format!("{path} is erased by this write, since {version} has no place for it.");
-                submission.complain(Severity::Dropped, path, message);
+                if !reported.contains(path) {
+                    let message = format!(
+                        "{path} is erased by this write: the copy was read as {version}, which has no place for it."
+                    );
+                    submission.complain(Severity::Dropped, path, message);
+                }
             }
         }
     }
@@ -203,7 +231,7 @@ pub(super) fn describe(
 ) -> Option<StoredObject> {
     let (record, config) = (cluster.store().get(object.key.as_ref()?)?, cluster.config());
     let (stored, stored_as) = (&record.object, record.object.text("apiVersion"));
-    let own_hidden = hidden_fields(config, stored)
+    let own_hidden = hidden_fields(cluster, stored)
         .map(|hidden| hidden.into_iter().filter(|path| object.wrote(stored, path)).collect::<Vec<_>>());
     let (grade, note) = match (storage_version(config, &kind_of(stored)?), own_hidden) {
         _ if !is_running => (Grade::Unknown, Some("No server runs.".into())),

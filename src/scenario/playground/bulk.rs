@@ -1,0 +1,157 @@
+//! Many objects on every keystroke: those that stand alone are tried once, and their findings are remembered.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::address::{Address, text_at};
+use super::findings::Found;
+use super::submission::{Exchange, Submission};
+use crate::engine::cluster::Cluster;
+use crate::engine::config::Config;
+use crate::engine::custom::acceptance::is_definition;
+use crate::engine::document::{Document, Node, Span};
+use crate::engine::server::Response;
+use crate::engine::server::trace::Log;
+use crate::scenario::Validation;
+
+/// A manifest of up to this many objects is simply sent.
+const FEW: usize = 20;
+
+/// What came of each text on each server, in this answer and the one before.
+#[derive(Default)]
+pub struct Memory {
+    current: BTreeMap<u64, Rc<Recollection>>,
+    previous: BTreeMap<u64, Rc<Recollection>>,
+}
+
+struct Recollection {
+    /// Its address is part of the key, and must not be used again.
+    _server: Rc<Config>,
+    /// Without its body.
+    response: Response,
+    /// Where the document started when these were found.
+    start: usize,
+    found: Vec<Found>,
+}
+
+/// The manifest, and which of its objects have no bearing on the others.
+pub struct Batch<'a> {
+    text: &'a str,
+    documents: &'a [Document],
+    validation: Validation,
+    stands_alone: Vec<bool>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(text: &'a str, documents: &'a [Document], validation: Validation) -> Self {
+        // Not by namespace, which some kinds ignore.
+        let identity = |document: &Document| {
+            let root = &document.root;
+            hash_of((text_at(root, &["kind"]), text_at(root, &["metadata", "name"])))
+        };
+        let mut counts: BTreeMap<u64, usize> = BTreeMap::new();
+        documents.iter().for_each(|document| *counts.entry(identity(document)).or_default() += 1);
+        let is_service = |document: &Document| text_at(&document.root, &["kind"]) == "Service";
+        let services_compete =
+            documents.iter().any(|document| is_service(document) && claims_address(&document.root));
+        let stands_alone = |document: &Document| {
+            documents.len() > FEW
+                && counts.get(&identity(document)) == Some(&1)
+                && !(services_compete && is_service(document))
+        };
+        Self { text, documents, validation, stands_alone: documents.iter().map(stands_alone).collect() }
+    }
+
+    /// Creates the objects. One that stands alone gets a dry run and keeps no trace, unless it is `shown`.
+    pub fn create(
+        &self,
+        memory: &mut Memory,
+        cluster: &mut Cluster,
+        shown: Option<usize>,
+    ) -> Vec<Submission<'a>> {
+        let server = Rc::clone(cluster.config());
+        let create = |(index, (document, stands_alone)): (usize, (&'a Document, &bool))| {
+            let address = Address::of(cluster.config(), &document.root).ok();
+            match address
+                .filter(|address| *stands_alone && shown != Some(index) && !is_definition(&address.gvk))
+            {
+                Some(address) => self.recall(memory, cluster, &server, document, address),
+                None => Submission::create(cluster, document, self.validation),
+            }
+        };
+        self.documents.iter().zip(&self.stands_alone).enumerate().map(create).collect()
+    }
+
+    fn recall(
+        &self,
+        memory: &mut Memory,
+        cluster: &mut Cluster,
+        server: &Rc<Config>,
+        document: &'a Document,
+        address: Address,
+    ) -> Submission<'a> {
+        // A custom resource's findings depend on more than the server that was started.
+        let text = self.own_text(document).filter(|_| cluster.definition_of(&address.gvk).is_none());
+        let Some(text) = text else { return Submission::try_out(cluster, document, self.validation) };
+        let is_json = self.text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+        let (key, start) = (
+            hash_of((Rc::as_ptr(server), self.validation.as_str(), is_json, text)),
+            document.root.span.start,
+        );
+        let known = memory.current.get(&key).or(memory.previous.get(&key)).cloned().unwrap_or_else(|| {
+            let submission = Submission::try_out(cluster, document, self.validation);
+            let found = submission.found();
+            let (status, warnings) = submission
+                .result
+                .map_or((0, Vec::new()), |exchange| (exchange.response.status, exchange.response.warnings));
+            let response = Response { status, warnings, body: Value::Null };
+            Rc::new(Recollection { _server: Rc::clone(server), response, start, found })
+        });
+        let moved = |offset: usize| (offset + start).saturating_sub(known.start);
+        let found = known.found.iter().cloned().map(|(severity, message, span, remedy)| {
+            (severity, message, Span { start: moved(span.start), end: moved(span.end) }, remedy)
+        });
+        let exchange =
+            Exchange::new(address.gvk, "POST", &address.collection, known.response.clone(), Log::default());
+        let submission =
+            Submission::new(Rc::clone(cluster.config()), document, self.validation, Ok(exchange));
+        let recalled = Some(found.collect());
+        memory.current.insert(key, known);
+        Submission { recalled, ..submission }
+    }
+
+    /// `None` if the same text elsewhere could fare otherwise: by an alias to another item of a list,
+    /// or by a message with a line's number.
+    fn own_text(&self, document: &Document) -> Option<&'a str> {
+        let Span { start, end } = document.root.span;
+        let (text, opens_a_line) =
+            (self.text.get(start..end)?, start == 0 || self.text.get(..start)?.ends_with('\n'));
+        (document.duplicates.is_empty() && (opens_a_line || !text.contains('*'))).then_some(text)
+    }
+}
+
+impl Memory {
+    /// Forgets what the last answer did not use.
+    pub fn turn(&mut self) {
+        self.previous = std::mem::take(&mut self.current);
+    }
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Whether a Service names a cluster IP or a node port, which another may have.
+fn claims_address(root: &Node) -> bool {
+    let Some(spec) = root.get("spec") else { return false };
+    let ports = spec.get("ports").map_or(&[][..], Node::items);
+    !["", "None"].contains(&text_at(spec, &["clusterIP"]))
+        || spec.get("clusterIPs").is_some()
+        || spec.get("healthCheckNodePort").is_some()
+        || ports.iter().any(|port| port.get("nodePort").is_some())
+}
