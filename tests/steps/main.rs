@@ -1,6 +1,10 @@
-//! Steps, the release matrix, plans, comparisons and kubectl, through `Playground`.
+//! Steps, the release matrix, plans, comparisons, kubectl, links and lessons, through `Playground`.
 
 mod compare;
+mod files;
+mod kubectl;
+mod lessons;
+mod links;
 mod matrix;
 mod plan;
 mod storage;

@@ -1,6 +1,8 @@
+use kubecompat::scenario::Scenario;
 use kubecompat::scenario::question::PanelQuery;
 use kubecompat::scenario::releases::{Conversion, MatrixPanel, MatrixQuery};
 use kubecompat::scenario::report::{Grade, Panel};
+use kubecompat::scenario::schemas::SchemaFile;
 
 use crate::support::*;
 
@@ -158,4 +160,21 @@ fn json_lists_and_anchors_are_converted_too() {
         .replacen("  backend:\n", "  backend: &b\n", 1)
         .replace("\n          serviceName: shop\n          servicePort: 80", " *b");
     assert_says(&converted(&anchored).1.notes, "written anew");
+}
+
+#[test]
+fn a_custom_resource_is_converted_by_its_lifecycle() {
+    let manifest =
+        "apiVersion: example.com/v1alpha1\nkind: Cache\nmetadata:\n  name: a\nspec:\n  size: 64 # small\n";
+    let schemas = ["cache-definition.yaml", "cache-lifecycle.yaml"]
+        .map(|name| SchemaFile { name: name.into(), text: file(&format!("www/examples/{name}")).into() });
+    let scenario = Scenario { schemas: schemas.into(), ..scenario("1.34", manifest, &[]) };
+    let query = MatrixQuery { releases: vec!["1.34".into(), "1.30".into()] };
+    let Some(Panel::Matrix(mut matrix)) = ask(&scenario, PanelQuery::Matrix(query)).panel else { panic!() };
+    let row = matrix.rows.remove(0);
+    assert_eq!((row.cells[0].grade, row.cells[4].grade), (Grade::NotServed, Grade::Accepted));
+    assert_eq!(
+        rewritten(manifest, &row.conversion.unwrap().rewrite),
+        manifest.replace("v1alpha1", "v1").replace("size:", "memory:\n    megabytes:")
+    );
 }

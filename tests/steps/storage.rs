@@ -114,9 +114,9 @@ fn problems_of_an_update_are_at_their_lines() {
 #[test]
 fn a_patch_that_sets_an_inert_field_loses_it() {
     let patch = "patch [{op: add, path: /spec/template/spec/hostUsers, value: false}]";
-    let (report, _) = at(&scenario("1.31", SIDECAR, &["apply", patch]), 2, 0);
+    let (report, panel) = at(&scenario("1.31", SIDECAR, &["apply", patch]), 2, 0);
     assert_says(report.problems.iter().map(|problem| &problem.message), "hostUsers is silently dropped");
-    assert_eq!(report.steps[1].verdict, "200 OK, unchanged");
+    assert!(!stage(&panel, "Changed").contains("hostUsers"));
 }
 
 #[test]
@@ -153,4 +153,17 @@ fn steps_that_cannot_run_say_why() {
 fn a_generated_name_is_followed_through_the_steps() {
     let manifest = USER_NAMESPACE.replace("name: first", "generateName: job-");
     assert_eq!(verdicts(&scenario("1.34", &manifest, &["apply", "get job-"])), ["201 Created", "200 OK"]);
+}
+
+#[test]
+fn a_server_that_cannot_decode_its_own_flow_schemas_is_mentioned() {
+    let notes = |first, steps: &[&str]| {
+        ask(&scenario(first, "", steps), PanelQuery::Discovery).steps.pop().unwrap().notes
+    };
+    assert_says(notes("1.29", &["restart 1.25"]), "stored as flowcontrol.apiserver.k8s.io/v1beta3");
+    let off = "restart 1.25 --feature-gates=APIPriorityAndFairness=false \
+               --runtime-config=flowcontrol.apiserver.k8s.io/v1beta1=false,flowcontrol.apiserver.k8s.io/v1beta2=false";
+    assert_eq!(notes("1.29", &[off]), [""; 0]);
+    assert_eq!(notes("1.21", &["restart 1.25", "restart 1.20"]), [""; 0]);
+    assert_eq!(notes("1.34", &["restart 1.31"]), [""; 0]);
 }
