@@ -99,7 +99,7 @@ impl Definition {
                 api_version: gvk.group_version.to_string(),
                 unserved: by_lifecycle.or_else(by_definition),
                 deprecation,
-                type_id: types.add_kind(&gvk, stored.text("spec.names.listKind"), Schema(schema)),
+                type_id: types.add_kind(&gvk, stored.text("spec.names.listKind"), &source),
                 rules: Rules::of(schema),
                 source,
             }

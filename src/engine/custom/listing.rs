@@ -46,24 +46,26 @@ pub fn extend(base: &Config, definitions: &[Rc<Definition>]) -> Config {
 }
 
 fn empty_api(base: &Config, group_version: &GroupVersion) -> Api {
-    const OPTIONS: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions";
-    const KINDS: &str = "x-kubernetes-group-version-kind";
-    // The part of the server that publishes definitions does not know these groups.
-    let is_known = |kind: &&Value| {
-        !matches!(
-            kind.text("group").strip_suffix(".k8s.io"),
-            Some("admission" | "apiextensions" | "apiregistration" | "imagepolicy")
-        )
-    };
-    let options = base.types().find(OPTIONS).and_then(|id| base.types().get(id).schema_patch.as_ref());
-    let kinds = options.map(|schema| schema.items(KINDS).iter().filter(is_known).cloned().collect::<Value>());
     Api {
         group_version: group_version.clone(),
         list_has_api_version: true,
         published: true,
-        schema_variants: kinds.map(|kinds| (OPTIONS.into(), json!({KINDS: kinds}))).into_iter().collect(),
+        schema_variants: shared_schemas(base),
         resources: Vec::new(),
     }
+}
+
+/// The part of the server that publishes definitions knows fewer groups, and in older releases none.
+fn shared_schemas(base: &Config) -> BTreeMap<String, Value> {
+    const KINDS: &str = "x-kubernetes-group-version-kind";
+    const SHARED: [&str; 3] = ["io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions", "io.k8s.apimachinery.pkg.apis.meta.v1.Status", "io.k8s.api.autoscaling.v1.Scale"];
+    let is_known = |kind: &&Value| !matches!(kind.text("group").strip_suffix(".k8s.io"), Some("admission" | "apiextensions" | "apiregistration" | "imagepolicy"));
+    let variant = |name: &&str| {
+        let recorded = base.types().get(base.types().find(name)?).schema_patch.as_ref()?;
+        let kinds = recorded.items(KINDS).iter().filter(is_known).cloned().collect::<Value>();
+        Some((name.to_string(), json!({KINDS: base.has(behavior::SHARED_SCHEMAS_NAME_THEIR_KINDS).then_some(kinds)})))
+    };
+    SHARED.iter().filter_map(variant).collect()
 }
 
 /// In the order in which `resources` counts them.
@@ -72,11 +74,17 @@ const ACTIONS: [&str; 7] = ["list", "post", "deletecollection", "delete", "get",
 /// They take the parameters of the built-in operations, with a few differences.
 fn operations(base: &Config) -> Vec<Operation> {
     let recorded = |action: &str| {
-        let is_plain = |operation: &&Operation| {
-            operation.action == action
-                && (action != "delete" || operation.response.as_deref() != Some("{type}"))
+        // Some releases do not name their actions.
+        let (method, response) = match action {
+            "list" => ("get", "List"),
+            "delete" | "deletecollection" => ("delete", ".Status"),
+            method => (method, "{type}"),
         };
-        base.release.operations.iter().find(is_plain).cloned()
+        let is_it = |operation: &&Operation| {
+            let selects = operation.query.iter().any(|(name, _)| name == "labelSelector");
+            operation.method == method && operation.response.as_ref().is_some_and(|own| own.ends_with(response)) && selects == ["list", "deletecollection"].contains(&action)
+        };
+        base.release.operations.iter().find(is_it).cloned()
     };
     let adapted = |action: &&str| {
         let mut operation = recorded(action)?;

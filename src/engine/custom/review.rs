@@ -30,18 +30,21 @@ impl Definition {
                 .old
                 .into_iter()
                 .for_each(|old| metadata::validate_update(&root.get("metadata"), old.at("metadata")));
-            // An update has these checked twice.
-            metadata::labels(&root.get("metadata.labels").when(!write.is_create()));
-            metadata::annotations(&root.get("metadata.annotations").when(!write.is_create()));
+            // An update has these checked twice more, and reports each time.
+            for _ in (0..2).filter(|_| !write.is_create()) {
+                metadata::labels(&root.get("metadata.labels"));
+                metadata::annotations(&root.get("metadata.annotations"));
+            }
             let name_format = if write.is_create() { dns_subdomain } else { path_segment };
             metadata::validate_with(&root.get("metadata"), name_format);
             let forgivable = write.old.filter(|_| config.is_on("CRDValidationRatcheting"));
             errors = match object.get("status") {
-                _ if !write.is_status => checker.check(schema, object, forgivable),
+                _ if !write.is_status || !config.has(behavior::STATUS_IS_CHECKED_ALONE) => checker.check(schema, object, forgivable),
                 Some(status) => {
-                    let prefix = if config.is_on("CRDValidationRatcheting") { "status" } else { "" };
+                    let is_rooted = forgivable.is_some() && config.has(behavior::STATUS_ERRORS_START_AT_ROOT);
+let prefix = if is_rooted { "status" } else { "" };
                     checker = Checker::new(config, &self.patterns, prefix);
-                    let old = forgivable.and_then(|old| old.get("status"));
+                    let old = forgivable.filter(|_| config.has(behavior::STATUS_IS_RATCHETED)).and_then(|old| old.get("status"));
                     checker.check(schema.property("status").unwrap_or(Schema::NONE), status, old)
                 }
                 None => Vec::new(),
@@ -112,9 +115,12 @@ pub(super) fn walk(schema: Schema, at: &At, check: &dyn Fn(Schema, &At)) {
 }
 
 pub(super) fn embedded(schema: Schema, object: &At) {
-    if !schema.is_true(EMBEDDED) || !object.value.is_object() {
-        return;
+    if schema.is_true(EMBEDDED) && object.value.is_object() {
+        resource(object);
     }
+}
+
+pub(super) fn resource(object: &At) {
     let (api_version, kind) = (object.get("apiVersion"), object.get("kind"));
     for field in [api_version, kind] {
         field.when(!field.is_set()).missing(field.either(

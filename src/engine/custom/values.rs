@@ -99,7 +99,6 @@ impl<'a> Checker<'a> {
         self.errors.push(FieldError::new(fault, &field, value, detail));
     }
 
-    /// Older servers show no value for a number or a size, or the limit in its place.
     fn should(&mut self, path: &str, shown: &Value, what: &str) {
         let shown = printed(self.config, shown);
         self.report(Fault::Invalid, path, Some(shown), &format!("{path} in body should {what}"));
@@ -295,22 +294,24 @@ impl<'a> Checker<'a> {
         2
     }
 
-    /// Whether it is within its bounds. `keyword` is `Items` or `Properties`.
+    /// Whether it is within its bounds. `keyword` is `items` or `properties`.
     fn size(&mut self, schema: Schema, at: Place, size: usize, keyword: &str) -> bool {
-        let (earlier, shown) = (self.errors.len(), Value::from(size));
+        let earlier = self.errors.len();
+let shows_limit = keyword == "properties" && self.config.has(behavior::SIZE_ERRORS_SHOW_THE_LIMIT);
+let shown = |limit: i64| if shows_limit { Value::from(limit) } else { size.into() };
         let (least, most) = match keyword {
             "items" => (schema.int("minItems"), schema.at("maxItems")),
             _ => (schema.int("minProperties"), schema.at("maxProperties")),
         };
         if (size as i64) < least {
-            self.should(at.path, &shown, &format!("have at least {least} {keyword}"));
+            self.should(at.path, &shown(least), &format!("have at least {least} {keyword}"));
         }
         match most.as_i64().filter(|most| size as i64 > *most) {
             Some(most) if self.config.has(behavior::ERRORS_HAVE_OWN_REASONS) => {
                 let detail = format!("must have at most {}", self.counted(most, "item"));
                 self.report(Fault::TooMany, at.path, Some(size.to_string()), &detail);
             }
-            Some(most) => self.should(at.path, &shown, &format!("have at most {most} {keyword}")),
+            Some(most) => self.should(at.path, &shown(most), &format!("have at most {most} {keyword}")),
             None => {}
         }
         self.errors.len() == earlier

@@ -43,7 +43,9 @@ fn is_active(config: &Config, rule: &GateRule) -> bool {
 
 /// The paths of a kind where it is not known whether a gate applies.
 pub fn unverified<'a>(config: &'a Config, gvk: &Gvk) -> &'a [String] {
-    config.release.gated.unverified.get(&gvk.to_string()).map_or(&[], Vec::as_slice)
+    // The prober stops at a schema's own nesting, where `extension.rs` drops the gated keywords.
+    let paths = config.release.gated.unverified.get(&gvk.to_string());
+    paths.filter(|_| gvk.kind != "CustomResourceDefinition").map_or(&[], Vec::as_slice)
 }
 
 /// Those of them that a new object uses.

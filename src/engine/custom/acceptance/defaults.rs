@@ -1,7 +1,7 @@
 //! A default must be a value that its own schema would store unchanged.
 
 use crate::engine::custom::prune::prune;
-use crate::engine::custom::review::{embedded, walk};
+use crate::engine::custom::review::{embedded, resource, walk};
 use crate::engine::custom::schema::{COMMON_FIELDS, EMBEDDED, Schema};
 use crate::engine::custom::values::{Checker, Patterns, printed};
 use crate::engine::document::Json;
@@ -23,6 +23,7 @@ fn visit(at: &At, patterns: &Patterns, is_root: bool, in_metadata: bool) {
         }
         let earlier = at.error_count();
         walk(schema, &default, &embedded);
+resource(&default.when(is_root && !schema.is_true(EMBEDDED)));
         if at.error_count() == earlier {
             let field = default.to_string();
             let mut checker = Checker::new(at.config(), patterns, &field);
