@@ -6,6 +6,8 @@ mod flags;
 mod gates;
 mod runtime_config;
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use availability::Unserved;
@@ -30,6 +32,8 @@ pub struct Config {
     pub flags: ServerFlags,
     /// For each resource of each API in the release.
     unserved: Vec<Vec<Option<Unserved>>>,
+    /// By kind, the indices of the gate rules that apply. `kinds::gated` fills it in when first asked.
+    pub inert_rules: OnceCell<BTreeMap<String, Vec<usize>>>,
 }
 
 impl Config {
@@ -60,7 +64,7 @@ impl Config {
         runtime_config.check_values(&release)?;
 
         let warnings = [gates.warnings(), runtime_config.warnings(&release, emulated)].concat();
-        let mut config = Self { release, emulated, gates, warnings, flags, unserved: Vec::new() };
+        let mut config = Self { release, emulated, gates, warnings, flags, unserved: Vec::new(), inert_rules: OnceCell::new() };
         config.unserved = availability::decide(&config, &runtime_config)?;
         Ok(config)
     }
@@ -86,7 +90,8 @@ impl Config {
             gates: self.gates.with_components(gates),
             warnings: self.warnings.clone(),
             flags: self.flags.clone(),
-            unserved,
+unserved,
+inert_rules: OnceCell::new(),
         }
     }
 

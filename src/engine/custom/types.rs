@@ -60,7 +60,7 @@ if is_published && self.config.is_on("CustomResourceFieldSelectors") {
     }
 
     fn add(&mut self, name: String, body: Body, schema_patch: Option<Value>) -> TypeId {
-        self.types.push(Type { name, body, schema_patch });
+        self.types.push(Type::new(name, body, schema_patch));
         TypeId { layer: self.layer, index: self.types.len() - 1 }
     }
 

@@ -4,6 +4,21 @@ use serde_json::{Map, Value};
 
 static NULL: Value = Value::Null;
 
+/// Paths are a few bytes long, where a plain loop beats the standard library's search.
+fn steps(mut path: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = path.bytes().position(|byte| byte == b'.').unwrap_or(path.len());
+        let step = path.get(..end).filter(|_| !path.is_empty())?;
+        path = path.get(end + 1..).unwrap_or_default();
+        Some(step)
+    })
+}
+
+fn split_last(path: &str) -> (&str, &str) {
+    let dot = path.bytes().rposition(|byte| byte == b'.');
+    dot.and_then(|dot| path.get(..dot).zip(path.get(dot + 1..))).unwrap_or(("", path))
+}
+
 pub trait Json {
     /// Null if absent. The empty path is the value itself.
     fn at(&self, path: &str) -> &Value;
@@ -46,7 +61,7 @@ pub trait Json {
 
 impl Json for Value {
     fn at(&self, path: &str) -> &Value {
-        path.split_terminator('.').try_fold(self, |value, name| value.get(name)).unwrap_or(&NULL)
+        steps(path).try_fold(self, |value, name| value.as_object()?.get(name)).unwrap_or(&NULL)
     }
 }
 
@@ -71,11 +86,11 @@ pub trait JsonMut {
 
 impl JsonMut for Value {
     fn at_mut(&mut self, path: &str) -> Option<&mut Value> {
-        path.split_terminator('.').try_fold(self, |value, name| value.get_mut(name))
+        steps(path).try_fold(self, |value, name| value.get_mut(name))
     }
 
     fn set(&mut self, path: &str, value: impl Into<Value>) {
-        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let (parent, name) = split_last(path);
         insert(self, parent, name, value.into());
     }
 
@@ -84,7 +99,7 @@ impl JsonMut for Value {
     }
 
     fn remove(&mut self, path: &str) -> Value {
-        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let (parent, name) = split_last(path);
         take(self, parent, name).unwrap_or_default()
     }
 
@@ -112,8 +127,7 @@ fn insert(root: &mut Value, parent: &str, name: &str, value: Value) {
         take(root, parent, name);
         return;
     }
-    let holder = parent
-        .split_terminator('.')
+    let holder = steps(parent)
         .try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null)));
     if let Some(members) = holder.and_then(members) {
         members.insert(name.into(), value);

@@ -1,7 +1,7 @@
 //! What an unquoted YAML scalar means to the server, which reads YAML 1.1.
 
 use super::Content;
-use crate::engine::meta::text::{self, quote};
+use crate::engine::meta::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
@@ -68,14 +68,6 @@ impl Scalar {
                 shortest => text::float(shortest.parse().ok()?),
             }),
             Self::String(text) => Some(text.clone()),
-        }
-    }
-
-    /// The key in a duplicate's message, where `1` and `"1"` differ.
-    pub fn go_syntax(&self) -> String {
-        match self {
-            Self::String(text) => quote(text),
-            other => other.as_key().unwrap_or_default(),
         }
     }
 }

@@ -1,12 +1,14 @@
 //! YAML as the server turns it into JSON: 1.1 scalars, merge keys, sorted maps and a limit on aliases.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::scalar::Scalar;
 use super::{Content, Document, Duplicate, Entry, MAX_DEPTH, Node, Span, SyntaxError};
+use crate::engine::meta::text::quote;
 
 /// The server limits the number of nodes that aliases add, but not their size.
 const MAX_ALIASED_BYTES: usize = 32 << 20;
@@ -34,13 +36,18 @@ enum Parts {
     Scalar(Scalar),
     MergeKey,
     List(Vec<Parsed>),
-    /// By each key's Go syntax.
-    Map(BTreeMap<String, Pair>),
+    Map(BTreeMap<Key, Box<Pair>>),
+}
+
+/// `1` and `"1"` are two keys in YAML, and become one in JSON.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    name: String,
+    is_typed: bool,
 }
 
 #[derive(Clone)]
 struct Pair {
-    key: String,
     key_span: Span,
     value: Parsed,
 }
@@ -204,39 +211,40 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn mapping(&mut self, span: &mut Span, depth: usize) -> Result<BTreeMap<String, Pair>, SyntaxError> {
+    fn mapping(&mut self, span: &mut Span, depth: usize) -> Result<BTreeMap<Key, Box<Pair>>, SyntaxError> {
         let mut pairs = BTreeMap::new();
         while let Some(key) = self.child(span, depth)? {
             let Some(mut value) = self.child(span, depth)? else { break };
             value.line = value.line.max(key.line);
-            let additions = match key.shape {
-                Parts::MergeKey => merged(value)?,
-                Parts::Scalar(scalar) => {
-                    let name =
-                        scalar.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?;
-                    vec![(scalar.go_syntax(), Pair { key: name, key_span: key.span, value })]
+            let (name, is_typed) = match key.shape {
+                Parts::MergeKey => {
+                    merged(value)?.into_iter().for_each(|(key, pair)| self.add(&mut pairs, key, pair));
+                    continue;
                 }
-                Parts::List(_) | Parts::Map(_) => {
-                    return Err(SyntaxError::new("a key cannot be a list or a map", key.span));
-                }
+                Parts::Scalar(Scalar::String(name)) => (name, false),
+                Parts::Scalar(typed) => (typed.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?, true),
+                Parts::List(_) | Parts::Map(_) => return Err(SyntaxError::new("a key cannot be a list or a map", key.span)),
             };
-            for (identity, pair) in additions {
-                if pairs.contains_key(&identity) {
-                    self.duplicates.push(Duplicate {
-                        key: identity.clone(),
-                        span: pair.key_span,
-                        line: pair.value.line,
-                    });
-                }
-                pairs.insert(identity, pair);
-            }
+            self.add(&mut pairs, Key { name, is_typed }, Box::new(Pair { key_span: key.span, value }));
         }
         Ok(pairs)
+    }
+
+    fn add(&mut self, pairs: &mut BTreeMap<Key, Box<Pair>>, key: Key, pair: Box<Pair>) {
+        match pairs.entry(key) {
+            Slot::Vacant(slot) => { slot.insert(pair); }
+            Slot::Occupied(mut slot) => {
+                let Key { name, is_typed } = slot.key();
+                let key = if *is_typed { name.clone() } else { quote(name) };
+                self.duplicates.push(Duplicate { key, span: pair.key_span, line: pair.value.line });
+                slot.insert(pair);
+            }
+        }
     }
 }
 
 /// The pairs that `<<` brings in, weakest first.
-fn merged(source: Parsed) -> Result<Vec<(String, Pair)>, SyntaxError> {
+fn merged(source: Parsed) -> Result<Vec<(Key, Box<Pair>)>, SyntaxError> {
     let maps = if let Parts::List(maps) = source.shape { maps } else { vec![source] };
     let mut pairs = Vec::new();
     for map in maps.into_iter().rev() {
@@ -246,19 +254,20 @@ fn merged(source: Parsed) -> Result<Vec<(String, Pair)>, SyntaxError> {
                 map.span,
             ));
         };
-        let start = pairs.len();
-        pairs.extend(own);
-        pairs.split_at_mut(start).1.sort_by_key(|(_, pair)| pair.key_span.start);
+        let by_position = own.into_iter().map(|(key, pair)| ((pair.key_span.start, key), pair));
+        pairs.extend(by_position.collect::<BTreeMap<_, _>>().into_iter().map(|((_, key), pair)| (key, pair)));
     }
     Ok(pairs)
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Parts, String> {
     let plain = matches!(style, ScalarStyle::Plain { .. });
+    if tag.is_none() && text != "<<" {
+        return Ok(Parts::Scalar(if plain { Scalar::resolve(text) } else { Scalar::String(text.into()) }));
+    }
     let wanted = tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default());
     Ok(Parts::Scalar(match (wanted.as_deref(), Scalar::resolve(text)) {
         (None | Some("merge"), _) if plain && text == "<<" => return Ok(Parts::MergeKey),
-        (None, resolved) if plain => resolved,
         (Some("null"), resolved @ Scalar::Null)
         | (Some("bool"), resolved @ Scalar::Bool(_))
         | (Some("int" | "float"), resolved @ Scalar::Int(_))
@@ -287,10 +296,10 @@ impl Parsed {
                 Content::List(items.into_iter().map(Self::into_node).collect::<Result<_, _>>()?)
             }
             Parts::Map(pairs) => {
-                let entry =
-                    |Pair { key, key_span, value }| Ok(Entry { key, key_span, value: value.into_node()? });
-                let mut entries = pairs.into_values().map(entry).collect::<Result<Vec<_>, SyntaxError>>()?;
-                entries.sort_by(|a, b| a.key.cmp(&b.key));
+                let mut entries = Vec::with_capacity(pairs.len());
+                for (key, pair) in pairs {
+                    entries.push(Entry { key: key.name, key_span: pair.key_span, value: pair.value.into_node()? });
+                }
                 entries.dedup_by(|a, b| a.key == b.key);
                 Content::Map(entries)
             }

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::family_named;
+use super::{family_named, first_label};
 use crate::engine::config::Config;
-use crate::engine::document::JsonMut;
+use crate::engine::document::{Json, JsonMut};
 use crate::engine::schema::{Shape, TypeId};
 
 /// A struct's name, a field's path in it, and the default as JSON.
@@ -13,7 +13,7 @@ pub type Constant = (&'static str, &'static str, &'static str);
 /// `object` is in memory form. A default for a field that the release lacks goes when it is next conformed.
 pub fn apply_defaults(config: &Config, id: TypeId, object: &mut Value) {
     let owner = config.types().get(id);
-    let folder = owner.package().split('.').next().unwrap_or_default();
+    let folder = first_label(owner.package());
     let folders: &[&str] = match folder {
         "meta" => return,
         "extensions" => &["apps", "networking", "policy"],
@@ -22,12 +22,12 @@ pub fn apply_defaults(config: &Config, id: TypeId, object: &mut Value) {
     let name = owner.short_name();
     for family in folders.iter().map(|folder| family_named(folder)) {
         for (_, path, json) in family.constants().iter().filter(|(of, ..)| *of == name) {
-            object.set_default(path, serde_json::from_str::<Value>(json).unwrap_or_default());
+if !object.has(path) { object.set(path, serde_json::from_str::<Value>(json).unwrap_or_default()); }
         }
         family.default(owner, object, config);
     }
     for (name, value) in object.as_object_mut().into_iter().flatten() {
-        if let Some(field) = owner.field(name) {
+        if (value.is_object() || value.is_array()) && let Some(field) = owner.field(name) {
             descend(config, &field.shape, value);
         }
     }

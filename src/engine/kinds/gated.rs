@@ -1,5 +1,7 @@
 //! Inert fields: the one source for the write pipeline, OpenAPI and the editor.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::engine::config::Config;
@@ -26,14 +28,21 @@ pub fn inert_fields_and_values<'a>(
     gvk: &Gvk,
 ) -> impl Iterator<Item = InertField<'a>> + use<'a> {
     let (kind, gated) = (gvk.to_string(), &config.release.gated);
-    let rules = gated
-        .rules
-        .iter()
-        .map(|rule| (rule, None))
-        .chain(gated.value_rules.iter().map(|of_value| (&of_value.rule, Some(&of_value.value))));
-    let of_kind =
-        rules.filter_map(move |(rule, only)| Some(InertField { rule, paths: rule.paths.get(&kind)?, only }));
-    of_kind.filter(|field| !is_active(config, field.rule))
+    let rule_at = |index: usize| match index.checked_sub(gated.rules.len()) {
+        None => gated.rules.get(index).map(|rule| (rule, None)),
+        Some(index) => gated.value_rules.get(index).map(|of_value| (&of_value.rule, Some(&of_value.value))),
+    };
+    let by_kind = config.inert_rules.get_or_init(|| {
+        let mut by_kind = BTreeMap::<String, Vec<usize>>::new();
+        for (index, (rule, _)) in (0..).map_while(rule_at).enumerate().filter(|(_, (rule, _))| !is_active(config, rule)) {
+            rule.paths.keys().for_each(|kind| by_kind.entry(kind.clone()).or_default().push(index));
+        }
+        by_kind
+    });
+    by_kind.get(&kind).into_iter().flatten().filter_map(move |index| {
+        let (rule, only) = rule_at(*index)?;
+        Some(InertField { rule, paths: rule.paths.get(&kind)?, only })
+    })
 }
 
 fn is_active(config: &Config, rule: &GateRule) -> bool {
@@ -166,9 +175,9 @@ enum Fate {
 const EVERY: &str = "[]";
 
 fn next_step(path: &str) -> (&str, &str) {
-    let end = if path.starts_with(EVERY) { EVERY.len() } else { path.find(['.', '[']).unwrap_or(path.len()) };
+    let end = if path.starts_with(EVERY) { EVERY.len() } else { path.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(path.len()) };
     let (step, rest) = path.split_at(end);
-    (step, rest.trim_start_matches('.'))
+    (step, rest.strip_prefix('.').unwrap_or(rest))
 }
 
 /// The first place that a path matches whose value passes a test.

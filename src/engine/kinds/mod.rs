@@ -120,9 +120,13 @@ pub fn family(gvk: &Gvk) -> &'static dyn Family {
     family_named(home_group(gvk))
 }
 
+fn first_label(name: &str) -> &str {
+    name.get(..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())).unwrap_or(name)
+}
+
 /// By the first label of a group, which is also the folder of its Go package.
 fn family_named(name: &str) -> &'static dyn Family {
-    match name.split('.').next().unwrap_or_default() {
+    match first_label(name) {
         "" | "core" => &core::Core,
         "admissionregistration" => &admission::Admission,
         "apiextensions" | "apiregistration" => &extension::Extension,

@@ -42,7 +42,7 @@ impl Quantity {
         let (notation, power) = read_suffix(suffix)?;
         let significant =
             Some(whole.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
-        let digits = format!("{significant}{fraction}");
+        let digits = [significant, fraction].concat();
         let places = i32::try_from(fraction.len()).map_err(|_| BAD_NUMBER)?;
 
         // The server has a shortcut for numbers that fit 64 bits, and only that keeps the spelling.

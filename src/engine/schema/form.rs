@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Body, Field, Omit, Opaque, Shape, TypeGraph, TypeId};
+use super::{Body, Field, Omit, Opaque, Shape, Type, TypeGraph, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -32,35 +32,49 @@ fn conform_value(graph: &TypeGraph, shape: &Shape, value: &mut Value, form: Form
             }
         }
         (Shape::Named(id), Value::Object(members)) => {
-            if let Body::Struct(fields) = &graph.get(*id).body {
-                conform_struct(graph, fields, members, form);
+            if let owner @ Type { body: Body::Struct(_), .. } = graph.get(*id) {
+                conform_struct(graph, owner, members, form);
             }
         }
         _ => {}
     }
 }
 
-fn conform_struct(graph: &TypeGraph, fields: &[Field], members: &mut Map<String, Value>, form: Form) {
-    members.retain(|name, value| {
-        let Some(field) = fields.iter().find(|field| field.name == *name) else { return false };
-        conform_value(graph, &field.shape, value, form);
+fn conform_struct(graph: &TypeGraph, owner: &Type, members: &mut Map<String, Value>, form: Form) {
+    let is_kept = |name: &String, value: &mut Value| {
+        let Some(field) = owner.field(name) else { return false };
+        if value.is_object() || value.is_array() {
+            conform_value(graph, &field.shape, value, form);
+        }
         !value.is_null() && !is_left_out(graph, field, value, form)
+    };
+    // Most objects lose nothing, and `retain` is slow even then.
+    let unwanted: Vec<String> = members.iter_mut().filter_map(|(name, value)| (!is_kept(name, value)).then(|| name.clone())).collect();
+    unwanted.iter().for_each(|name| drop(members.remove(name)));
+
+    let [in_memory, on_wire] = &owner.always_shown;
+    let shown = if form == Form::Memory { in_memory } else { on_wire }.get_or_init(|| {
+        let fields = owner.fields().iter().enumerate();
+        fields.filter(|(_, field)| is_always_shown(graph, field, form)).map(|(index, _)| index).collect()
     });
-    for field in fields {
-        let shown = match (&field.shape, graph.resolve(&field.shape), form) {
-            (Shape::Pointer(_), _, Form::Memory) => false,
-            (_, Shape::Named(id), Form::Memory) => matches!(graph.get(*id).body, Body::Struct(_)),
-            (_, _, Form::Memory) => false,
-            (Shape::Pointer(_), _, Form::Wire) => field.omit == Omit::Never,
-            // `omitempty` never omits a struct.
-            (_, Shape::Named(_), Form::Wire) => field.omit != Omit::Zero,
-            (_, _, Form::Wire) => field.omit == Omit::Never,
-        };
-        if shown && !members.contains_key(&field.name) {
+    for field in shown.iter().filter_map(|index| owner.fields().get(*index)) {
+        if !members.contains_key(&field.name) {
             let mut value = zero(graph, &field.shape);
             conform_value(graph, &field.shape, &mut value, form);
             members.insert(field.name.clone(), value);
         }
+    }
+}
+
+fn is_always_shown(graph: &TypeGraph, field: &Field, form: Form) -> bool {
+    match (&field.shape, graph.resolve(&field.shape), form) {
+        (Shape::Pointer(_), _, Form::Memory) => false,
+        (_, Shape::Named(id), Form::Memory) => matches!(graph.get(*id).body, Body::Struct(_)),
+        (_, _, Form::Memory) => false,
+        (Shape::Pointer(_), _, Form::Wire) => field.omit == Omit::Never,
+        // `omitempty` never omits a struct.
+        (_, Shape::Named(_), Form::Wire) => field.omit != Omit::Zero,
+        (_, _, Form::Wire) => field.omit == Omit::Never,
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,6 +65,10 @@ pub struct Type {
     pub name: String,
     pub body: Body,
     pub schema_patch: Option<Value>,
+    /// Where the package and the short name start in `name`.
+    starts: (usize, usize),
+    /// For each form, the indices of the fields that show even when unset.
+    pub(super) always_shown: [OnceLock<Vec<usize>>; 2],
 }
 
 #[derive(Debug)]
@@ -108,15 +113,19 @@ pub struct Field {
 }
 
 impl Type {
+    pub fn new(name: String, body: Body, schema_patch: Option<Value>) -> Self {
+        let start = |from_last| name.rmatch_indices('.').nth(from_last).map_or(0, |(dot, _)| dot + 1);
+        Self { starts: (start(2), start(0)), name, body, schema_patch, always_shown: Default::default() }
+    }
+
     /// `Deployment`.
     pub fn short_name(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        self.name.get(self.starts.1..).unwrap_or_default()
     }
 
     /// `apps.v1`: the last two parts of the package's path.
     pub fn package(&self) -> &str {
-        let package = self.name.rsplit_once('.').map_or("", |(package, _)| package);
-        package.rmatch_indices('.').nth(1).and_then(|(dot, _)| package.get(dot + 1..)).unwrap_or(package)
+        self.name.get(self.starts.0..self.starts.1.saturating_sub(1)).unwrap_or_default()
     }
 
     /// `v1.Deployment`, as Go's errors name it.
@@ -144,7 +153,7 @@ pub struct TypeGraph(Vec<Rc<[Type]>>);
 const MAX_NOTATION: usize = 250;
 const MAX_HELD: usize = 500;
 
-static NO_TYPE: Type = Type { name: String::new(), body: Body::Opaque(Opaque::Any), schema_patch: None };
+static NO_TYPE: Type = Type { name: String::new(), body: Body::Opaque(Opaque::Any), schema_patch: None, starts: (0, 0), always_shown: [OnceLock::new(), OnceLock::new()] };
 
 impl TypeGraph {
     pub fn new(records: BTreeMap<String, TypeRecord>) -> Result<Self, String> {
@@ -166,7 +175,7 @@ impl TypeGraph {
                     Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, String>>()?)
                 }
             };
-            Ok(Type { name, body, schema_patch: record.schema })
+            Ok(Type::new(name, body, record.schema))
         });
         let graph = Self(vec![types.collect::<Result<_, String>>()?]);
         let endless = graph.iter().find(|(id, _)| !graph.is_finite(&Shape::Named(*id), &mut { MAX_HELD }));

@@ -192,20 +192,16 @@ impl Server<'_> {
         self.trace.step(Stage::Stored, || {
             (if target.custom.is_some() { lost() } else { converted() }, stored.clone())
         });
-        let mut read_back = target.read(config, stored.clone())?;
-        let earlier = self.store.get(&key);
-        let is_changed = earlier.is_none_or(|record| record.object != stored);
-        let managers = Managers::after_write(
-            config,
-            target,
-            earlier.map(|record| &record.managers),
-            is_changed,
-            dropped,
-        );
-        match (options.dry_run, is_finalized) {
-            (true, _) => {}
-            (false, true) => self.store.remove(&key),
-            (false, false) => revision = self.store.put(&key, stored, managers).to_string().into(),
+        let (mut read_back, stored) = if options.dry_run { (target.read(config, stored)?, None) } else { (target.read(config, stored.clone())?, Some(stored)) };
+        match stored {
+            None => {}
+            Some(_) if is_finalized => self.store.remove(&key),
+            Some(stored) => {
+                let earlier = self.store.get(&key);
+                let is_changed = earlier.is_none_or(|record| record.object != stored);
+                let managers = Managers::after_write(config, target, earlier.map(|record| &record.managers), is_changed, dropped);
+                revision = self.store.put(&key, stored, managers).to_string().into();
+            }
         }
         read_back.set("metadata.resourceVersion", revision);
         let returned = target.leave_hub(config, read_back, Form::Wire)?;
