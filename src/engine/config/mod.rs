@@ -64,7 +64,15 @@ impl Config {
         runtime_config.check_values(&release)?;
 
         let warnings = [gates.warnings(), runtime_config.warnings(&release, emulated)].concat();
-        let mut config = Self { release, emulated, gates, warnings, flags, unserved: Vec::new(), inert_rules: OnceCell::new() };
+        let mut config = Self {
+            release,
+            emulated,
+            gates,
+            warnings,
+            flags,
+            unserved: Vec::new(),
+            inert_rules: OnceCell::new(),
+        };
         config.unserved = availability::decide(&config, &runtime_config)?;
         Ok(config)
     }
@@ -90,8 +98,8 @@ impl Config {
             gates: self.gates.with_components(gates),
             warnings: self.warnings.clone(),
             flags: self.flags.clone(),
-unserved,
-inert_rules: OnceCell::new(),
+            unserved,
+            inert_rules: OnceCell::new(),
         }
     }
 

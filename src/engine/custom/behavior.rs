@@ -28,3 +28,5 @@ pub const STATUS_IS_RATCHETED: Behavior = since(33);
 pub const PRESERVE_IS_SPELT_RIGHT: Behavior = since(25);
 pub const SIZE_ERRORS_SHOW_THE_LIMIT: Behavior = before(24);
 pub const GO_READS_SHORT_GROUP_NAMES: Behavior = since(30);
+/// Before, an error shows a number's limit and no other value, and one about the whole object has no field.
+pub const ERRORS_SHOW_THE_VALUE: Behavior = since(20);

@@ -58,12 +58,24 @@ fn empty_api(base: &Config, group_version: &GroupVersion) -> Api {
 /// The part of the server that publishes definitions knows fewer groups, and in older releases none.
 fn shared_schemas(base: &Config) -> BTreeMap<String, Value> {
     const KINDS: &str = "x-kubernetes-group-version-kind";
-    const SHARED: [&str; 3] = ["io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions", "io.k8s.apimachinery.pkg.apis.meta.v1.Status", "io.k8s.api.autoscaling.v1.Scale"];
-    let is_known = |kind: &&Value| !matches!(kind.text("group").strip_suffix(".k8s.io"), Some("admission" | "apiextensions" | "apiregistration" | "imagepolicy"));
+    const SHARED: [&str; 3] = [
+        "io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions",
+        "io.k8s.apimachinery.pkg.apis.meta.v1.Status",
+        "io.k8s.api.autoscaling.v1.Scale",
+    ];
+    let is_known = |kind: &&Value| {
+        !matches!(
+            kind.text("group").strip_suffix(".k8s.io"),
+            Some("admission" | "apiextensions" | "apiregistration" | "imagepolicy")
+        )
+    };
     let variant = |name: &&str| {
         let recorded = base.types().get(base.types().find(name)?).schema_patch.as_ref()?;
         let kinds = recorded.items(KINDS).iter().filter(is_known).cloned().collect::<Value>();
-        Some((name.to_string(), json!({KINDS: base.has(behavior::SHARED_SCHEMAS_NAME_THEIR_KINDS).then_some(kinds)})))
+        Some((
+            name.to_string(),
+            json!({KINDS: base.has(behavior::SHARED_SCHEMAS_NAME_THEIR_KINDS).then_some(kinds)}),
+        ))
     };
     SHARED.iter().filter_map(variant).collect()
 }
@@ -82,7 +94,9 @@ fn operations(base: &Config) -> Vec<Operation> {
         };
         let is_it = |operation: &&Operation| {
             let selects = operation.query.iter().any(|(name, _)| name == "labelSelector");
-            operation.method == method && operation.response.as_ref().is_some_and(|own| own.ends_with(response)) && selects == ["list", "deletecollection"].contains(&action)
+            operation.method == method
+                && operation.response.as_ref().is_some_and(|own| own.ends_with(response))
+                && selects == ["list", "deletecollection"].contains(&action)
         };
         base.release.operations.iter().find(is_it).cloned()
     };

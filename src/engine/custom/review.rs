@@ -39,12 +39,16 @@ impl Definition {
             metadata::validate_with(&root.get("metadata"), name_format);
             let forgivable = write.old.filter(|_| config.is_on("CRDValidationRatcheting"));
             errors = match object.get("status") {
-                _ if !write.is_status || !config.has(behavior::STATUS_IS_CHECKED_ALONE) => checker.check(schema, object, forgivable),
+                _ if !write.is_status || !config.has(behavior::STATUS_IS_CHECKED_ALONE) => {
+                    checker.check(schema, object, forgivable)
+                }
                 Some(status) => {
                     let is_rooted = forgivable.is_some() && config.has(behavior::STATUS_ERRORS_START_AT_ROOT);
-let prefix = if is_rooted { "status" } else { "" };
+                    let prefix = if is_rooted { "status" } else { "" };
                     checker = Checker::new(config, &self.patterns, prefix);
-                    let old = forgivable.filter(|_| config.has(behavior::STATUS_IS_RATCHETED)).and_then(|old| old.get("status"));
+                    let old = forgivable
+                        .filter(|_| config.has(behavior::STATUS_IS_RATCHETED))
+                        .and_then(|old| old.get("status"));
                     checker.check(schema.property("status").unwrap_or(Schema::NONE), status, old)
                 }
                 None => Vec::new(),

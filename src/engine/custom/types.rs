@@ -36,7 +36,7 @@ impl<'a> Builder<'a> {
 
     /// Adds a kind's list too. Only these two are published, each whole.
     pub fn add_kind(&mut self, gvk: &Gvk, list_kind: &str, version: &Value) -> TypeId {
-let schema = Schema(version.at("schema.openAPIV3Schema"));
+        let schema = Schema(version.at("schema.openAPIV3Schema"));
         let package = gvk.group().rsplit('.').chain([gvk.version()]).collect::<Vec<_>>().join(".");
         let identity = |kind: &str| json!([{"group": gvk.group(), "version": gvk.version(), "kind": kind}]);
         let name = format!("{package}.{}", gvk.kind);
@@ -48,11 +48,17 @@ let schema = Schema(version.at("schema.openAPIV3Schema"));
 
         let mut whole = published(schema);
         whole.set("x-kubernetes-group-version-kind", identity(&gvk.kind));
-let selectable = version.items("selectableFields").iter().map(|field| json!({"fieldPath": field.text("jsonPath").trim_start_matches('.')}));
-let is_published = !version.lacks("selectableFields") || self.config.has(behavior::EMPTY_SELECTABLE_FIELDS_PUBLISHED);
-if is_published && self.config.is_on("CustomResourceFieldSelectors") {
-    [&mut whole, &mut list].into_iter().for_each(|own| own.set("x-kubernetes-selectable-fields", selectable.clone().collect::<Value>()));
-}
+        let selectable = version
+            .items("selectableFields")
+            .iter()
+            .map(|field| json!({"fieldPath": field.text("jsonPath").trim_start_matches('.')}));
+        let is_published = !version.lacks("selectableFields")
+            || self.config.has(behavior::EMPTY_SELECTABLE_FIELDS_PUBLISHED);
+        if is_published && self.config.is_on("CustomResourceFieldSelectors") {
+            [&mut whole, &mut list].into_iter().for_each(|own| {
+                own.set("x-kubernetes-selectable-fields", selectable.clone().collect::<Value>())
+            });
+        }
         let fields = self.fields(schema, true);
         let id = self.add(name, Body::Struct(fields), Some(whole));
         self.add(format!("{package}.{list_kind}"), Body::Struct(Vec::new()), Some(list));

@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
 
     fn report(&mut self, fault: Fault, path: &str, value: Option<String>, detail: &str) {
         let field = match (self.prefix, path.strip_prefix('.').unwrap_or(path)) {
-            ("", "") => NO_FIELD.into(),
+            ("", "") if self.config.has(behavior::ERRORS_SHOW_THE_VALUE) => NO_FIELD.into(),
             ("", only) | (only, "") => only.into(),
             (prefix, path) => format!("{prefix}.{path}"),
         };
@@ -100,7 +100,12 @@ impl<'a> Checker<'a> {
     }
 
     fn should(&mut self, path: &str, shown: &Value, what: &str) {
-        let shown = printed(self.config, shown);
+        let limit = what.rsplit(' ').next().filter(|last| last.parse::<f64>().is_ok());
+        let shown = if self.config.has(behavior::ERRORS_SHOW_THE_VALUE) || what.ends_with("properties") {
+            printed(self.config, shown)
+        } else {
+            limit.map_or(quote(""), String::from)
+        };
         self.report(Fault::Invalid, path, Some(shown), &format!("{path} in body should {what}"));
     }
 
@@ -297,8 +302,8 @@ impl<'a> Checker<'a> {
     /// Whether it is within its bounds. `keyword` is `items` or `properties`.
     fn size(&mut self, schema: Schema, at: Place, size: usize, keyword: &str) -> bool {
         let earlier = self.errors.len();
-let shows_limit = keyword == "properties" && self.config.has(behavior::SIZE_ERRORS_SHOW_THE_LIMIT);
-let shown = |limit: i64| if shows_limit { Value::from(limit) } else { size.into() };
+        let shows_limit = keyword == "properties" && self.config.has(behavior::SIZE_ERRORS_SHOW_THE_LIMIT);
+        let shown = |limit: i64| if shows_limit { Value::from(limit) } else { size.into() };
         let (least, most) = match keyword {
             "items" => (schema.int("minItems"), schema.at("maxItems")),
             _ => (schema.int("minProperties"), schema.at("maxProperties")),

@@ -222,8 +222,12 @@ impl<'a> Reader<'a> {
                     continue;
                 }
                 Parts::Scalar(Scalar::String(name)) => (name, false),
-                Parts::Scalar(typed) => (typed.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?, true),
-                Parts::List(_) | Parts::Map(_) => return Err(SyntaxError::new("a key cannot be a list or a map", key.span)),
+                Parts::Scalar(typed) => {
+                    (typed.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?, true)
+                }
+                Parts::List(_) | Parts::Map(_) => {
+                    return Err(SyntaxError::new("a key cannot be a list or a map", key.span));
+                }
             };
             self.add(&mut pairs, Key { name, is_typed }, Box::new(Pair { key_span: key.span, value }));
         }
@@ -232,7 +236,9 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, pairs: &mut BTreeMap<Key, Box<Pair>>, key: Key, pair: Box<Pair>) {
         match pairs.entry(key) {
-            Slot::Vacant(slot) => { slot.insert(pair); }
+            Slot::Vacant(slot) => {
+                slot.insert(pair);
+            }
             Slot::Occupied(mut slot) => {
                 let Key { name, is_typed } = slot.key();
                 let key = if *is_typed { name.clone() } else { quote(name) };
@@ -298,7 +304,11 @@ impl Parsed {
             Parts::Map(pairs) => {
                 let mut entries = Vec::with_capacity(pairs.len());
                 for (key, pair) in pairs {
-                    entries.push(Entry { key: key.name, key_span: pair.key_span, value: pair.value.into_node()? });
+                    entries.push(Entry {
+                        key: key.name,
+                        key_span: pair.key_span,
+                        value: pair.value.into_node()?,
+                    });
                 }
                 entries.dedup_by(|a, b| a.key == b.key);
                 Content::Map(entries)

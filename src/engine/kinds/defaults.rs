@@ -22,12 +22,16 @@ pub fn apply_defaults(config: &Config, id: TypeId, object: &mut Value) {
     let name = owner.short_name();
     for family in folders.iter().map(|folder| family_named(folder)) {
         for (_, path, json) in family.constants().iter().filter(|(of, ..)| *of == name) {
-if !object.has(path) { object.set(path, serde_json::from_str::<Value>(json).unwrap_or_default()); }
+            if !object.has(path) {
+                object.set(path, serde_json::from_str::<Value>(json).unwrap_or_default());
+            }
         }
         family.default(owner, object, config);
     }
     for (name, value) in object.as_object_mut().into_iter().flatten() {
-        if (value.is_object() || value.is_array()) && let Some(field) = owner.field(name) {
+        if (value.is_object() || value.is_array())
+            && let Some(field) = owner.field(name)
+        {
             descend(config, &field.shape, value);
         }
     }

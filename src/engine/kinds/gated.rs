@@ -34,7 +34,9 @@ pub fn inert_fields_and_values<'a>(
     };
     let by_kind = config.inert_rules.get_or_init(|| {
         let mut by_kind = BTreeMap::<String, Vec<usize>>::new();
-        for (index, (rule, _)) in (0..).map_while(rule_at).enumerate().filter(|(_, (rule, _))| !is_active(config, rule)) {
+        for (index, (rule, _)) in
+            (0..).map_while(rule_at).enumerate().filter(|(_, (rule, _))| !is_active(config, rule))
+        {
             rule.paths.keys().for_each(|kind| by_kind.entry(kind.clone()).or_default().push(index));
         }
         by_kind
@@ -175,7 +177,11 @@ enum Fate {
 const EVERY: &str = "[]";
 
 fn next_step(path: &str) -> (&str, &str) {
-    let end = if path.starts_with(EVERY) { EVERY.len() } else { path.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(path.len()) };
+    let end = if path.starts_with(EVERY) {
+        EVERY.len()
+    } else {
+        path.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(path.len())
+    };
     let (step, rest) = path.split_at(end);
     (step, rest.strip_prefix('.').unwrap_or(rest))
 }

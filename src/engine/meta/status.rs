@@ -74,7 +74,11 @@ impl Status {
     pub fn to_json(&self) -> Value {
         let mut details = self.details.clone();
         if let (Some(details), false) = (details.as_object_mut(), self.causes.is_empty()) {
-            let cause = |error: &FieldError| json!({"reason": error.reason(), "message": error.message(), "field": error.field});
+            let cause = |error: &FieldError| {
+                let parts =
+                    [("reason", error.reason()), ("message", &error.message()), ("field", &error.field)];
+                parts.into_iter().filter(|(_, text)| !text.is_empty()).collect::<Value>()
+            };
             details.insert("causes".into(), self.causes.iter().map(cause).collect());
         }
         let mut body = json!({

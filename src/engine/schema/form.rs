@@ -49,7 +49,10 @@ fn conform_struct(graph: &TypeGraph, owner: &Type, members: &mut Map<String, Val
         !value.is_null() && !is_left_out(graph, field, value, form)
     };
     // Most objects lose nothing, and `retain` is slow even then.
-    let unwanted: Vec<String> = members.iter_mut().filter_map(|(name, value)| (!is_kept(name, value)).then(|| name.clone())).collect();
+    let unwanted: Vec<String> = members
+        .iter_mut()
+        .filter_map(|(name, value)| (!is_kept(name, value)).then(|| name.clone()))
+        .collect();
     unwanted.iter().for_each(|name| drop(members.remove(name)));
 
     let [in_memory, on_wire] = &owner.always_shown;

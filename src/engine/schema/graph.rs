@@ -153,7 +153,13 @@ pub struct TypeGraph(Vec<Rc<[Type]>>);
 const MAX_NOTATION: usize = 250;
 const MAX_HELD: usize = 500;
 
-static NO_TYPE: Type = Type { name: String::new(), body: Body::Opaque(Opaque::Any), schema_patch: None, starts: (0, 0), always_shown: [OnceLock::new(), OnceLock::new()] };
+static NO_TYPE: Type = Type {
+    name: String::new(),
+    body: Body::Opaque(Opaque::Any),
+    schema_patch: None,
+    starts: (0, 0),
+    always_shown: [OnceLock::new(), OnceLock::new()],
+};
 
 impl TypeGraph {
     pub fn new(records: BTreeMap<String, TypeRecord>) -> Result<Self, String> {

@@ -192,14 +192,24 @@ impl Server<'_> {
         self.trace.step(Stage::Stored, || {
             (if target.custom.is_some() { lost() } else { converted() }, stored.clone())
         });
-        let (mut read_back, stored) = if options.dry_run { (target.read(config, stored)?, None) } else { (target.read(config, stored.clone())?, Some(stored)) };
+        let (mut read_back, stored) = if options.dry_run {
+            (target.read(config, stored)?, None)
+        } else {
+            (target.read(config, stored.clone())?, Some(stored))
+        };
         match stored {
             None => {}
             Some(_) if is_finalized => self.store.remove(&key),
             Some(stored) => {
                 let earlier = self.store.get(&key);
                 let is_changed = earlier.is_none_or(|record| record.object != stored);
-                let managers = Managers::after_write(config, target, earlier.map(|record| &record.managers), is_changed, dropped);
+                let managers = Managers::after_write(
+                    config,
+                    target,
+                    earlier.map(|record| &record.managers),
+                    is_changed,
+                    dropped,
+                );
                 revision = self.store.put(&key, stored, managers).to_string().into();
             }
         }

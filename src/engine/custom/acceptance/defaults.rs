@@ -23,7 +23,7 @@ fn visit(at: &At, patterns: &Patterns, is_root: bool, in_metadata: bool) {
         }
         let earlier = at.error_count();
         walk(schema, &default, &embedded);
-resource(&default.when(is_root && !schema.is_true(EMBEDDED)));
+        resource(&default.when(is_root && !schema.is_true(EMBEDDED)));
         if at.error_count() == earlier {
             let field = default.to_string();
             let mut checker = Checker::new(at.config(), patterns, &field);

@@ -75,8 +75,10 @@ pub fn review(definition: &Value, write: &Write) -> Review {
     stored_versions(&root);
     if demands.is_strict {
         approval(&root, write.old);
-let keyword = spec.either(behavior::PRESERVE_IS_SPELT_RIGHT, PRESERVE, "x-preserve-unknown-fields");
-spec.get("preserveUnknownFields").when(spec.is_true("preserveUnknownFields")).invalid(&format!("cannot set to true, set {keyword} to true in spec.versions[*].schema instead"));
+        let keyword = spec.either(behavior::PRESERVE_IS_SPELT_RIGHT, PRESERVE, "x-preserve-unknown-fields");
+        spec.get("preserveUnknownFields").when(spec.is_true("preserveUnknownFields")).invalid(&format!(
+            "cannot set to true, set {keyword} to true in spec.versions[*].schema instead"
+        ));
     }
     let known = write.old.map(|old| unknown_formats(write.config, old)).unwrap_or_default();
     for format in unknown_formats(write.config, definition).iter().filter(|format| !known.contains(format)) {

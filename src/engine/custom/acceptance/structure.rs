@@ -128,11 +128,14 @@ fn pattern(schema: &At) {
     let pattern = schema.get("pattern");
     match pattern.value.as_str().map(Pattern::new) {
         Some(Err(PatternError::Invalid(why))) => {
-            {
-let is_lookbehind = why.contains("named capture: `(?<") && !pattern.config().has(behavior::GO_READS_SHORT_GROUP_NAMES);
-let why = if is_lookbehind { "error parsing regexp: invalid or unsupported Perl syntax: `(?<`" } else { &why };
-pattern.invalid(&format!("must be a valid regular expression, but isn't: {why}"))
-}
+            let is_lookbehind = why.contains("named capture: `(?<")
+                && !pattern.config().has(behavior::GO_READS_SHORT_GROUP_NAMES);
+            let why = if is_lookbehind {
+                "error parsing regexp: invalid or unsupported Perl syntax: `(?<`"
+            } else {
+                &why
+            };
+            pattern.invalid(&format!("must be a valid regular expression, but isn't: {why}"))
         }
         Some(Err(PatternError::Unsupported(why))) => pattern.not_modelled(&format!("{pattern}: {why}")),
         _ => {}

@@ -110,7 +110,9 @@ fn containers<'a>(spec: &'a At) -> impl Iterator<Item = At<'a>> {
 pub fn fractional_bytes(amount: &At) {
     let mut bytes = quantity(amount.value);
     bytes.round_up(-3);
-if bytes.in_units(0).is_none() { amount.warn(&format!("fractional byte value {} is invalid, must be an integer", quote(amount.str()))); }
+    if bytes.in_units(0).is_none() {
+        amount.warn(&format!("fractional byte value {} is invalid, must be an integer", quote(amount.str())));
+    }
 }
 
 fn annotations(annotations: &At, spec: &At) {
