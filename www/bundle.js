@@ -1,22 +1,31 @@
 // Bundles the TypeScript and the styles. Trunk runs this first and copies the result into the site.
 
-import { rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { copyFile, cp, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const outdir = "target/www";
 
+const options = {
+  outdir,
+  bundle: true,
+  minify: true,
+  target: ["es2022", "chrome111", "firefox121", "safari16.4"],
+  logLevel: "warning",
+};
+
 await rm(outdir, { recursive: true, force: true });
 await build({
+  ...options,
   entryPoints: {
     start: "www/src/start.ts",
     bindings: "www/src/bindings.ts",
     "engine-worker": "www/src/engine/worker.ts",
     page: "www/styles/page.css",
+    api: "www/src/api/index.ts",
   },
-  outdir,
-  bundle: true,
-  minify: true,
   format: "esm",
-  target: ["es2022", "chrome111", "firefox121", "safari16.4"],
-  logLevel: "warning",
 });
+await build({ ...options, entryPoints: { embed: "www/src/embed/element.ts" }, format: "iife" });
+await copyFile("www/src/api/api.d.ts", `${outdir}/api.d.ts`);
+if (existsSync("www/lessons")) await cp("www/lessons", `${outdir}/lessons`, { recursive: true });

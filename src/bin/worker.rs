@@ -1,5 +1,8 @@
 //! The engine as a wasm module. `www/src/engine` runs it in a Web Worker, or else in the page.
 
+#[path = "../js/mod.rs"]
+mod js;
+
 use std::cell::RefCell;
 
 use kubecompat::engine::cel::remote;

@@ -7,3 +7,4 @@ export { JsonViewer } from "./editor/json-viewer";
 export { YamlEditor } from "./editor/yaml-editor";
 export { EngineClient } from "./engine/client";
 export { acceptDrops, download, pickFiles } from "./files";
+export { canWorkOffline, keepEveryRelease } from "./offline/client";

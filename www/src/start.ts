@@ -1,9 +1,14 @@
 // Starts the app, which replaces the body of the page.
 
+import { isEmbedded, prepareFrame, reportHeights } from "./embed/frame";
+import { adoptNewDeployment, keepSite } from "./offline/client";
 import { startWasm } from "./wasm";
 
 try {
+  await (isEmbedded ? prepareFrame() : adoptNewDeployment());
   await startWasm("app");
+  if (isEmbedded) reportHeights();
+  else keepSite();
 } catch (error) {
   console.error(error);
   document.getElementById("starting")?.remove();

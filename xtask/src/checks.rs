@@ -4,15 +4,16 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::tools::{WasmTools, browser, npm};
-use crate::{process, site};
+use crate::tools::{WasmTools, browser, mdbook, npm};
+use crate::{package, process, site};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub fn run_all() -> Result<()> {
     npm::install()?;
     let wasm = WasmTools::find_or_install()?;
-    let browser = browser::find_or_install()?;
+    let programs =
+        [(browser::SETTING, browser::find_or_install()?), (mdbook::SETTING, mdbook::find_or_install()?)];
 
     step("Rust formatting", cargo().args(["fmt", "--all", "--check"]))?;
     step(
@@ -30,8 +31,9 @@ pub fn run_all() -> Result<()> {
             .args(DENY_WARNINGS),
     )?;
     step("native tests", cargo().args(["test", "--workspace"]))?;
-    site::dist()?;
-    step("browser tests", npm::command()?.args(["run", "--silent", "test"]).env(browser::SETTING, browser))?;
+    site::dist(&Default::default())?;
+    package::from_dist()?;
+    step("browser tests", npm::command()?.args(["run", "--silent", "test"]).envs(programs))?;
     eprintln!("xtask: all checks passed");
     Ok(())
 }

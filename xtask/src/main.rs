@@ -2,6 +2,7 @@
 
 mod checks;
 mod differential;
+mod package;
 mod process;
 mod record;
 mod site;
@@ -19,7 +20,9 @@ enum Task {
     /// Check formatting and lints, then run the native tests and the browser tests
     Test,
     /// Build the static site in dist/
-    Dist,
+    Dist(site::DistOptions),
+    /// Build the npm tarball and a zip of the site in target/package/
+    Package,
     /// Record release data from real kube-apiservers on loopback
     Record(record::Options),
     /// Send generated objects to the engine and to real servers, and shrink each disagreement
@@ -30,7 +33,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Serve(options) => site::serve(&options),
         Task::Test => checks::run_all(),
-        Task::Dist => site::dist(),
+        Task::Dist(options) => site::dist(&options),
+        Task::Package => site::dist(&Default::default()).and_then(|()| package::from_dist()),
         Task::Differential(options) => differential::run(&options),
         Task::Record(options) => record::run(&options),
     }

@@ -21,6 +21,13 @@ pub struct ServeOptions {
     debug: bool,
 }
 
+#[derive(clap::Args, Default)]
+pub struct DistOptions {
+    /// Do not optimise: quicker to build, larger and slower to run
+    #[arg(long)]
+    debug: bool,
+}
+
 pub fn serve(options: &ServeOptions) -> Result<()> {
     let mut trunk = trunk("serve")?;
     // dist/ stays free of the reload script that Trunk adds while it serves.
@@ -31,8 +38,10 @@ pub fn serve(options: &ServeOptions) -> Result<()> {
     process::run(&mut trunk)
 }
 
-pub fn dist() -> Result<()> {
-    process::run(trunk("build")?.arg("--release"))?;
+pub fn dist(options: &DistOptions) -> Result<()> {
+    process::run(trunk("build")?.args((!options.debug).then_some("--release")))?;
+    // `serve` leaves this out, since a service worker would hold on to old builds.
+    process::run(process::command("node").args(["www/seal.js", "dist"]))?;
     eprintln!("xtask: the site is in {}", process::root().join("dist").display());
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::announce_install;
+use super::{announce_install, cache_directory, conda_create, find_conda, install_crate};
 use crate::process::{self, root};
 
 const CONDA_PACKAGES: [&str; 4] =
@@ -26,13 +26,13 @@ impl WasmTools {
         let mut tools = Self { directories: process::path_directories() };
         tools.provide_target(&cache.join("toolchain"))?;
         if !tools.has("trunk") {
-            tools.provide_crate(&cache, "trunk", "trunk", TRUNK_VERSION, &["--locked"])?;
+            tools.directories.insert(0, install_crate("trunk", "trunk", TRUNK_VERSION, &["--locked"])?);
         }
         // The program and the library must be of the very same version.
         let lock = fs::read_to_string(root().join("Cargo.lock"))?;
         let version = locked_version(&lock, "wasm-bindgen").context("Cargo.lock has no wasm-bindgen")?;
         if tools.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
-            tools.provide_crate(&cache, "wasm-bindgen-cli", "wasm-bindgen", version, &[])?;
+            tools.directories.insert(0, install_crate("wasm-bindgen-cli", "wasm-bindgen", version, &[])?);
         }
         Ok(tools)
     }
@@ -68,45 +68,14 @@ impl WasmTools {
         if self.has_target() {
             return Ok(());
         }
-        if let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(process::find_on_path) {
+        if let Some(conda) = find_conda() {
             announce_install("Rust for wasm, Trunk and Binaryen from conda-forge", prefix.display());
-            let mut create = process::command(conda);
-            create.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
-            process::run(create.arg("--prefix").arg(prefix).args(CONDA_PACKAGES))
+            conda_create(&conda, prefix, &CONDA_PACKAGES)
         } else {
             announce_install(Self::TARGET, "rustup's active toolchain");
             process::run(process::command("rustup").args(["target", "add", Self::TARGET]))
         }
     }
-
-    fn provide_crate(
-        &mut self,
-        cache: &Path,
-        package: &str,
-        program: &str,
-        version: &str,
-        options: &[&str],
-    ) -> Result<()> {
-        let prefix = cache.join(format!("{program}-{version}"));
-        let bin = prefix.join("bin");
-        if process::find_in(std::slice::from_ref(&bin), program).is_none() {
-            announce_install(&format!("{program} {version} (a few minutes, once)"), prefix.display());
-            let mut install = process::command("cargo");
-            // Optimising these tools takes longer than it ever saves.
-            install.args(["install", package, "--version", version, "--bin", program, "--debug"]);
-            process::run(install.args(options).arg("--root").arg(&prefix))?;
-        }
-        self.directories.insert(0, bin);
-        Ok(())
-    }
-}
-
-fn cache_directory() -> Result<PathBuf> {
-    let base = env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cache")))
-        .context("found no home directory; set XDG_CACHE_HOME")?;
-    Ok(base.join("kubecompat"))
 }
 
 fn locked_version<'a>(lock: &'a str, package: &str) -> Option<&'a str> {

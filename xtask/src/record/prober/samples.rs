@@ -86,6 +86,7 @@ impl<'a> Samples<'a> {
                 Body::Opaque(Opaque::Quantity) => json!("1"),
                 Body::Opaque(Opaque::IntOrString) => json!(1),
                 Body::Opaque(Opaque::Any) => json!({"a": "a"}),
+                Body::Opaque(Opaque::SchemaOr(_)) => json!({"type": "string"}),
                 Body::Struct(_) | Body::Alias(_) => self.of_struct(*id).swap_remove(0),
             },
         }

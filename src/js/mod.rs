@@ -1,0 +1,109 @@
+//! The results of the JS API, which `www/src/api/api.d.ts` declares. Unlike the page's view models they are stable.
+//!
+//! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
+
+use kubecompat::scenario::Scenario;
+use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery};
+use kubecompat::scenario::report::{
+    Grade, ObjectPanel, ObjectSummary, Outcome, Panel, Problem, Report, Severity,
+};
+use serde::Serialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::PLAYGROUND;
+
+const NOT_LOADED: &str = "a release is not loaded";
+
+#[wasm_bindgen]
+pub fn run(scenario: &str) -> Result<JsValue, String> {
+    let (report, scenario) = answer(scenario, PanelQuery::default())?;
+    let panel = |object| {
+        let panel = PanelQuery::Object(ObjectQuery { object, ..ObjectQuery::default() });
+        let question = Question { scenario: scenario.clone(), panel, ..Question::default() };
+        match PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question)?.panel) {
+            Some(Panel::Object(panel)) => panel,
+            _ => ObjectPanel::default(),
+        }
+    };
+    let panels: Vec<_> = (0..report.objects.len()).map(panel).collect();
+    let files = report.schemas.files.iter().enumerate();
+    let in_schemas =
+        files.flat_map(|(index, file)| file.problems.iter().map(move |found| (found, Some(index))));
+    let problems = in_schemas.chain(report.problems.iter().map(|found| (found, None)));
+    let is_ok = report.server.refusal.is_none()
+        && problems.clone().all(|(found, _)| found.severity == Severity::Warning)
+        && report.steps.iter().all(|step| matches!(step.grade, Grade::Accepted | Grade::Warned));
+    let steps = report
+        .steps
+        .iter()
+        .map(|step| json!({"title": step.title, "grade": grade(step.grade), "notes": step.notes}));
+    let server = &report.server;
+    to_js(&json!({
+        "ok": is_ok,
+        "server": {"version": server.git_version, "refusal": server.refusal, "warnings": server.warnings},
+        "problems": problems.map(problem).collect::<Value>(),
+        "objects": report.objects.iter().zip(&panels).map(object).collect::<Value>(),
+        "steps": steps.collect::<Value>(),
+    }))
+}
+
+#[wasm_bindgen]
+pub fn get(scenario: &str, path: String) -> Result<JsValue, String> {
+    let (report, _) =
+        answer(scenario, PanelQuery::Raw(RawQuery { path, aggregated: false, with_marks: true }))?;
+    match report.panel {
+        Some(Panel::Raw(raw)) => to_js(&json!({"status": raw.status, "body": raw.body})),
+        _ => Err(["the server does not start: ", &report.server.refusal.unwrap_or_default()].concat()),
+    }
+}
+
+fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Scenario), String> {
+    let scenario =
+        serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))?;
+    let question = Question { scenario, panel, ..Question::default() };
+    let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question)).ok_or(NOT_LOADED)?;
+    Ok((report, question.scenario))
+}
+
+fn to_js(value: &Value) -> Result<JsValue, String> {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(|error| error.to_string())
+}
+
+fn problem((found, schema): (&Problem, Option<usize>)) -> Value {
+    let severity = match found.severity {
+        Severity::Error => "error",
+        Severity::Dropped => "dropped",
+        Severity::Warning => "warning",
+    };
+    let object = found.object.filter(|_| schema.is_none());
+    json!({"severity": severity, "message": found.message, "line": found.location.line, "object": object, "schema": schema})
+}
+
+fn object((summary, panel): (&ObjectSummary, &ObjectPanel)) -> Value {
+    let outcome = match summary.outcome {
+        Outcome::Accepted => "accepted",
+        Outcome::Refused => "refused",
+        Outcome::Unknown => "unknown",
+    };
+    json!({
+        "apiVersion": summary.api_version,
+        "kind": summary.kind,
+        "name": summary.name,
+        "line": summary.location.line,
+        "outcome": outcome,
+        "body": panel.reply,
+        "notModelled": panel.not_modelled,
+    })
+}
+
+fn grade(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Accepted => "accepted",
+        Grade::Unknown => "unknown",
+        Grade::Warned => "warned",
+        Grade::Dropped => "dropped",
+        Grade::NotServed => "not-served",
+        Grade::Refused => "refused",
+    }
+}

@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { before, test } from "node:test";
+import { load } from "../../dist/api.js";
+import { launchBrowser } from "./support/browser.js";
+import { readDist, serveFiles } from "./support/files.js";
+import { DEFINITION, WIDGET } from "./support/widgets.js";
+
+const POD = `apiVersion: v1
+kind: Pod
+metadata: {name: till}
+spec:
+  hostUsers: false
+  containers: [{name: till, image: shop/till}]
+`;
+
+let kubecompat;
+
+before(async () => {
+  kubecompat = await load();
+});
+
+test("a dropped field is a problem with its line, and the reply is a plain object", async () => {
+  const result = await kubecompat.run({ release: "1.34", emulate: "1.32", manifest: POD });
+  assert.equal(result.ok, false);
+  assert.deepEqual(result.server, { version: "v1.34.3", refusal: null, warnings: [] });
+  const [{ message, ...problem }] = result.problems;
+  assert.deepEqual(problem, { severity: "dropped", line: 5, object: 0, schema: null });
+  assert.match(message, /UserNamespacesSupport/);
+  const [{ body, notModelled, ...object }] = result.objects;
+  assert.deepEqual(object, { apiVersion: "v1", kind: "Pod", name: "till", line: 1, outcome: "accepted" });
+  assert.deepEqual([body.spec.restartPolicy, body.spec.hostUsers], ["Always", undefined]);
+  assert.ok(notModelled.includes("authorization"));
+
+  const flags = ["--feature-gates=UserNamespacesSupport=true"];
+  assert.equal((await kubecompat.run({ release: "1.34", emulate: "1.32", flags, manifest: POD })).ok, true);
+});
+
+test("steps share one storage across releases", async () => {
+  const steps = [{ apply: {} }, { restart: { release: "1.24" } }, { get: { only: "Pod/till" } }];
+  const result = await kubecompat.run({ release: "1.34", manifest: POD, steps });
+  assert.deepEqual([result.steps[0].grade, result.steps[2].grade], ["accepted", "dropped"]);
+  assert.deepEqual([result.objects[0].body.kind, result.objects[0].body.spec.hostUsers], ["Pod", undefined]);
+});
+
+test("schemas are served with their rules, and their faults are told", async () => {
+  const runs = [DEFINITION, DEFINITION.replace("self.low", "self.lo")].map((schema) =>
+    kubecompat.run({ schemas: [schema], manifest: WIDGET }),
+  );
+  const [good, bad] = await Promise.all(runs);
+  assert.equal(good.objects[0].body.details.causes[0].message, 'Invalid value: "object": low is above high');
+  assert.deepEqual([bad.ok, bad.problems[0].schema, bad.problems[0].line], [false, 0, 19]);
+});
+
+test("the deepest rules fit the stack of wasm", async () => {
+  const schema = (depth) =>
+    DEFINITION.replace(
+      "self.low <= self.high",
+      `"${"[1].exists_one(a, ".repeat(depth)}false${")".repeat(depth)}"`,
+    );
+  const [deep] = (await kubecompat.run({ schemas: [schema(28)], manifest: WIDGET })).objects;
+  assert.equal(deep.outcome, "refused");
+  const [tooDeep] = (await kubecompat.run({ schemas: [schema(500)], manifest: WIDGET })).objects;
+  assert.match(tooDeep.notModelled.join(), /nested too deeply/);
+});
+
+test("a bad manifest or a refused flag is a result, and a wrong option is an error", async () => {
+  const broken = await kubecompat.run({ manifest: "kind: Pod\n\tspec: [" });
+  assert.deepEqual([broken.ok, broken.problems[0].severity, broken.objects], [false, "error", []]);
+  const refused = await kubecompat.run({ emulate: "1.20", manifest: POD });
+  assert.deepEqual([refused.ok, /emulation version/.test(refused.server.refusal)], [false, true]);
+
+  const wrong = [
+    [{ manifest: POD, emulated: "1.32" }, /has no option emulated/],
+    [{ manifest: POD, release: 1.3 }, /release in the scenario must be a string/],
+    [{ manifest: POD, release: "../1.34" }, /there is no release/],
+    [{ manifest: POD, validation: "strict" }, /Ignore, Warn or Strict/],
+    [{ manifest: POD, steps: [{ delete: {} }] }, /steps\[0\] must have one key/],
+    [{ manifest: POD, steps: [{ patch: {} }] }, /missing field `patch`/],
+    [{}, /needs a manifest/],
+    [undefined, /must be an object/],
+  ];
+  for (const [scenario, message] of wrong) await assert.rejects(kubecompat.run(scenario), message);
+});
+
+test("get reads discovery", async () => {
+  assert.deepEqual(kubecompat.releases.at(-1), { version: "1.17", emulates: [] });
+  const path = "/apis/batch/v1beta1";
+  assert.equal((await kubecompat.get(path, { release: "1.24" })).body.resources[0].kind, "CronJob");
+  assert.equal((await kubecompat.get(path, { release: "1.25" })).status, 404);
+  await assert.rejects(kubecompat.get(path, { emulate: "1.20" }), /does not start/);
+});
+
+test("Chromium gives the result that Node gives", async (t) => {
+  const [site, browser] = [
+    await serveFiles({ ...(await readDist()), "blank.html": "" }),
+    await launchBrowser(),
+  ];
+  t.after(() => browser.close().then(site.close));
+  const page = await browser.newPage();
+  await page.goto(`${site.url}blank.html`);
+  const scenario = { emulate: "1.32", schemas: [DEFINITION], manifest: `${POD}---\n${WIDGET}` };
+  const result = await page.evaluate(async (scenario) => {
+    const { load } = await import("./api.js");
+    return (await load({ site: "../b" })).run(scenario);
+  }, scenario);
+  assert.deepEqual(result, await kubecompat.run(scenario));
+  assert.deepEqual(
+    result.objects.map(({ outcome }) => outcome),
+    ["accepted", "refused"],
+  );
+});

@@ -1,0 +1,83 @@
+/** Downloads and starts the engine. Releases are loaded as they are needed. */
+export function load(options?: Options): Promise<Kubecompat>;
+
+export interface Options {
+  /** The URL of the site's directory. By default it is this module's own; set it if you bundle the module. */
+  site?: string | URL;
+}
+
+export interface Kubecompat {
+  /** Newest first, each with the older versions that it can emulate. */
+  readonly releases: { version: string; emulates: string[] }[];
+  /** Runs a scenario from empty storage. Rejects for a wrong option or a failed download, not for a bad manifest. */
+  run(scenario: Scenario): Promise<Result>;
+  /** Reads a path such as `/apis` or `/openapi/v3/apis/apps/v1`. Rejects if the server refuses to start. */
+  get(path: string, server?: Server & Pick<Scenario, "schemas">): Promise<{ status: number; body: unknown }>;
+}
+
+export interface Server {
+  /** The binary, such as `"1.34"`. By default the newest, or in a restart the scenario's. */
+  release?: string;
+  /** Short for the flag `--emulated-version`. */
+  emulate?: string;
+  /** As kube-apiserver spells them, such as `"--feature-gates=ImageVolume=true"`. */
+  flags?: string[];
+}
+
+export interface Scenario extends Server {
+  /** YAML or JSON, with any number of documents. */
+  manifest: string;
+  /** By default `"Warn"`. */
+  validation?: "Ignore" | "Warn" | "Strict";
+  /** The texts of files with CustomResourceDefinitions and their lifecycles. */
+  schemas?: string[];
+  /** By default the manifest is applied once. */
+  steps?: Step[];
+}
+
+/** `only` picks objects of the manifest by name or as `Kind/name`, with commas between them. */
+export type Step =
+  | { apply: { only?: string } }
+  | { get: { only?: string; apiVersion?: string } }
+  | { put: { only?: string } }
+  | { patch: { only?: string; patch: string } }
+  | { migrate: { only?: string } }
+  | { restart: Server };
+
+/** All but `ok` and `steps` is about the last step. */
+export interface Result {
+  /** In no step was anything refused, not served, dropped or left undecided, and no schema has an error. */
+  ok: boolean;
+  /** `refusal` is why it does not start, and `warnings` what it logs about its flags. */
+  server: { version: string; refusal: string | null; warnings: string[] };
+  problems: Problem[];
+  /** One for each document, and for each item of a `kind: List`. */
+  objects: ObjectResult[];
+  steps: { title: string; grade: Grade; notes: string[] }[];
+}
+
+/** `"dropped"` is a field that is lost without a word. `"unknown"` depends on something that is not modelled. */
+export type Grade = "accepted" | "unknown" | "warned" | "dropped" | "not-served" | "refused";
+
+export interface Problem {
+  severity: "error" | "dropped" | "warning";
+  message: string;
+  /** From 1, in the manifest or else in the schema. */
+  line: number;
+  /** An index into the result's `objects`. */
+  object: number | null;
+  /** An index into the scenario's `schemas`. */
+  schema: number | null;
+}
+
+export interface ObjectResult {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  line: number;
+  outcome: "accepted" | "refused" | "unknown";
+  /** The server's reply: the object or a Status. `null` if nothing was sent. Integers past 2^53 are rounded. */
+  body: unknown;
+  /** The checks that did not run. */
+  notModelled: string[];
+}

@@ -1,0 +1,93 @@
+// The JS API. It runs the worker's wasm in the caller's thread.
+
+import { Engine, type Program } from "../engine/engine";
+import type { Site } from "../wasm";
+import type * as Api from "./api";
+import { scenarioOf } from "./options";
+
+/** The exports of src/js. Each takes a scenario as JSON, and throws a string if it cannot be read. */
+interface Exports extends Program {
+  run(scenario: string): Omit<Api.Result, "objects"> & { objects: (Api.ObjectResult & { body: string })[] };
+  get(scenario: string, path: string): { status: number; body: string };
+}
+
+interface Node {
+  process: { getBuiltinModule(name: "fs/promises"): { readFile(file: URL): Promise<BufferSource> } };
+}
+
+export const load: typeof Api.load = async (options = {}) => {
+  const given = new URL(options.site ?? ".", options.site ? globalThis.location?.href : import.meta.url);
+  const site = { base: new URL(given.href.replace(/\/?$/, "/")), read };
+  const text = async (file: string) => new TextDecoder().decode(await read(new URL(file, site.base)));
+  const [index, first] = await Promise.all([text("releases/index.json"), start(site)]);
+  const releases: Api.Kubecompat["releases"] = JSON.parse(index).releases;
+  const versions = releases.map(({ version }) => version);
+  let running: Running | undefined = first;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function call<T>(options: unknown, task: (program: Exports, scenario: string) => T): Promise<T> {
+    const { scenario, needed } = scenarioOf(options, versions);
+    running ??= await start(site);
+    const { engine, loaded } = running;
+    for (const version of needed.filter((version) => !loaded.has(version))) {
+      const release = await text(`releases/${version}.json`);
+      await guarded(engine, (program) => program.load_release(release));
+      loaded.add(version);
+    }
+    return guarded(engine, (program) => task(program as Exports, JSON.stringify(scenario)));
+  }
+
+  async function guarded<T>(engine: Engine, task: (program: Program) => T): Promise<T> {
+    try {
+      return await engine.run(task, Number.POSITIVE_INFINITY);
+    } catch (thrown) {
+      // Anything but a string is a crash, and the next call gets a new engine.
+      if (typeof thrown !== "string") running = undefined;
+      throw typeof thrown === "string" ? new Error(thrown) : thrown;
+    }
+  }
+
+  /** One at a time, so that no call runs while another waits for the CEL library. */
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  return {
+    releases,
+    async run(scenario) {
+      const result = await inTurn(() => call(scenario, (program, json) => program.run(json)));
+      const objects = result.objects.map((object) => ({
+        ...object,
+        body: JSON.parse(object.body || "null"),
+      }));
+      return { ...result, objects };
+    },
+    async get(path, server = {}) {
+      if (typeof path !== "string" || !path.startsWith("/"))
+        throw new TypeError("the path must start with /");
+      const options = { ...server, manifest: "" };
+      const { status, body } = await inTurn(() => call(options, (program, json) => program.get(json, path)));
+      return { status, body: JSON.parse(body) };
+    },
+  };
+};
+
+interface Running {
+  engine: Engine;
+  loaded: Set<string>;
+}
+
+async function start(site: Site): Promise<Running> {
+  return { engine: await Engine.start(site), loaded: new Set() };
+}
+
+async function read(file: URL): Promise<BufferSource> {
+  if (file.protocol === "file:") {
+    return (globalThis as unknown as Node).process.getBuiltinModule("fs/promises").readFile(file);
+  }
+  const response = await fetch(file);
+  if (!response.ok) throw new Error(`${file} could not be downloaded (HTTP ${response.status})`);
+  return response.arrayBuffer();
+}

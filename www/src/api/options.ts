@@ -1,0 +1,68 @@
+// From a caller's options to the engine's `Scenario`. A misspelt option is an error: a test must not pass by it.
+
+import type { Scenario, Server } from "./api";
+
+type Kind = "a string" | "a list of strings" | "a list";
+
+const SERVER = { release: "a string", emulate: "a string", flags: "a list of strings" } as const;
+const SCENARIO = {
+  ...SERVER,
+  manifest: "a string",
+  validation: "a string",
+  schemas: "a list of strings",
+  steps: "a list",
+} as const;
+const ONLY = { only: "a string" } as const;
+const STEPS = new Map<string, Record<string, Kind>>([
+  ["apply", ONLY],
+  ["get", { ...ONLY, apiVersion: "a string" }],
+  ["put", ONLY],
+  ["patch", { ...ONLY, patch: "a string" }],
+  ["migrate", ONLY],
+  ["restart", SERVER],
+]);
+
+export function scenarioOf(options: unknown, versions: string[]): { scenario: object; needed: string[] } {
+  const given = checked<Scenario>(options, SCENARIO, "the scenario");
+  const { manifest, validation = "Warn", schemas = [], steps = [] } = given;
+  if (manifest === undefined) throw new TypeError("the scenario needs a manifest");
+  if (!["Ignore", "Warn", "Strict"].includes(validation)) {
+    throw new TypeError(`validation must be Ignore, Warn or Strict, not ${validation}`);
+  }
+  const needed = new Set<string>();
+  const setupOf = ({ release = given.release ?? versions[0] ?? "", emulate, flags = [] }: Server) => {
+    if (!versions.includes(release)) {
+      throw new RangeError(`there is no release ${release}; there are ${versions.join(", ")}`);
+    }
+    needed.add(release);
+    return { release, flags: emulate === undefined ? flags : [...flags, `--emulated-version=${emulate}`] };
+  };
+  const stepOf = (step: object, index: number) => {
+    const [[verb = "", details] = [], ...more] = Object.entries(step ?? {});
+    const allowed = STEPS.get(verb);
+    if (allowed === undefined || more.length > 0) {
+      throw new TypeError(`steps[${index}] must have one key of ${[...STEPS.keys()].join(", ")}`);
+    }
+    const valid = checked<Server>(details, allowed, `steps[${index}].${verb}`);
+    return { [verb]: verb === "restart" ? setupOf(valid) : valid };
+  };
+  const files = schemas.map((text, index) => ({ name: `schemas[${index}]`, text }));
+  const scenario = { ...setupOf(given), manifest, validation, schemas: files, steps: steps.map(stepOf) };
+  return { scenario, needed: [...needed] };
+}
+
+function checked<T>(options: unknown, allowed: Record<string, Kind>, name: string): T {
+  if (typeof options !== "object" || options === null) throw new TypeError(`${name} must be an object`);
+  for (const [key, value] of Object.entries(options)) {
+    const kind = Object.hasOwn(allowed, key) ? allowed[key] : undefined;
+    if (kind === undefined)
+      throw new TypeError(`${name} has no option ${key}; it has ${Object.keys(allowed).join(", ")}`);
+    if (value !== undefined && !is(kind, value)) throw new TypeError(`${key} in ${name} must be ${kind}`);
+  }
+  return options as T;
+}
+
+function is(kind: Kind, value: unknown): boolean {
+  if (kind === "a string") return typeof value === "string";
+  return Array.isArray(value) && (kind === "a list" || value.every((item) => typeof item === "string"));
+}

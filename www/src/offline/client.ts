@@ -1,0 +1,62 @@
+// The page's side of working offline.
+
+import type { Failure, Order } from "./messages";
+
+/** So that the service worker's downloads come after those for the first result. */
+const REGISTER_AFTER_MS = 1500;
+const TAKE_OVER_PATIENCE_MS = 3000;
+
+/** It takes HTTPS or loopback, and a browser that allows storage. */
+export function canWorkOffline(): boolean {
+  try {
+    return navigator.serviceWorker !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+export function keepSite(): void {
+  if (canWorkOffline()) setTimeout(() => activeWorker().catch(() => {}), REGISTER_AFTER_MS);
+}
+
+/** Also keeps the descriptions and the CEL library. */
+export function keepEveryRelease(done: (failure: Failure) => void): void {
+  activeWorker()
+    .then((worker) => give(worker, "keep-all"))
+    .then(done, () => done("the site could not be stored in this browser"));
+}
+
+/** Reloads into a deployment that has been downloaded, unless another tab still runs the old one. */
+export async function adoptNewDeployment(): Promise<void> {
+  if (!canWorkOffline() || navigator.serviceWorker.controller === null) return;
+  const waiting = (await navigator.serviceWorker.getRegistration().catch(() => undefined))?.waiting;
+  if (!waiting) return;
+  await new Promise<void>((carryOn) => {
+    const reload = () => location.reload();
+    const giveUp = () => {
+      navigator.serviceWorker.removeEventListener("controllerchange", reload);
+      carryOn();
+    };
+    navigator.serviceWorker.addEventListener("controllerchange", reload);
+    setTimeout(giveUp, TAKE_OVER_PATIENCE_MS);
+    void give(waiting, "take-over").then((failure) => failure !== undefined && giveUp());
+  });
+}
+
+async function activeWorker(): Promise<ServiceWorker> {
+  const registration = await navigator.serviceWorker.register(new URL("service-worker.js", import.meta.url));
+  const worker = registration.active ?? registration.waiting ?? registration.installing;
+  while (worker !== null && worker.state !== "activated" && worker.state !== "redundant") {
+    await new Promise((resolve) => worker.addEventListener("statechange", resolve, { once: true }));
+  }
+  if (worker?.state !== "activated") throw new Error("the service worker was not installed");
+  return worker;
+}
+
+function give(worker: ServiceWorker, order: Order): Promise<Failure> {
+  return new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = (event: MessageEvent<Failure | null>) => resolve(event.data ?? undefined);
+    worker.postMessage(order, [channel.port2]);
+  });
+}

@@ -1,0 +1,5 @@
+/** A page of one deployment sends these to the service worker of the next, so they never change. */
+export type Order = "keep-all" | "take-over";
+
+/** The answer on the message's port: why the order was not carried out, or `undefined`. */
+export type Failure = string | undefined;
