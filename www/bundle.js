@@ -1,7 +1,6 @@
 // Bundles the TypeScript and the styles. Trunk runs this first and copies the result into the site.
 
-import { existsSync } from "node:fs";
-import { copyFile, cp, rm } from "node:fs/promises";
+import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const outdir = "target/www";
@@ -28,4 +27,3 @@ await build({
 });
 await build({ ...options, entryPoints: { embed: "www/src/embed/element.ts" }, format: "iife" });
 await copyFile("www/src/api/api.d.ts", `${outdir}/api.d.ts`);
-if (existsSync("www/lessons")) await cp("www/lessons", `${outdir}/lessons`, { recursive: true });

@@ -3,7 +3,7 @@
 //! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
 
 use kubecompat::scenario::Scenario;
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery};
+use kubecompat::scenario::question::{PanelQuery, Question, RawQuery};
 use kubecompat::scenario::report::{
     Grade, ObjectPanel, ObjectSummary, Outcome, Panel, Problem, Report, Severity,
 };
@@ -18,15 +18,8 @@ const NOT_LOADED: &str = "a release is not loaded";
 #[wasm_bindgen]
 pub fn run(scenario: &str) -> Result<JsValue, String> {
     let (report, scenario) = answer(scenario, PanelQuery::default())?;
-    let panel = |object| {
-        let panel = PanelQuery::Object(ObjectQuery { object, ..ObjectQuery::default() });
-        let question = Question { scenario: scenario.clone(), panel, ..Question::default() };
-        match PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question)?.panel) {
-            Some(Panel::Object(panel)) => panel,
-            _ => ObjectPanel::default(),
-        }
-    };
-    let panels: Vec<_> = (0..report.objects.len()).map(panel).collect();
+    let panels =
+        PLAYGROUND.with_borrow_mut(|playground| playground.object_panels(&scenario)).ok_or(NOT_LOADED)?;
     let files = report.schemas.files.iter().enumerate();
     let in_schemas =
         files.flat_map(|(index, file)| file.problems.iter().map(move |found| (found, Some(index))));
