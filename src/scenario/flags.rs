@@ -89,9 +89,9 @@ impl Flags {
         self.set(switch.name(), on.then(|| format!("--{}", switch.name())));
     }
 
-    /// The flags that have a control. The rest of a pasted command line may be private.
+    /// The flags that decide what is served. The rest of a pasted command line may be private.
     pub fn controlled(&self) -> Self {
-        let names = [EMULATED_VERSION, FEATURE_GATES, RUNTIME_CONFIG]
+        let names = [EMULATED_VERSION, FEATURE_GATES, RUNTIME_CONFIG, "enable-priority-and-fairness"]
             .into_iter()
             .chain(Switch::ALL.map(Switch::name));
         let is_controlled = |argument: &&String| names.clone().any(|name| value_of(argument, name).is_some());

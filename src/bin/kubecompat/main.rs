@@ -4,6 +4,7 @@ mod browse;
 mod check;
 mod convert;
 mod input;
+mod lint;
 mod releases;
 mod replay;
 mod server;
@@ -36,6 +37,9 @@ enum Command {
     /// List the fields of a resource, and say which are inert
     #[command(after_help = browse::EXPLAIN_EXAMPLES)]
     Explain(browse::ExplainOptions),
+    /// Say what a later revision of a CustomResourceDefinition breaks
+    #[command(after_help = lint::EXAMPLES)]
+    Lint(lint::Options),
     /// Read one JSON scenario a line from standard input, and print each one's replies on a line
     #[command(after_help = replay::EXAMPLES)]
     Replay,
@@ -59,6 +63,7 @@ fn main() -> ExitCode {
         Command::Convert(options) => convert::run(&options),
         Command::Discovery(options) => browse::discovery(&options),
         Command::Explain(options) => browse::explain(&options),
+        Command::Lint(options) => lint::run(&options),
         Command::Replay => replay::run(),
     };
     let exit = outcome.unwrap_or_else(|error| {

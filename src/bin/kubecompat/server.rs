@@ -9,7 +9,7 @@ use kubecompat::scenario::{Flags, Playground, Setup};
 
 use crate::{releases, terminal};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[group(id = "server")]
 #[command(next_help_heading = "Server")]
 pub struct Options {

@@ -44,7 +44,8 @@ impl Installation {
         let mut receipts = self.receipts.iter();
         for (index, source) in library.definitions.iter().enumerate() {
             let (positions, successor) = (library.positions(source.place.file), library.successor(index));
-            let receipt = successor.is_none().then(|| receipts.next()).flatten();
+            let alone = successor.map(|_| send(&mut Cluster::new(Rc::clone(&self.base)), source));
+            let receipt = alone.as_ref().or_else(|| receipts.next());
             let served = self.cluster.definitions().iter().find(|served| served.name == source.name);
             let mut row = DefinitionRow {
                 name: source.name.clone(),
