@@ -16,6 +16,11 @@ extern "C" {
     #[wasm_bindgen(js_name = fetchLesson)]
     pub fn fetch_lesson(id: &str, done: &JsValue);
 
+    #[wasm_bindgen(js_name = canWorkOffline)]
+    pub fn can_work_offline() -> bool;
+    #[wasm_bindgen(js_name = keepEveryRelease)]
+    pub fn keep_every_release(done: &JsValue);
+
     pub type Address;
     #[wasm_bindgen(constructor)]
     pub fn new(open: &JsValue) -> Address;

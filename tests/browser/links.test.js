@@ -117,5 +117,7 @@ pageTest(
     await app.open(new URL(await frame.role("link", "Open in the playground").getAttribute("href")).hash);
     await shows(app.status, "400");
     await app.role("tab", "Releases").waitFor();
+    await frame.click("Reset");
+    await shows(frame.status, "201 Created");
   },
 );

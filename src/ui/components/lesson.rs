@@ -31,6 +31,14 @@ pub fn LessonPanel(StateProps { state }: &StateProps) -> Html {
         },
     );
 
+    let answer = open.and_then(|open| open.choice.filter(|_| !open.checked.is_empty()));
+    use_effect_with((index, count, answer), |(.., answer)| {
+        let news = if answer.is_some() { ".challenge .outcome" } else { "#lesson-step" };
+        if let Ok(Some(news)) = gloo::utils::document().query_selector(news) {
+            bindings::reveal(&news, "nearest");
+        }
+    });
+
     let Some((open, lesson, step)) = open.and_then(|open| Some((open, open.lesson()?, open.step()?))) else {
         return html! { <aside class="lesson" aria-label="Lesson">{hint("Loading the lesson…")}</aside> };
     };
@@ -54,13 +62,11 @@ pub fn LessonPanel(StateProps { state }: &StateProps) -> Html {
                 <nav aria-label="Steps of the lesson">{for lesson.steps.iter().enumerate().map(dot)}</nav>
             </header>
             <div class="lesson-body" aria-live="polite" tabindex="0" role="group" aria-labelledby="lesson-step">
-                <>
-                    <div key={index}>
-                        <h2 id="lesson-step">{&step.title}</h2>
-                        {for step.paragraphs.iter().map(|paragraph| prose(paragraph))}
-                        {for step.challenge.iter().map(|one| challenge(one, open, &dispatch))}
-                    </div>
-                </>
+                <div>
+                    <h2 id="lesson-step">{&step.title}</h2>
+                    {for step.paragraphs.iter().map(|paragraph| prose(paragraph))}
+                    {for step.challenge.iter().map(|one| challenge(one, open, &dispatch))}
+                </div>
             </div>
             <footer>
                 <div class="bar">

@@ -121,8 +121,12 @@ impl State {
             Action::Rewrite(changes) => self.rewrite(changes),
             Action::SetValidation(mode) => self.edit().validation = mode,
             Action::ResetToExample => {
-                self.replace(draft::example(), "The example has replaced your work.".into());
-                self.view = View::Object;
+                let example =
+                    self.embed.as_ref().map_or_else(draft::example, |embed| Scenario::clone(&embed.start));
+                self.replace(example, "The example has replaced your work.".into());
+                if self.embed.is_none() {
+                    self.view = View::Object;
+                }
             }
             Action::Undo => self.undo(),
             Action::ForgetUndo => self.replaced.clear(),

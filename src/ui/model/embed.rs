@@ -10,6 +10,8 @@ pub struct Embed {
     pub readonly: bool,
     /// Names separated by commas.
     controls: String,
+    /// What the host page gave, for Reset.
+    pub start: Rc<Scenario>,
 }
 
 impl State {
@@ -25,13 +27,18 @@ impl State {
         let embed = Embed {
             readonly: value("readonly=") == Some("1"),
             controls: value("controls=").unwrap_or(usual).into(),
+            start: Rc::default(),
         };
         let mut state = Self { embed: Some(embed), ..Self::default() };
         if let Some(manifest) = manifest {
+            // As the editor will have it.
+            let manifest = manifest.replace("\r\n", "\n");
+            state.given_manifest = manifest.as_str().into();
             state.scenario =
                 Rc::new(Scenario { release: draft::example().release, manifest, ..Scenario::default() });
         }
         state.apply(Action::OpenLink(fragment.into()));
+        state.embed.iter_mut().for_each(|embed| embed.start = state.scenario.clone());
         Some(state)
     }
 

@@ -1,10 +1,11 @@
-//! The menu of lessons.
+//! The menu of lessons, with what else a workshop needs.
 
 use yew::prelude::*;
 
 use crate::scenario::lesson::LESSONS;
+use crate::ui::bindings::{self, listener};
 use crate::ui::components::Dispatch;
-use crate::ui::components::widgets::button;
+use crate::ui::components::widgets::{button, hint};
 use crate::ui::hooks::files::{open_lesson, pick_files};
 use crate::ui::model::{Action, LessonAction};
 
@@ -16,6 +17,30 @@ pub fn menu(dispatch: &Dispatch) -> Html {
         <>
             <ol class="lessons">{for LESSONS.map(entry)}</ol>
             {button("item", "Open your own lesson file…", None, Some(pick_files(dispatch, false, open_lesson)))}
+            if bindings::can_work_offline() {
+                <Offline />
+            }
+        </>
+    }
+}
+
+#[component]
+fn Offline() -> Html {
+    let progress = use_state(String::new);
+    let setter = progress.setter();
+    let keep = Callback::from(move |_| {
+        setter.set("Downloading…".into());
+        let setter = setter.clone();
+        bindings::keep_every_release(&listener(move |failure: Option<String>| {
+            setter.set(
+                failure.map_or("Every release now works offline.".into(), |why| format!("Not kept: {why}.")),
+            )
+        }));
+    });
+    html! {
+        <>
+            {button("item", "Keep every release for offline use", None, Some(keep))}
+            <div class="progress" aria-live="polite">{(!progress.is_empty()).then(|| hint(&progress))}</div>
         </>
     }
 }

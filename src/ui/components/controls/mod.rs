@@ -57,6 +57,9 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
                     if state.lesson.is_some() {
                         {playground_link(&state.address())}
                     } else {
+                        if state.embed.as_ref().is_some_and(|embed| embed.start != state.scenario) {
+                            {dispatch.button("button quiet", "Reset", Action::ResetToExample)}
+                        }
                         <PlaygroundLink scenario={&state.scenario} view={state.view} step={state.step} />
                     }
                 }
