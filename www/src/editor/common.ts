@@ -27,6 +27,7 @@ export function commonExtensions(label: string): Extension {
     syntaxHighlighting(tokens),
     // Tab is not bound, so that it leaves the editor.
     keymap.of([...defaultKeymap, ...searchKeymap]),
-    EditorView.contentAttributes.of({ "aria-label": label }),
+    // Checkers do not count editable text as a way into a region that scrolls.
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
   ];
 }
