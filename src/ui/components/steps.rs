@@ -72,9 +72,10 @@ fn meaning(step: &Step) -> &'static str {
 fn template(step: Step, dispatch: &Dispatch) -> Html {
     let (verb, meaning) = (step.verb(), meaning(&step));
     html! {
-        <button type="button" class="item" aria-label={verb} onclick={dispatch.on_click(Action::Steps(StepAction::Add(step)))}>
-            <strong>{verb}</strong><span class="hint">{meaning}</span>
-        </button>
+        <div class="item template">
+            {dispatch.button("verb", verb, Action::Steps(StepAction::Add(step)))}
+            {hint(meaning)}
+        </div>
     }
 }
 
