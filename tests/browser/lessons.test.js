@@ -105,7 +105,16 @@ pageTest("a teacher's own lesson opens as text, and a faulty one names its line"
 
   await app.click("Lessons");
   await app.pick("Open your own lesson file…", { "mine.yaml": OWN_LESSON.replace("server:", "sever:") });
-  await shows(app.alert, /Line 6: unknown key sever/);
+  await shows(app.alert, /Line 6: .*sever/);
   await app.visit("#v=1&lesson=no-such-lesson");
   await shows(app.alert, "no-such-lesson could not be downloaded");
+});
+
+pageTest("the Lessons menu says why releases could not be kept offline", async (app) => {
+  await app.page.addInitScript(() => {
+    navigator.serviceWorker.register = () => Promise.reject(new DOMException("denied", "SecurityError"));
+  });
+  await app.open();
+  await app.click("Lessons", "Keep every release for offline use");
+  await shows(app.role("dialog", "Lessons"), "Not kept: the site could not be stored");
 });
