@@ -172,9 +172,11 @@ fn a_kind_is_checked_only_after_its_definition() {
 
     write("crds/till.yaml", DEFINITION);
     assert_has(&run("check --crd crds -", TILL).stdout, "<stdin>:4:1: error: Till/a: drawers: Invalid value");
+    write("empty-crd.yaml", "");
+    assert_has(&run("check --crd empty-crd.yaml -", TILL).stderr, "empty-crd.yaml: error: the file is empty");
     write("bad-crd.yaml", &DEFINITION.replace("Namespaced", "Everywhere"));
     let refused = run("check --crd bad-crd.yaml -", TILL);
-    assert_has(&refused.stderr, "bad-crd.yaml:6:3: spec.scope");
+    assert_has(&refused.stderr, "bad-crd.yaml:6:3: error: spec.scope");
     assert_eq!((refused.exit, refused.stdout.as_str()), (2, ""));
 }
 
@@ -316,8 +318,8 @@ fn the_short_way_finds_what_the_page_finds() {
             servers.start(&Setup { release: release.into(), flags: Flags(flags), ..Setup::default() });
         let mut checker = Checker { cluster: cluster.unwrap().unwrap(), validation: Validation::Ignore };
         for document in manifest::objects(&text).unwrap() {
-            let checked = checker.check(&document);
-            assert_eq!(checked, checker.check_in_full(&document));
+            let checked = checker.check(&document, &text);
+            assert_eq!(checked, checker.check_in_full(&document, &text));
             verdicts.push(checked.verdict);
         }
     }

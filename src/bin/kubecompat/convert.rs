@@ -111,10 +111,11 @@ pub fn run(options: &Options) -> Outcome {
 /// Why the converted object is still no good.
 fn verdict_on(cluster: &Cluster, object: &serde_json::Value) -> Option<String> {
     let mut checker = Checker { cluster: cluster.clone(), validation: Validation::Warn };
-    let fault = match checker.check(&Document { root: Node::from(object), duplicates: Vec::new() }).verdict {
-        Verdict::Refused => "refuses the converted object",
-        Verdict::LosesFields => "drops fields of the converted object",
-        Verdict::Accepted | Verdict::NotChecked => return None,
-    };
+    let fault =
+        match checker.check(&Document { root: Node::from(object), duplicates: Vec::new() }, "").verdict {
+            Verdict::Refused => "refuses the converted object",
+            Verdict::LosesFields => "drops fields of the converted object",
+            Verdict::Accepted | Verdict::NotChecked => return None,
+        };
     Some(format!("the server {fault}; kubecompat check on the output says where"))
 }

@@ -1,5 +1,7 @@
 //! The patch of a client-side apply: what differs from the live object, and what left the manifest since last time.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
 use super::openapi::referent;
@@ -75,19 +77,23 @@ impl Session<'_, '_> {
         let key = schema.text("x-kubernetes-patch-merge-key");
         let identity = |item: &Value| if key.is_empty() { item.clone() } else { json!({key: item.at(key)}) };
         let identities = |list: &Value| list.items("").iter().map(identity).collect::<Vec<_>>();
-        let (order, mut applied, mut live) =
-            (identities(at.wanted), at.applied.items("").to_vec(), at.live.items("").to_vec());
-        let mut changes = Vec::new();
+        let [mut applied, mut live] = [at.applied, at.live].map(|list| {
+            let mut by_identity: BTreeMap<String, Vec<&Value>> = BTreeMap::new();
+            for item in list.items("") {
+                by_identity.entry(identity(item).to_string()).or_default().push(item);
+            }
+            by_identity
+        });
+        let (order, mut changes) = (identities(at.wanted), Vec::new());
+        // Items that share a key, as a port's two protocols do, pair up from the last.
         for (wanted, mut named) in at.wanted.items("").iter().zip(order.iter().cloned()).rev() {
-            // Items that share a key, as a port's two protocols do, pair up from the last.
-            let take = |items: &mut Vec<Value>| {
-                items.iter().rposition(|item| identity(item) == named).map(|index| items.remove(index))
-            };
-            let (applied, Some(live)) = (take(&mut applied).unwrap_or_default(), take(&mut live)) else {
+            let [applied, live] =
+                [&mut applied, &mut live].map(|items| items.get_mut(&named.to_string())?.pop());
+            let (applied, Some(live)) = (applied.unwrap_or(&Value::Null), live) else {
                 changes.push(wanted.clone());
                 continue;
             };
-            let inner = Versions { applied: &applied, wanted, live: &live };
+            let inner = Versions { applied, wanted, live };
             let patch =
                 self.three_way(document, schema.at("items"), has_strategy(schema, "retainKeys"), inner);
             if let Some(members) = named.as_object_mut().filter(|_| !patch.is_empty()) {
@@ -96,16 +102,17 @@ impl Session<'_, '_> {
             }
         }
         changes.reverse();
+        let mut gone: Vec<Value> = applied.into_values().flatten().cloned().collect();
         if !key.is_empty() {
-            changes.extend(applied.drain(..).map(|item| json!({PATCH: "delete", key: item.at(key)})));
+            changes.extend(gone.drain(..).map(|item| json!({PATCH: "delete", key: item.at(key)})));
         }
         // kubectl sorts the live scalars before it compares their order, so an unsorted list never settles.
         let is_in_order = if key.is_empty() {
-            live.is_empty() && at.wanted.texts("").is_sorted()
+            live.values().all(Vec::is_empty) && at.wanted.texts("").is_sorted()
         } else {
             order == identities(at.live)
         };
-        let is_settled = changes.is_empty() && applied.is_empty() && is_in_order;
-        [changes, applied, if is_settled { Vec::new() } else { order }]
+        let is_settled = changes.is_empty() && gone.is_empty() && is_in_order;
+        [changes, gone, if is_settled { Vec::new() } else { order }]
     }
 }

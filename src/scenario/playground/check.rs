@@ -52,11 +52,12 @@ fn is_definition(document: &Document) -> bool {
 }
 
 impl Checker {
-    pub fn check(&mut self, document: &Document) -> Checked {
+    /// `text` is what the document was read from.
+    pub fn check(&mut self, document: &Document, text: &str) -> Checked {
         if is_definition(document) {
-            return self.define(document);
+            return judge(&self.define(document), text);
         }
-        self.check_if_clean(document).unwrap_or_else(|| self.check_in_full(document))
+        self.check_if_clean(document).unwrap_or_else(|| self.check_in_full(document, text))
     }
 
     /// Takes in a definition that another checker reports on, and passes over anything else.
@@ -67,12 +68,12 @@ impl Checker {
     }
 
     /// The page's way, with a snapshot after every rule.
-    pub fn check_in_full(&self, document: &Document) -> Checked {
-        judge(&Submission::create(&mut self.cluster.clone(), document, self.validation))
+    pub fn check_in_full(&self, document: &Document, text: &str) -> Checked {
+        judge(&Submission::create(&mut self.cluster.clone(), document, self.validation), text)
     }
 
     /// A definition takes the place of an earlier one of its name, unless it is refused.
-    fn define(&mut self, document: &Document) -> Checked {
+    fn define<'a>(&mut self, document: &'a Document) -> Submission<'a> {
         let mut cluster = self.cluster.clone();
         let name = text_at(&document.root, &["metadata", "name"]);
         if let Some(address) = Address::of(cluster.config(), &document.root).ok().filter(|_| !name.is_empty())
@@ -83,7 +84,7 @@ impl Checker {
         if submission.accepted().is_some() {
             self.cluster = cluster;
         }
-        judge(&submission)
+        submission
     }
 
     /// `None` unless the server takes the object without a word, and gives back all that it says.
@@ -119,8 +120,8 @@ fn unchecked(config: &Config, gvk: &Gvk, mut checks: Vec<String>, object: &Value
     checks
 }
 
-fn judge(submission: &Submission) -> Checked {
-    let (mut findings, exchange) = (submission.found(), submission.result.as_ref().ok());
+fn judge(submission: &Submission, text: &str) -> Checked {
+    let (mut findings, exchange) = (submission.explained(text), submission.result.as_ref().ok());
     findings.sort_by_key(|(_, _, span, _)| span.start);
     let has_strays = exchange.is_some_and(|exchange| !exchange.log.strays.is_empty())
         || !submission.document.duplicates.is_empty();

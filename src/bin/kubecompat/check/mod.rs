@@ -14,7 +14,7 @@ use kubecompat::scenario::schemas::SchemaFile;
 use kubecompat::scenario::{Playground, Validation};
 use report::{Format, Report, Style};
 
-use crate::input::{self, Part, Unreadable};
+use crate::input::{self, Part, Place};
 use crate::terminal::{self, Palette, Progress, Stdout};
 use crate::{Exit, Outcome, server};
 
@@ -109,13 +109,18 @@ pub fn run(options: &Options) -> Outcome {
 /// Without a definition its objects would pass as not checked, so one that is refused ends the run.
 fn schemas_are_sound(playground: &mut Playground, options: &Options, schemas: &[Part]) -> bool {
     let (report, mut are_sound) = (playground.servers.schemas_report(&options.server.setup()), true);
+    let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
+    let mut tell = |place: &Place, is_error, message: &str| {
+        terminal::to_stderr(&style.line(place, if is_error { "error" } else { "warning" }, message));
+        are_sound &= !is_error;
+    };
     for (file, part) in report.files.iter().zip(schemas) {
-        for problem in file.problems.iter().filter(|problem| problem.severity == Severity::Error) {
+        if part.text.trim().is_empty() {
+            tell(&Place { file: part.file.clone(), line: 0, column: 0 }, true, "the file is empty");
+        }
+        for problem in &file.problems {
             let place = part.places().of(Positions::new(&part.text).offset_of(problem.location.from));
-            terminal::complain(
-                &io::Error::from(Unreadable { place, message: problem.message.clone() }).to_string(),
-            );
-            are_sound = false;
+            tell(&place, problem.severity == Severity::Error, &problem.message);
         }
     }
     are_sound

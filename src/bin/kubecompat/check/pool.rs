@@ -90,7 +90,7 @@ impl Worker {
             .map_err(|error| Unreadable { place: places.of(error.span.start), message: error.message })?;
         for mut document in documents {
             document.duplicates.iter_mut().for_each(|duplicate| duplicate.line += part.first_line - 1);
-            report.add(self.style, &document, &self.checker.check(&document), &mut places);
+            report.add(self.style, &document, &self.checker.check(&document, &part.text), &mut places);
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Strategic merge patch: a merge patch in which the schema says which lists merge, and by which key.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 use crate::engine::config::{Config, behavior};
@@ -160,7 +162,8 @@ impl<'a> Place<'a> {
         for (name, change) in patch {
             if let Some(list) = name.strip_prefix(DELETE_FROM) {
                 if let Some(Value::Array(items)) = members.get_mut(list) {
-                    items.retain(|item| !change.items("").contains(item));
+                    let deleted = self.member(list).positions(change.items(""));
+                    items.retain(|item| !deleted.contains_key(&item.to_string()));
                 }
                 continue;
             }
@@ -186,12 +189,17 @@ impl<'a> Place<'a> {
         Ok(())
     }
 
-    fn identity(self, item: &Value) -> &Value {
-        if self.key.is_empty() { item } else { item.at(self.key) }
+    fn identity(self, item: &Value) -> String {
+        if self.key.is_empty() { item } else { item.at(self.key) }.to_string()
     }
 
-    fn position(self, items: &[Value], wanted: &Value) -> Option<usize> {
-        items.iter().position(|item| self.identity(item) == self.identity(wanted))
+    /// The first index of each identity.
+    fn positions(self, items: &[Value]) -> BTreeMap<String, usize> {
+        let mut positions = BTreeMap::new();
+        for (index, item) in items.iter().enumerate() {
+            positions.entry(self.identity(item)).or_insert(index);
+        }
+        positions
     }
 
     fn merge_list(
@@ -214,21 +222,22 @@ impl<'a> Place<'a> {
         for directive in &directives {
             match directive.text(PATCH) {
                 "replace" => items.clear(),
-                "delete" => {
-                    self.require_key(directive)?;
-                    items.retain(|item| self.identity(item) != self.identity(directive));
-                }
+                "delete" => self.require_key(directive)?,
                 "merge" => {
                     return Err(Status::internal("merging lists cannot yet be specified in the patch"));
                 }
                 _ => return Err(unknown_directive(directive)),
             }
         }
+        let deleted = self.positions(&directives);
+        items.retain(|item| !deleted.contains_key(&self.identity(item)));
+        let mut positions = self.positions(items);
         // Under an explicit order, the server counts a new item that fills a deleted one's slot as stored.
         let stored = if order.is_some() { length_before } else { items.len() };
         for change in &changes {
             self.require_key(change)?;
-            match (self.position(items, change).and_then(|index| items.get_mut(index)), change) {
+            let index = *positions.entry(self.identity(change)).or_insert(items.len());
+            match (items.get_mut(index), change) {
                 (Some(Value::Object(item)), Value::Object(change)) => self.merge_map(item, change.clone())?,
                 (Some(_), _) => {}
                 (None, _) => items.push(change.clone()),
@@ -255,9 +264,10 @@ impl<'a> Place<'a> {
 
     /// Items that `order` names follow it. Each other item stays before those that it was stored before.
     fn arrange(self, items: &[Value], order: &[Value], stored: usize) -> Vec<Value> {
-        let (mut named, mut others) = (std::collections::BTreeMap::new(), Vec::new());
+        let (mut named, mut others) = (BTreeMap::new(), Vec::new());
+        let ranks = self.positions(order);
         for (index, item) in items.iter().enumerate() {
-            match self.position(order, item) {
+            match ranks.get(&self.identity(item)) {
                 Some(rank) => drop(named.insert((rank, index), item)),
                 None => others.push((index, item)),
             }
