@@ -92,6 +92,8 @@ steps:
   body: {spec: {paused: "yes"}}
   expect: {status: 422, body: {details: {causes: [{message: 'Invalid value: "map[spec:map[paused:yes]]": unrecognized type: bool'}]}}}
 - {kubectl: [delete, deploy/till, --wait=false], expect: {stdout: "deployment.apps \"till\" deleted from default namespace\n"}}
+- kubectl: [get, cm, till, "-n", absent]
+  expect: {exit: 1, stderr: "Error from server (NotFound): namespaces \"absent\" not found\n"}
 - kubectl: [delete, cm, till]
   expect: {exit: 1, stderr: "Error from server (NotFound): configmaps \"till\" not found\n"}
 ---

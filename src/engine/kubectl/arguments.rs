@@ -89,7 +89,7 @@ impl Arguments {
             )));
         };
         let refusal = |why: String| {
-            let label = if session.has(since::LOWERCASE_FLAG_ERRORS) { "error" } else { "Error" };
+            let label = session.error_label();
             Failure::Verbatim(format!("{label}: {why}\nSee 'kubectl {} --help' for usage.", self.command))
         };
         if !self.client_has(session, name) {

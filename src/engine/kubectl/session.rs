@@ -45,6 +45,11 @@ impl<'a, 't> Session<'a, 't> {
         self.client >= behavior
     }
 
+    /// Of the errors that the flag parser prints, and not a command.
+    pub fn error_label(&self) -> &'static str {
+        if self.has(since::LOWERCASE_FLAG_ERRORS) { "error" } else { "Error" }
+    }
+
     pub fn say(&mut self, line: &str) {
         self.outcome.stdout.extend([line, "\n"]);
     }
@@ -111,7 +116,8 @@ impl<'a, 't> Session<'a, 't> {
     pub fn finish(mut self, result: Attempt) -> Outcome {
         let result = result.and_then(|()| match self.warnings.len() {
             count @ 1.. if self.warnings_are_errors => {
-                Err(format!("{count} warning{} received", if count == 1 { "" } else { "s" }).into())
+                let (label, plural) = (self.error_label(), if count == 1 { "" } else { "s" });
+                Err(Failure::Verbatim(format!("{label}: {count} warning{plural} received")))
             }
             _ => Ok(()),
         });

@@ -8,12 +8,18 @@ use crate::engine::kubectl::print;
 use crate::engine::server::JSON;
 use crate::engine::server::table::{INCOMPLETE, MEDIA_TYPE};
 
+/// Every real server has these, and ours starts without.
+const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
+
 /// The objects that the arguments or standard input name, and the failures of those that could not be read.
 pub fn targets(session: &mut Session, arguments: &Arguments) -> Attempt<(Vec<Target>, Option<Failure>)> {
     if !arguments.reads_input()? {
         return Ok((session.named_targets(arguments)?, None));
     } else if !arguments.words.is_empty() {
-        return Err("when paths, URLs, or stdin is provided as input, you may not specify a resource by arguments as well".into());
+        return Err(
+            "when paths, URLs, or stdin is provided as input, you may not specify resource arguments as well"
+                .into(),
+        );
     }
     let mut targets = Vec::new();
     let read = session.visit_input(arguments.namespace(), &|_, _| Ok(()), &mut |_, target| {
@@ -44,7 +50,16 @@ fn request(session: &mut Session, target: &Target, accept: &str) -> Attempt<Valu
     } else {
         ("?limit=500", "to list the objects")
     };
-    session.get(&(target.url()? + query), accept, why)
+    let failure = match session.get(&(target.url()? + query), accept, why) {
+        Err(failure) if failure.is_not_found() && target.name.is_some() => failure,
+        other => return other,
+    };
+    if target.namespace.is_empty() || SYSTEM_NAMESPACES.contains(&target.namespace.as_str()) {
+        return Err(failure);
+    }
+    let url = format!("/api/v1/namespaces/{}", target.namespace);
+    let probed = session.get(&url, JSON, "to learn whether the namespace is what is missing");
+    Err(probed.err().filter(Failure::is_not_found).unwrap_or(failure))
 }
 
 pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {

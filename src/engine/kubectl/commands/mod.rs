@@ -94,7 +94,9 @@ impl DryRun {
         }
         let (api, kind) = (&target.resource.gvk.group_version, target.object.at("kind").as_str());
         let gvk = api.with_kind(kind.unwrap_or(&target.resource.gvk.kind));
-        if session.about_kind(V2, &gvk, "to learn whether the server has dry runs").has("patch") {
+        if api.version.is_empty()
+            || session.about_kind(V2, &gvk, "to learn whether the server has dry runs").has("patch")
+        {
             return Ok(());
         }
         let feature = if session.has(since::FIELD_VALIDATION) { "dryRun" } else { "dry-run" };
@@ -147,7 +149,9 @@ impl<'a> Writer<'a> {
         if self.dry_run == DryRun::Client {
             return Ok(target.object);
         }
-        self.dry_run.confirm_support(session, &target).map_err(|failure| failure.when("creating"))?;
+        let is_create = self.arguments.command == "create";
+        let confirmed = self.dry_run.confirm_support(session, &target);
+        confirmed.map_err(|failure| if is_create { failure.when("creating") } else { failure })?;
         let url = target.collection().map_err(|failure| failure.when("creating"))? + &self.query;
         let created =
             session.write("POST", &url, crate::engine::server::JSON, &target.object, "to create the object");
