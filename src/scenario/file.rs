@@ -7,6 +7,7 @@ use super::Scenario;
 pub const FILE_NAME: &str = "scenario.kubecompat.json";
 /// Also the most that a link may decompress to.
 pub const MAX_BYTES: usize = 16 << 20;
+const MOST_STEPS: usize = 1000;
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +33,7 @@ impl OpenError {
             }
             Self::Damaged if what == "link" => " is damaged. It may have been cut short when it was copied.",
             Self::Damaged => " is damaged, or is not a kubecompat scenario.",
-            Self::TooLarge => " holds more than 16 MiB, which is the limit.",
+            Self::TooLarge => " holds more than 16 MiB or 1,000 steps, which are the limits.",
         };
         ["This ", what, why].concat()
     }
@@ -53,7 +54,9 @@ pub fn decode(text: &str) -> Result<Scenario, OpenError> {
     let text = text.trim_start_matches('\u{feff}');
     match serde_json::from_str(text) {
         Ok(Header { format: FORMAT }) => {
-            serde_json::from_str(text).map(|file: File<_>| file.scenario).map_err(|_| OpenError::Damaged)
+            let File::<Scenario> { scenario, .. } =
+                serde_json::from_str(text).map_err(|_| OpenError::Damaged)?;
+            if scenario.steps.len() > MOST_STEPS { Err(OpenError::TooLarge) } else { Ok(scenario) }
         }
         Ok(Header { format }) if format > FORMAT => Err(OpenError::LaterFormat),
         _ => Err(OpenError::Damaged),

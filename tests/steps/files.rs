@@ -1,7 +1,9 @@
 //! Files as people really have them.
 
+use kubecompat::scenario::Scenario;
 use kubecompat::scenario::question::PanelQuery;
 use kubecompat::scenario::report::{Problem, Report};
+use kubecompat::scenario::schemas::SchemaFile;
 
 use crate::support::*;
 
@@ -115,4 +117,13 @@ fn many_objects_give_the_same_findings_whatever_was_typed_before() {
             assert_eq!(answer(&manifest, &[]), first);
         }
     }
+}
+
+#[test]
+fn a_definition_may_be_both_in_the_schemas_and_in_the_manifest() {
+    let definition = file("www/examples/lamp-definition.yaml");
+    let manifest = format!("{definition}---\n{}", file("www/examples/lamp.yaml"));
+    let schemas = vec![SchemaFile { name: "lamps.yaml".into(), text: definition.into() }];
+    let both = |steps| verdicts(&Scenario { schemas: schemas.clone(), ..scenario("1.34", &manifest, steps) });
+    assert_eq!([both(&[]), both(&["apply"])], [["2 created"], ["1 unchanged, 1 created"]]);
 }

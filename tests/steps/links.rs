@@ -151,6 +151,7 @@ fn damage_and_later_formats_are_told_apart() {
 fn sizes_are_limited() {
     let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; file::MAX_BYTES + 1], 1);
     assert_eq!(open(&format!("#v=1&s={}", BASE64_URL_SAFE_NO_PAD.encode(bomb))), Err(OpenError::TooLarge));
+    assert_eq!(file::decode(&file::encode(&scenario("1.34", "", &["get"; 1001]))), Err(OpenError::TooLarge));
     let mut random = Rng::with_seed(1);
     let large = scenario("1.34", &(0..20_000).map(|_| random.alphanumeric()).collect::<String>(), &[]);
     let shared = share(&large);

@@ -138,9 +138,16 @@ spec:
         "maxSurge defaults to \"25%\" in apps/v1, and was 1 in extensions/v1beta1",
     );
 
-    let budget = "apiVersion: discovery.k8s.io/v1beta1\nkind: EndpointSlice\nmetadata: {name: a}\naddressType: IPv4\n\
+    let slice = "apiVersion: discovery.k8s.io/v1beta1\nkind: EndpointSlice\nmetadata: {name: a}\naddressType: IPv4\n\
                   endpoints:\n- addresses: [10.0.0.1]\n  topology: {topology.kubernetes.io/zone: a}\n";
-    assert!(converted(budget).0.ends_with("- addresses: [10.0.0.1]\n  zone: a\n"));
+    assert!(converted(slice).0.ends_with("- addresses: [10.0.0.1]\n  zone: a\n"));
+    let lossy =
+        matrix_of(&slice.replace("topology.kubernetes.io/zone", "rack"), vec!["1.34".into(), "1.21".into()]);
+    assert_says(
+        &lossy.rows[0].conversion.as_ref().unwrap().lost,
+        "endpoints[0].deprecatedTopology is dropped",
+    );
+    assert!(converted(&manifest.replace("Deployment", "DaemonSet")).0.contains("  selector:"));
 }
 
 #[test]
@@ -177,4 +184,23 @@ fn a_custom_resource_is_converted_by_its_lifecycle() {
         rewritten(manifest, &row.conversion.unwrap().rewrite),
         manifest.replace("v1alpha1", "v1").replace("size:", "memory:\n    megabytes:")
     );
+}
+
+#[test]
+fn a_conversion_leaves_an_unset_number_unset() {
+    let manifest = "apiVersion: flowcontrol.apiserver.k8s.io/v1beta1\nkind: PriorityLevelConfiguration\n\
+                    metadata: {name: a}\nspec: {type: Limited, limited: {limitResponse: {type: Reject}}}\n";
+    let (text, conversion) = converted(manifest);
+    assert_eq!((text, conversion.notes), (manifest.replace("v1beta1", "v1"), vec![]));
+}
+
+#[test]
+fn a_conversion_keeps_an_empty_map_that_is_a_switch() {
+    let manifest = "apiVersion: apiextensions.k8s.io/v1beta1\nkind: CustomResourceDefinition\n\
+        metadata: {name: lamps.example.com}\nspec:\n  group: example.com\n  version: v1\n  \
+        names: {plural: lamps, kind: Lamp}\n  subresources: {status: {}}\n  \
+        validation: {openAPIV3Schema: {type: object}}\n";
+    let (text, conversion) = converted(manifest);
+    assert!(text.contains("    subresources:\n      status: {}\n"), "{text}");
+    assert_says(&conversion.notes, "spec.preserveUnknownFields defaults to unset");
 }

@@ -13,8 +13,8 @@ use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::acceptance::is_definition;
 use crate::engine::document::{Document, Node, Span};
-use crate::engine::server::Response;
 use crate::engine::server::trace::Log;
+use crate::engine::server::{Request, Response};
 use crate::scenario::Validation;
 
 /// A manifest of up to this many objects is simply sent.
@@ -72,14 +72,17 @@ impl<'a> Batch<'a> {
         cluster: &mut Cluster,
         shown: Option<usize>,
     ) -> Vec<Submission<'a>> {
-        let server = Rc::clone(cluster.config());
+        let (server, first_revision) = (Rc::clone(cluster.config()), cluster.store().revision());
         let create = |(index, (document, stands_alone)): (usize, (&'a Document, &bool))| {
             let address = Address::of(cluster.config(), &document.root).ok();
             match address
                 .filter(|address| *stands_alone && shown != Some(index) && !is_definition(&address.gvk))
             {
                 Some(address) => self.recall(memory, cluster, &server, document, address),
-                None => Submission::create(cluster, document, self.validation),
+                None => {
+                    make_room(cluster, document, first_revision);
+                    Submission::create(cluster, document, self.validation)
+                }
             }
         };
         self.documents.iter().zip(&self.stands_alone).enumerate().map(create).collect()
@@ -138,6 +141,16 @@ impl Memory {
     pub fn turn(&mut self) {
         self.previous = std::mem::take(&mut self.current);
     }
+}
+
+/// A definition in the manifest takes the place of one from the schemas, which are stored by `first_revision`.
+pub fn make_room(cluster: &mut Cluster, document: &Document, first_revision: u64) -> Option<()> {
+    let name = text_at(&document.root, &["metadata", "name"]);
+    let address =
+        Address::of(cluster.config(), &document.root).ok().filter(|address| is_definition(&address.gvk))?;
+    cluster.store().get(&address.key(cluster, name)?).filter(|record| record.revision <= first_revision)?;
+    cluster.send(&Request { method: "DELETE", ..Request::get(&address.url(name)) });
+    Some(())
 }
 
 fn hash_of(value: impl Hash) -> u64 {

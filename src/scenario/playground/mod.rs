@@ -125,7 +125,9 @@ impl Playground {
         for check in &question.checks {
             report.checks.push(claims::check(&mut self.servers, scenario, &documents, check)?);
         }
-        if let (Some(pinned), Some(panel)) = (&scenario.pinned, &report.panel) {
+        if let (Some(pinned), Some(panel @ (Panel::Object(_) | Panel::Discovery(_) | Panel::Schema(_)))) =
+            (&scenario.pinned, &report.panel)
+        {
             let mut other = scenario.clone();
             other.set_setup_at(question.step, pinned.clone());
             other.steps.truncate(step + 1);

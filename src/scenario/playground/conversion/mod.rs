@@ -5,7 +5,7 @@ mod text;
 use serde_json::Value;
 
 use super::address::declared_kind;
-use super::submission::Submission;
+use super::submission::{Exchange, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::Definition;
@@ -15,6 +15,7 @@ use crate::engine::kinds::{self, apply_defaults, family};
 use crate::engine::meta::{GroupVersion, Gvk, Path, Segment};
 use crate::engine::schema::decode::{Stray, decode};
 use crate::engine::schema::{Form, TypeId, conform};
+use crate::engine::server::trace::Reason;
 use crate::scenario::Validation;
 use crate::scenario::manifest::Positions;
 use crate::scenario::releases::Conversion;
@@ -89,19 +90,29 @@ pub fn convert(
         return Err(format!("{} and {} are different resources", from.gvk, to.gvk));
     }
     let (written, (read, unknown)) = (document.root.to_value(), from.decode(&document.root)?);
-    let bare = from.convert_to(&to, &read);
-    let mut object = carry_over(Some(&written), Some(&read), &bare).unwrap_or_default();
+    let (mut bare, full) = (from.convert_to(&to, &read), from.convert_to(&to, &from.defaulted(&read)));
+    // A conversion expects defaults, and may turn an unset number into a zero that the new version would keep.
+    for path in diff::between(&bare, &full).removed {
+        if value_at(&bare, &path).is_some_and(|value| value == 0 || value == false || value == "") {
+            put(&mut bare, &path, None);
+        }
+    }
+    let mut object = carry_over(&written, Some(&written), Some(&read), &bare).unwrap_or_default();
     // Zero values are not in `read`, so they have come along even where they have no place.
     for path in to.decode(&Node::from(&object))?.1.iter().filter(|path| !unknown.contains(path)) {
         put(&mut object, path, None);
     }
 
-    let full = from.convert_to(&to, &from.defaulted(&read));
     let back = to.convert_to(&from, &full);
     let gone = diff::between(&read, &back).removed.into_iter().filter(|path| document.root.locate(path).1);
-    let lost = gone.map(|path| format!("{path} has no place in {}.", to.gvk.group_version)).collect();
-    let mut notes = add_required(new, &to, &mut object, &full);
+    let mut lost: Vec<String> =
+        gone.map(|path| format!("{path} has no place in {}.", to.gvk.group_version)).collect();
+    let mut notes = add_required(new, &to, &mut object, [&written, &full]);
+    lost.extend(unwritable(new, &object));
     notes.extend(changed_defaults(&from, &to, &full, &to.defaulted(&to.decode(&Node::from(&object))?.0)));
+    if !notes.is_empty() && !kinds::is_validated(&own.kind) {
+        notes.push(format!("Whether {} requires any of these is not checked.", to.gvk.group_version));
+    }
     Ok(Converted { object, lost, notes })
 }
 
@@ -125,7 +136,13 @@ fn convert_custom(
 }
 
 /// Makes in `written` the change from `read`, its decoded form, to `converted`. The rest stays as it was spelled.
-fn carry_over(written: Option<&Value>, read: Option<&Value>, converted: &Value) -> Option<Value> {
+/// `whole` is the object that the user wrote.
+fn carry_over(
+    whole: &Value,
+    written: Option<&Value>,
+    read: Option<&Value>,
+    converted: &Value,
+) -> Option<Value> {
     match (written, read, converted) {
         _ if read == Some(converted) => written.cloned(),
         (.., Value::Object(members)) => {
@@ -135,7 +152,9 @@ fn carry_over(written: Option<&Value>, read: Option<&Value>, converted: &Value) 
             });
             for (key, member) in members {
                 let [written, read] = [written, read].map(|side| side.and_then(|side| side.get(key)));
-                match carry_over(written, read, member) {
+                let is_meant = || member.lacks("") && read != Some(member) && has_empty_map(whole, key);
+                match carry_over(whole, written, read, member).or_else(|| is_meant().then(|| member.clone()))
+                {
                     Some(value) => result.insert(key.clone(), value),
                     None => result.remove(key),
                 };
@@ -147,7 +166,7 @@ fn carry_over(written: Option<&Value>, read: Option<&Value>, converted: &Value) 
             let is_aligned = read.and_then(Value::as_array).is_some_and(|read| read.len() == items.len());
             let item = |(index, item): (usize, &Value)| {
                 let [written, read] = [written, read].map(|side| side.filter(|_| is_aligned)?.get(index));
-                carry_over(written, read, item).unwrap_or_else(|| item.clone())
+                carry_over(whole, written, read, item).unwrap_or_else(|| item.clone())
             };
             Some(items.iter().enumerate().map(item).collect())
         }
@@ -155,18 +174,30 @@ fn carry_over(written: Option<&Value>, read: Option<&Value>, converted: &Value) 
     }
 }
 
+/// An empty map can be a switch, as `status: {}` is in a definition's subresources.
+fn has_empty_map(value: &Value, name: &str) -> bool {
+    value.entries("").any(|(key, member)| {
+        (key == name && member.is_object() && member.lacks("")) || has_empty_map(member, name)
+    }) || value.items("").iter().any(|item| has_empty_map(item, name))
+}
+
 /// Where the new version refuses the object for lack of a field, that gets the value which the old one gave it.
-fn add_required(new: &Cluster, to: &Side, object: &mut Value, full: &Value) -> Vec<String> {
+fn add_required(new: &Cluster, to: &Side, object: &mut Value, [written, full]: [&Value; 2]) -> Vec<String> {
     let (version, mut notes) = (&to.gvk.group_version, Vec::new());
     for _ in 0..MOST_ATTEMPTS {
-        let document = Document { root: Node::from(&*object), duplicates: Vec::new() };
-        let submission = Submission::create(&mut new.clone(), &document, Validation::Ignore);
-        let Some(refusal) = submission.result.ok().and_then(|exchange| exchange.log.refusal) else { break };
-        let count = notes.len();
-        for cause in &refusal.causes {
-            let path = Path::parse(&cause.field);
-            if let (None, Some(value)) = (value_at(object, &path), value_at(full, &path)) {
-                put(object, &path, carry_over(None, None, value));
+        let Some(refusal) = try_out(new, object).and_then(|exchange| exchange.log.refusal) else { break };
+        let (count, missing) = (notes.len(), diff::between(full, object).removed);
+        // A cause may name the missing field in its message alone.
+        let is_named = |path: &&Path| {
+            let name = format!("`{}`", path.fields().next_back().unwrap_or_default());
+            let is_in_spec = path.fields().next() == Some("spec");
+            refusal.causes.iter().any(|cause| {
+                Path::parse(&cause.field) == **path || (is_in_spec && cause.detail.contains(&name))
+            })
+        };
+        for path in missing.iter().filter(is_named) {
+            if let (None, Some(value)) = (value_at(object, path), value_at(full, path)) {
+                put(object, path, carry_over(written, None, None, value));
                 notes.push(format!(
                     "{path} is added, since {version} requires it. It has the value that it had by default."
                 ));
@@ -179,6 +210,23 @@ fn add_required(new: &Cluster, to: &Side, object: &mut Value, full: &Value) -> V
         }
     }
     notes
+}
+
+/// Fields that the new version has, and that a write through it drops whatever the gates.
+fn unwritable(new: &Cluster, object: &Value) -> Vec<String> {
+    let (root, changes) = (Node::from(object), try_out(new, object).map(|exchange| exchange.changes));
+    let mut lost = Vec::new();
+    for change in changes.iter().flatten() {
+        if let Reason::Said(why) = &change.reason {
+            lost.extend(change.losses(&root).map(|(path, _)| format!("{path} is dropped: {why}.")));
+        }
+    }
+    lost
+}
+
+fn try_out(new: &Cluster, object: &Value) -> Option<Exchange> {
+    let document = Document { root: Node::from(object), duplicates: Vec::new() };
+    Submission::try_out(&mut new.clone(), &document, Validation::Ignore).result.ok()
 }
 
 /// `before` and `after` are the defaulted object by way of each version, both in the shape of the new one.

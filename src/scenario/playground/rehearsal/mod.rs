@@ -10,7 +10,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::address::text_at;
-use super::bulk::{Batch, Memory};
+use super::bulk::{Batch, Memory, make_room};
 use super::submission::{self, Submission};
 use super::terminal::client;
 use crate::engine::cluster::Cluster;
@@ -223,8 +223,11 @@ impl<'a> Rehearsal<'a> {
 
     /// Creates the objects on another cluster.
     pub fn create_all(&self, cluster: &mut Cluster) -> Vec<Submission<'a>> {
-        let create =
-            |object: &Tracked<'a>| Submission::create(cluster, object.document, self.sender.validation);
+        let first_revision = cluster.store().revision();
+        let create = |object: &Tracked<'a>| {
+            make_room(cluster, object.document, first_revision);
+            Submission::create(cluster, object.document, self.sender.validation)
+        };
         self.objects.iter().map(create).collect()
     }
 
