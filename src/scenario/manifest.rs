@@ -91,11 +91,24 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
         "This line has a non-breaking space, as text copied from a web page often does"
     } else if line.contains(['“', '”', '‘', '’']) {
         "This line has curly quotes, as text copied from a web page often does"
+    } else if line.trim_start().starts_with("```") {
+        "This line is a Markdown fence, which is no part of the manifest"
+    } else if let Some(previous) = run_on_line(before) {
+        error.span = previous;
+        "This line has a non-breaking space after a colon, as text copied from a web page often does"
     } else {
         return error;
     };
     error.message = format!("{cause}: {}", error.message);
     error
+}
+
+/// The line before the last of `text`, if a non-breaking space keeps its key from being one.
+/// A parser reads it as text that goes on, and stops only at the next key.
+fn run_on_line(text: &str) -> Option<Span> {
+    let earlier = text.rsplit_once('\n')?.0.trim_end_matches(['\r', '\n', ' ']);
+    let line = earlier.rsplit('\n').next()?;
+    line.contains(":\u{a0}").then(|| Span { start: earlier.len() - line.len(), end: earlier.len() })
 }
 
 /// Turns byte offsets into the editor's positions.

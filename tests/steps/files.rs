@@ -58,6 +58,8 @@ fn a_slip_is_named_at_its_line() {
         ("name: a", "name:\u{a0}a", 4, "non-breaking space"),
         ("name: a", "name: a\u{a0}", 4, "non-breaking space"),
         ("ConfigMap", "ConfigMap\u{a0}", 2, "non-breaking space"),
+        ("name: a", "name:\u{a0}a\n  namespace: b", 4, "non-breaking space"),
+        ("apiVersion", "```yaml\napiVersion", 1, "Markdown fence"),
         ("name: a", "name: “a”", 4, "curly quotes"),
         (": se", ": “se”", 6, "curly quotes"),
         ("name: a", "name: {{ .Release.Name }}", 4, "not rendered"),
