@@ -141,6 +141,7 @@ fn rules_past_a_limit() {
         "self.join().replace('', self.join()) != ''".into(),
         "self.join(self.join()) != ''".into(),
         "'%.999999999f'.format([1.0]) != ''".into(),
+        format!("self.join().matches('{}')", "a{1,1000}".repeat(20)),
         nested("(", ")", 5000),
         nested("[", "][0]", 2000),
         nested("self.all(a, ", ")", 1000),
@@ -178,4 +179,20 @@ fn an_error_is_not_reported_where_a_part_that_we_cannot_evaluate_might_have_hidd
     let outcome = run(&server("1.34", &[]), json!({"type": "string"}), rule, &json!("é")).unwrap();
     assert_eq!(outcome.errors, []);
     assert!(outcome.not_evaluated[0].ends_with("at spec, as its pattern needs Unicode tables"));
+}
+
+#[test]
+fn an_unreadable_value_harms_only_the_rules_that_need_it() {
+    let fields = json!({"n": {"type": "integer"}, "data": {"type": "string", "format": "byte"}});
+    let (config, value) = (server("1.34", &[]), json!({"n": 3, "data": "+/8="}));
+    let skipped = |rule: &str| {
+        let schema = json!({"type": "object", "properties": fields});
+        let outcome = run(&config, schema, json!({"rule": rule}), &value).unwrap();
+        assert_eq!(outcome.errors, []);
+        !outcome.not_evaluated.is_empty()
+    };
+    assert!(!skipped("self.n == 3"));
+    for rule in ["has(self.data)", "size(self.data) == 2", "self == self", "self.?data.hasValue()"] {
+        assert!(skipped(rule), "{rule}");
+    }
 }

@@ -1,6 +1,7 @@
 //! An object's values as its schema types them.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE;
 use cel::ExecutionError;
 use cel::common::traits::{self, Container, Indexer, Iterable, Sizer};
-use cel::common::types::{self, CelBytes, CelInt, CelNull, Type};
+use cel::common::types::{self, CelBytes, CelInt, CelNull, CelType, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 use serde_json::Value;
 
@@ -45,10 +46,35 @@ enum Form {
     },
 }
 
-pub fn convert(node: &Node, value: &Value, dialect: Dialect) -> Result<Boxed<'static>, Failure> {
+/// Stands in for a value that does not fit its schema. That harms only the rules that come to it.
+const UNREADABLE: &str = "@unreadable";
+
+thread_local! {
+    /// An error would not do, since `?.` takes any error for an absent field.
+    static MET_UNREADABLE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Notes that a rule has come to this value.
+pub fn meet<'a>(value: &'a Boxed<'static>) -> Ref<'a, 'static> {
+    if value.downcast_ref::<CelType>().is_some() {
+        MET_UNREADABLE.set(true);
+    }
+    &**value
+}
+
+pub fn unless_unreadable<T>(evaluate: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    MET_UNREADABLE.set(false);
+    let result = evaluate();
+    if MET_UNREADABLE.get() {
+        unsupported("it needs a value that cannot be read as its schema's type")
+    } else {
+        result
+    }
+}
+
+pub fn convert(node: &Node, value: &Value, dialect: Dialect) -> Boxed<'static> {
     let special = |special: Option<Special>| special.map(Special::boxed);
     let converted = match (&node.shape, value) {
-        (Shape::TooDeep, _) => return unsupported("its schema is nested too deeply"),
         (_, Value::Null) => Some(Box::new(CelNull) as Boxed),
         (Shape::Bool, Value::Bool(value)) => Some(boolean(*value)),
         (Shape::Int | Shape::IntOrString, Value::Number(number)) => number.as_i64().map(int),
@@ -62,37 +88,37 @@ pub fn convert(node: &Node, value: &Value, dialect: Dialect) -> Result<Boxed<'st
         (Shape::DateTime, Value::String(text)) => special(time::timestamp(text)),
         (Shape::List(item, kind), Value::Array(values)) => {
             let items = values.iter().map(|value| convert(item, value, dialect));
-            Some(Data::boxed(items.collect::<Result<_, _>>()?, Form::List(kind.clone())))
+            Some(Data::boxed(items.collect(), Form::List(kind.clone())))
         }
         (Shape::Map(_) | Shape::Object(_), Value::Object(members)) => {
-            Some(convert_members(node, members, dialect)?)
+            Some(convert_members(node, members, dialect))
         }
         _ => None,
     };
-    converted.map_or_else(|| unsupported("a value cannot be read as the type that its schema gives"), Ok)
+    converted.unwrap_or_else(|| Box::new(CelType::new_static(UNREADABLE)))
 }
 
 fn convert_members(
     node: &Node,
     members: &serde_json::Map<String, Value>,
     dialect: Dialect,
-) -> Result<Boxed<'static>, Failure> {
+) -> Boxed<'static> {
     let is_object = matches!(node.shape, Shape::Object(_));
     let (mut fields, mut hidden, mut has_null) = (BTreeMap::new(), BTreeMap::new(), false);
     for (name, value) in members {
         let schema = node.member(name).filter(|member| super::is_visible(member));
         has_null |= is_object && value.is_null() && schema.is_some();
         match schema.filter(|_| !(is_object && value.is_null())) {
-            Some(schema) => drop(fields.insert(name.clone(), convert(schema, value, dialect)?)),
+            Some(schema) => drop(fields.insert(name.clone(), convert(schema, value, dialect))),
             None => drop(hidden.insert(name.clone(), value.clone())),
         }
     }
     let keys = fields.keys().map(string).collect();
     let equals_nothing = has_null && !dialect.has(behavior::NULL_FIELDS_ARE_EQUAL);
-    Ok(Data::boxed(
+    Data::boxed(
         keys,
         if is_object { Form::Object { fields, hidden, equals_nothing } } else { Form::Map(fields) },
-    ))
+    )
 }
 
 impl Data {
@@ -166,7 +192,7 @@ impl Data {
             }
             _ => return Err(ExecutionError::InternalError("an index of another type".into())),
         };
-        Ok(&**found)
+        Ok(meet(found))
     }
 }
 
@@ -281,7 +307,7 @@ struct Cursor<'b>(std::slice::Iter<'b, Boxed<'static>>);
 
 impl<'b, 'v> traits::Iterator<'b, 'v> for Cursor<'b> {
     fn next(&mut self) -> Option<Ref<'b, 'v>> {
-        Some(&**self.0.next()?)
+        Some(meet(self.0.next()?))
     }
 }
 

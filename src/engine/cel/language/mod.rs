@@ -66,11 +66,13 @@ pub struct Compiled {
     parsed: Rc<Parsed>,
 }
 
+type Parse = Result<Rc<Parsed>, Failure>;
+
 /// What the rules of one schema share.
 #[derive(Debug, Default)]
 pub struct Library {
     /// By text, and by whether the optional syntax is allowed.
-    parsed: RefCell<BTreeMap<(String, bool), Result<Rc<Parsed>, Failure>>>,
+    parsed: RefCell<BTreeMap<(String, bool), Parse>>,
     patterns: Patterns,
 }
 
@@ -101,7 +103,7 @@ impl Library {
         compiled
     }
 
-    fn parse(&self, source: &str, dialect: Dialect) -> Result<Rc<Parsed>, Failure> {
+    fn parse(&self, source: &str, dialect: Dialect) -> Parse {
         let has_optionals = dialect.compiles(super::behavior::OPTIONAL_SYNTAX);
         let mut parsed = self.parsed.borrow_mut();
         let entry = parsed.entry((source.into(), has_optionals));

@@ -47,7 +47,7 @@ pub struct Subject<'a> {
     old: Option<(&'a Value, Converted)>,
 }
 
-type Converted = OnceCell<Result<Boxed<'static>, Failure>>;
+type Converted = OnceCell<Boxed<'static>>;
 
 impl<'a> Subject<'a> {
     pub fn new(node: &'a Node, value: &'a Value, old: Option<&'a Value>, dialect: Dialect) -> Self {
@@ -58,8 +58,8 @@ impl<'a> Subject<'a> {
         self.old.is_some()
     }
 
-    fn convert(&self, (value, converted): &(&Value, Converted)) -> Result<Boxed<'static>, Failure> {
-        converted.get_or_init(|| data::convert(self.node, value, self.dialect)).clone()
+    fn convert(&self, (value, converted): &(&Value, Converted)) -> Boxed<'static> {
+        data::meet(converted.get_or_init(|| data::convert(self.node, value, self.dialect))).clone_as_boxed()
     }
 }
 
@@ -89,7 +89,7 @@ impl Session {
         subject: &Subject,
         is_old_optional: bool,
     ) -> Result<bool, Failure> {
-        match Arg::of(&*self.evaluate(rule, subject, is_old_optional)?) {
+        match Arg::of(&*data::unless_unreadable(|| self.evaluate(rule, subject, is_old_optional))?) {
             Arg::Bool(verdict) => Ok(verdict),
             _ => unsupported("its result is not a bool"),
         }
@@ -97,7 +97,7 @@ impl Session {
 
     /// The server gives a message the plain `oldSelf`, even if the rule has an optional one.
     pub fn message(&self, expression: &Compiled, subject: &Subject) -> Result<String, Failure> {
-        match Arg::of(&*self.evaluate(expression, subject, false)?) {
+        match Arg::of(&*data::unless_unreadable(|| self.evaluate(expression, subject, false))?) {
             Arg::Str(message) => Ok(message.into()),
             _ => unsupported("its result is not a string"),
         }
@@ -110,9 +110,9 @@ impl Session {
         is_old_optional: bool,
     ) -> Result<Boxed<'static>, Failure> {
         let mut scope = self.context.new_inner_scope();
-        scope.add_variable_as_val("self", subject.convert(&subject.new)?);
+        scope.add_variable_as_val("self", subject.convert(&subject.new));
         if compiled.uses_old {
-            match subject.old.as_ref().map(|old| subject.convert(old)).transpose()? {
+            match subject.old.as_ref().map(|old| subject.convert(old)) {
                 old if is_old_optional => {
                     scope.add_variable_as_val("oldSelf", Box::new(CelOptional::from(old)))
                 }

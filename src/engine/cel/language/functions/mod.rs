@@ -197,7 +197,7 @@ fn cost(name: &str, refs: &[Ref], args: &[Arg]) -> usize {
         ("_==_" | "_!=_", _) => heft(0).min(heft(1)) - 1,
         ("lists.range", [Arg::Int(length)]) => count(length),
         (".matches" | "matches" | ".find" | ".findAll", [_, Arg::Str(pattern), ..]) => {
-            heft(0).saturating_mul(pattern.len() / 4 + 1)
+            heft(0).saturating_mul(pattern.len() / 4 + text::repeats(pattern) / 40 + 1)
         }
         (".replace", [Arg::Str(text), Arg::Str(old), ..]) => {
             heft(0) + (text.matches(old).count()).saturating_mul(heft(2))

@@ -54,11 +54,24 @@ impl Patterns {
     }
 }
 
+/// The sum of the counts in braces, which a pattern grows by as it is compiled.
+pub fn repeats(pattern: &str) -> usize {
+    let count = |before: &str| before.trim_end_matches(',').rsplit(['{', ',']).next()?.parse::<u16>().ok();
+    pattern
+        .split('}')
+        .filter_map(count)
+        .fold(0, |sum: usize, count| sum.saturating_add(count.into()))
+        .min(1 << 24)
+}
+
 pub fn call(machine: &Machine, name: &str, args: &[Arg]) -> Answer<'static> {
     let dialect = machine.dialect;
     Ok(Some(match (name, args) {
         ("matches" | ".matches" | ".find" | ".findAll", [Arg::Str(text), Arg::Str(source), limit @ ..]) => {
-            let pattern = match machine.patterns.get_paying(source, || machine.charge(COST_OF_COMPILING)) {
+            let pattern = match machine
+                .patterns
+                .get_paying(source, || machine.charge(COST_OF_COMPILING + repeats(source)))
+            {
                 Err(Failure::Error(why)) if name.starts_with(".find") => {
                     return error(format!("Illegal regex: {why}"));
                 }
