@@ -10,6 +10,7 @@ use super::terminal::TerminalView;
 use super::widgets::{Callout, empty_state, symbol, tone_class};
 use super::{StateProps, comparison, use_dispatch};
 use crate::scenario::Flags;
+use crate::scenario::steps::Step;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, Progress, View};
 
@@ -27,7 +28,7 @@ pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
             {symbol(verdict.tone)}
             <p>
                 if let Some(step) = state.scenario.steps.get(state.chosen_step()) {
-                    <span class="hint">{format!("Step {}, {}: ", state.chosen_step() + 1, step.verb())}</span>
+                    <span class="hint">{step_heading(state.chosen_step(), step)}</span>
                 }
                 <strong>{&verdict.headline}</strong>
                 for detail in &verdict.details {
@@ -36,6 +37,12 @@ pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
             </p>
         </div>
     }
+}
+
+fn step_heading(index: usize, step: &Step) -> String {
+    // A restart has no reply of its own.
+    let read = if matches!(step, Step::Restart(_)) { ", then a read" } else { "" };
+    format!("Step {}, {}{read}: ", index + 1, step.verb())
 }
 
 #[component]

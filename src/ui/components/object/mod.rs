@@ -88,7 +88,8 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
         results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::Unknown);
     let is_error = |problem: &&Problem| problem.severity == Severity::Error;
     let is_untold = |problem: &&Problem| {
-        panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
+        !panel.notes.contains(&problem.message)
+            && panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
     };
     html! {
         <div class="callouts">
