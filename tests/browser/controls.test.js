@@ -79,7 +79,7 @@ pageTest("the arrow keys move through the views", async (app) => {
   await app.role("tab", "Object").press("ArrowRight");
   await app.role("table", "Resources").waitFor();
   await app.page.keyboard.press("End");
-  await app.role("list", "Fields").waitFor();
+  await app.role("textbox", "kubectl command").waitFor();
 });
 
 pageTest("on a narrow screen the panes are tabs, and nothing overflows", async (app) => {
