@@ -108,11 +108,9 @@ test("the frame takes the height of its content, and stores nothing", () =>
     };
     await verdict(frame, "201");
     const before = await fitted();
-    await editor(frame).fill(
-      `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Big}\n${"# more\n".repeat(20)}`,
-    );
-    await verdict(frame, "422");
-    assert.notEqual(await fitted(), before);
+    await editor(frame).fill("# nothing");
+    await frame.getByRole("status").filter({ hasNotText: "201" }).waitFor();
+    assert.ok((await fitted()) < before);
 
     // The page registers its service worker sooner than this.
     await page.waitForTimeout(2000);

@@ -129,8 +129,16 @@ offlineTest("a new deployment replaces the old one whole", async (page, site) =>
   await second.close();
 
   site.isDown = true;
-  await page.reload();
-  await page.locator("html[data-mark=next]").waitFor();
+  // A tab that has just closed may count as open for a moment longer.
+  for (let tries = 1, isNew = false; !isNew; tries++) {
+    assert.ok(tries <= 4, "the new deployment never took over");
+    await page.reload();
+    const marked = page.locator("html[data-mark=next]").waitFor({ timeout: 10_000 });
+    isNew = await marked.then(
+      () => true,
+      () => false,
+    );
+  }
   await visit(page, `${site.url}#v=1&release=1.17`);
   assert.deepEqual(await marks(page), ["next", "next"]);
   assert.equal((await page.evaluate(() => caches.keys())).length, 1);

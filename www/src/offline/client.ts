@@ -32,14 +32,10 @@ export async function adoptNewDeployment(): Promise<void> {
   const waiting = (await navigator.serviceWorker.getRegistration().catch(() => undefined))?.waiting;
   if (!waiting) return;
   await new Promise<void>((carryOn) => {
-    const reload = () => location.reload();
-    const giveUp = () => {
-      navigator.serviceWorker.removeEventListener("controllerchange", reload);
-      carryOn();
-    };
-    navigator.serviceWorker.addEventListener("controllerchange", reload);
-    setTimeout(giveUp, TAKE_OVER_PATIENCE_MS);
-    void give(waiting, "take-over").then((failure) => failure !== undefined && giveUp());
+    // This outlasts the patience: a late change must not leave old code running on the new files.
+    navigator.serviceWorker.addEventListener("controllerchange", () => location.reload());
+    setTimeout(carryOn, TAKE_OVER_PATIENCE_MS);
+    void give(waiting, "take-over").then((failure) => failure !== undefined && carryOn());
   });
 }
 
