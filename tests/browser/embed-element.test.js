@@ -108,7 +108,8 @@ test("the frame takes the height of its content, and stores nothing", () =>
     };
     await verdict(frame, "201");
     const before = await fitted();
-    await editor(frame).fill("# nothing");
+    await editor(frame).press("ControlOrMeta+a");
+    await editor(frame).press("Backspace");
     await frame.getByRole("status").filter({ hasNotText: "201" }).waitFor();
     assert.ok((await fitted()) < before);
 
