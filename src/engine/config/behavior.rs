@@ -74,6 +74,7 @@ pub const VALUES_AS_JSON: Behavior = since(34);
 pub const FIELD_VALIDATION_PARAMETER: Behavior = since(23);
 /// Its type errors quote the parser's buffer, which is not modelled.
 pub const JSONITER_DECODER: Behavior = before(23);
+pub const STRICT_ERRORS_HAVE_PATHS: Behavior = since(24);
 pub const MANAGED_FIELDS_ON_EVERY_OBJECT: Behavior = since(18);
 pub const DELETE_RETURNS_ITS_REVISION: Behavior = since(27);
 pub const WARNINGS: Behavior = since(19);
