@@ -20,6 +20,10 @@ pub fn run_all() -> Result<()> {
         "formatting of the descriptions tool",
         cargo().args(["fmt", "--check", "--manifest-path", site::DESCRIPTIONS_TOOL]),
     )?;
+    step(
+        "formatting of the fuzz targets",
+        cargo().args(["fmt", "--check", "--manifest-path", "fuzz/Cargo.toml"]),
+    )?;
     step("JavaScript and CSS lints", npm::command()?.args(["run", "--silent", "lint"]))?;
     step("TypeScript types", npm::command()?.args(["run", "--silent", "types"]))?;
     step("native lints", cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;

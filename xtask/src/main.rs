@@ -1,5 +1,6 @@
 //! The project's tasks, run as `cargo xtask`.
 
+mod bench;
 mod checks;
 mod differential;
 mod package;
@@ -23,6 +24,8 @@ enum Task {
     Dist(site::DistOptions),
     /// Build the npm tarball and a zip of the site in target/package/
     Package,
+    /// Measure speed and size, beside a real kube-apiserver on loopback
+    Bench(bench::Options),
     /// Record release data from real kube-apiservers on loopback
     Record(record::Options),
     /// Send generated objects to the engine and to real servers, and shrink each disagreement
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
         Task::Test => checks::run_all(),
         Task::Dist(options) => site::dist(&options),
         Task::Package => site::dist(&Default::default()).and_then(|()| package::from_dist()),
+        Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Record(options) => record::run(&options),
     }

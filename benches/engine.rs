@@ -1,0 +1,31 @@
+//! Times one create in the engine, for `cargo xtask bench`. Prints the median in microseconds.
+
+use std::hint::black_box;
+use std::rc::Rc;
+use std::time::Instant;
+
+use kubecompat::engine::cluster::Cluster;
+use kubecompat::engine::config::Config;
+use kubecompat::engine::release::Release;
+use kubecompat::engine::server::{Body, JSON, Request};
+
+fn main() -> Result<(), String> {
+    let release = Rc::new(Release::parse(include_str!("../www/releases/1.34.json"))?);
+    let mut cluster = Cluster::new(Rc::new(Config::start(release, &[])?));
+    let request = Request {
+        method: "POST",
+        url: "/apis/apps/v1/namespaces/default/deployments?dryRun=All",
+        body: Body::Text { content_type: JSON, text: include_str!("deployment.json") },
+        accept: JSON,
+    };
+    let mut times = Vec::new();
+    for _ in 0..20_000 {
+        let started = Instant::now();
+        let status = black_box(cluster.send(&request)).status;
+        times.push(started.elapsed());
+        assert_eq!(status, 201);
+    }
+    times.sort();
+    println!("{}", times[times.len() / 2].as_secs_f64() * 1e6);
+    Ok(())
+}

@@ -1,0 +1,175 @@
+// Times the built site in Chromium, for `cargo xtask bench`. Prints the figures as JSON.
+
+import { readFileSync } from "node:fs";
+import { launchBrowser } from "../tests/browser/support/browser.js";
+import { firstResultDownloads } from "../tests/browser/support/downloads.js";
+import { serveSite } from "../tests/browser/support/site.js";
+
+const KEYSTROKES = 100;
+const WARM_UP = 10;
+const shop = readFileSync(new URL("../tests/fixtures/shop.yaml", import.meta.url), "utf8");
+const deployment = JSON.parse(readFileSync(new URL("deployment.json", import.meta.url), "utf8"));
+
+/** Copies of the fixture's objects under other names. */
+function objects(count) {
+  const documents = shop.split("---\n");
+  const copy = (_, index) => documents[index % documents.length].replaceAll("shop", `shop${index}`);
+  return Array.from({ length: count }, copy);
+}
+
+function manifestOfLines(lines) {
+  const all = objects(lines);
+  return all.slice(
+    0,
+    all.findIndex((_, end) => all.slice(0, end).join("---\n").split("\n").length >= lines),
+  );
+}
+
+/** About 500 kB, most of it descriptions, as in real ones. */
+function largeDefinition() {
+  const many = (count, schema) =>
+    Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}`, schema]));
+  const leaf = { type: "string", maxLength: 63, description: "What the field is for. ".repeat(8) };
+  const spec = { type: "object", properties: many(50, { type: "object", properties: many(40, leaf) }) };
+  const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
+  return JSON.stringify({
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "looms.example.com" },
+    spec: {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { plural: "looms", kind: "Loom" },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  });
+}
+
+function percentile(times, share) {
+  return times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1];
+}
+
+/** In the page: from the next event of a type until the view shows a text, and its layout is done. */
+function watch([type, text]) {
+  const view = () => document.getElementById("view");
+  window.elapsed = new Promise((resolve) => {
+    addEventListener(
+      type,
+      ({ timeStamp }) => {
+        const observer = new MutationObserver(() => {
+          if (!view()?.textContent.includes(text)) return;
+          observer.disconnect();
+          view().getBoundingClientRect();
+          resolve(performance.now() - timeStamp);
+        });
+        observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+      },
+      { once: true, capture: true },
+    );
+  });
+}
+
+async function time(page, type, text, act) {
+  await page.evaluate(watch, [type, text]);
+  await act();
+  const elapsed = await page.evaluate(() => window.elapsed);
+  // A fast typist's pause.
+  await page.waitForTimeout(60);
+  return elapsed;
+}
+
+async function open(scenario) {
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+  });
+  const draft = { format: 1, scenario: { release: "1.34", flags: [], validation: "Warn", ...scenario } };
+  await context.addInitScript(
+    (text) => localStorage.setItem("kubecompat.draft", text),
+    JSON.stringify(draft),
+  );
+  const page = await context.newPage();
+  await page.goto(site.url);
+  await page.locator("#view:not(.stale, [aria-busy])", { hasText: "Returned" }).waitFor();
+  await page.waitForLoadState("networkidle");
+  return page;
+}
+
+/** Types into an annotation of a first object, which the Object view shows. */
+async function keystrokes(first, rest, schemas = []) {
+  const typedInto = `metadata:\n  annotations:\n    note: x\n  name: typed\n${first}`;
+  const page = await open({ manifest: [typedInto, ...rest].join("---\n"), schemas });
+  await page.getByRole("tab", { name: /^Sent/ }).click();
+  await page.locator(".cm-line", { hasText: "note: x" }).first().click();
+  await page.keyboard.press("End");
+  const times = [];
+  for (let typed = 1; typed <= WARM_UP + KEYSTROKES; typed++) {
+    times.push(await time(page, "keydown", `note: x${"a".repeat(typed)}`, () => page.keyboard.press("a")));
+  }
+  await page.context().close();
+  return percentile(times.slice(WARM_UP), 0.95);
+}
+
+/** Each change is to flags that the engine has not started with before. */
+async function emulationChanges() {
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    const page = await open({
+      manifest: JSON.stringify(deployment).replace(
+        '"containers"',
+        '"resources":{"limits":{"cpu":"1"}},"containers"',
+      ),
+    });
+    for (const version of ["1.33", "1.32"]) {
+      const select = page.getByRole("combobox", { name: "Emulated version", exact: true });
+      times.push(await time(page, "change", `off at ${version}`, () => select.selectOption(version)));
+    }
+    await page.context().close();
+  }
+  return percentile(times, 0.5);
+}
+
+/** Through the engine's own exports. Every name is new, so that no earlier answer is of use. */
+async function createsInWasm() {
+  const page = await open({ manifest: JSON.stringify(deployment) });
+  const times = await page.evaluate(async (deployment) => {
+    const engine = await import("./worker.js");
+    await engine.default();
+    engine.load_release(await (await fetch("releases/1.34.json")).text());
+    const count = 500;
+    return Array.from({ length: 30 }, (_, round) => {
+      const named = (_, index) =>
+        JSON.stringify({ ...deployment, metadata: { name: `shop-${round}-${index}` } });
+      const manifest = Array.from({ length: count }, named).join("\n");
+      const scenario = { release: "1.34", flags: [], validation: "Warn", manifest };
+      const started = performance.now();
+      if (engine.answer({ scenario, panel: "Discovery", with_gates: false }).objects.length !== count)
+        throw new Error("no answer");
+      return ((performance.now() - started) * 1000) / count;
+    });
+  }, deployment);
+  await page.context().close();
+  return percentile(times.slice(WARM_UP), 0.5);
+}
+
+const site = await serveSite();
+const browser = await launchBrowser();
+try {
+  const configMap = "apiVersion: v1\nkind: ConfigMap\n";
+  const loom = "apiVersion: example.com/v1\nkind: Loom\nspec: {f1: {f2: wool}}\n";
+  const downloads = await firstResultDownloads(browser, site.url);
+  const figures = {
+    keystroke: await keystrokes(configMap, manifestOfLines(200)),
+    keystrokeWithDefinition: await keystrokes(loom, manifestOfLines(200), [
+      { name: "looms.json", text: largeDefinition() },
+    ]),
+    keystrokeWithObjects: await keystrokes(configMap, objects(199)),
+    emulation: await emulationChanges(),
+    create: await createsInWasm(),
+    downloads: Object.fromEntries(downloads),
+  };
+  console.log(JSON.stringify(figures));
+} finally {
+  await browser.close();
+  site.close();
+}

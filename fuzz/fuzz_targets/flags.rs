@@ -1,0 +1,21 @@
+//! Any command line starts a server or is refused, and prints as a line with the same flags.
+#![no_main]
+
+use std::rc::Rc;
+
+use kubecompat::engine::config::Config;
+use kubecompat::engine::release::Release;
+use kubecompat::scenario::Flags;
+
+thread_local! {
+    static RELEASES: [Rc<Release>; 2] = [include_str!("../../www/releases/1.20.json"), include_str!("../../www/releases/1.34.json")]
+        .map(|json| Rc::new(Release::parse(json).unwrap()));
+}
+
+libfuzzer_sys::fuzz_target!(|line: &str| {
+    let flags = Flags::from_command_line(line);
+    assert_eq!(Flags::from_command_line(&flags.to_command_line()), flags);
+    RELEASES.with(|releases| {
+        releases.iter().for_each(|release| drop(Config::start(Rc::clone(release), &flags.0)))
+    });
+});

@@ -1,0 +1,21 @@
+//! Any release file is refused, or gives a server that answers.
+#![no_main]
+
+use std::rc::Rc;
+
+use kubecompat::engine::cluster::Cluster;
+use kubecompat::engine::config::Config;
+use kubecompat::engine::release::Release;
+use kubecompat::engine::server::{Body, JSON, Request};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Ok(config) = Release::parse(text).and_then(|release| Config::start(Rc::new(release), &[])) else {
+        return;
+    };
+    let mut cluster = Cluster::new(Rc::new(config));
+    for path in ["/version", "/apis", "/api/v1", "/openapi/v3/api/v1"] {
+        cluster.send(&Request::get(path));
+    }
+    let body = Body::Text { content_type: JSON, text: r#"{"metadata": {"name": "a"}, "data": {"b": "c"}}"# };
+    cluster.send(&Request { method: "POST", body, ..Request::get("/api/v1/namespaces/default/configmaps") });
+});
