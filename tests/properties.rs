@@ -10,7 +10,8 @@ use kubecompat::engine::document::diff::{self, Marked};
 use kubecompat::engine::document::{emit, json, yaml};
 use kubecompat::engine::meta::Quantity;
 use kubecompat::engine::release::{Release, history};
-use kubecompat::engine::server::{Body, Request, YAML};
+use kubecompat::engine::schema::{self, Form, Opaque, Shape, TypeGraph};
+use kubecompat::engine::server::{Body, Request, YAML, convert, openapi};
 use serde_json::{Value, json};
 
 const PIECES: [&str; 30] = [
@@ -144,4 +145,48 @@ fn deep_nesting_is_refused_rather_than_overflowing_the_stack() {
     let deep = "[".repeat(100_000);
     assert!(json::parse(&deep).unwrap_err().own_limit);
     assert!(yaml::parse_first(&deep).is_err());
+}
+
+fn typed_value(random: &mut Rng, graph: &TypeGraph, shape: &Shape, depth: usize) -> Value {
+    match graph.resolve(shape) {
+        Shape::Bool => random.bool().into(),
+        Shape::Int32 | Shape::Int64 | Shape::Float => random.i64(0..3).into(),
+        Shape::List(item) => {
+            (0..random.usize(..3).min(depth)).map(|_| typed_value(random, graph, item, depth - 1)).collect()
+        }
+        Shape::Map(entry) => json!({"cpu": typed_value(random, graph, entry, depth.saturating_sub(1))}),
+        Shape::Named(id) => match &graph.get(*id).body {
+            schema::Body::Struct(fields) => {
+                let chosen: Vec<_> = fields
+                    .iter()
+                    .filter(|field| depth > 0 && (field.name == "spec" || random.bool()))
+                    .collect();
+                chosen
+                    .iter()
+                    .map(|field| (&field.name, typed_value(random, graph, &field.shape, depth - 1)))
+                    .collect()
+            }
+            schema::Body::Opaque(Opaque::Quantity | Opaque::IntOrString) => "1".into(),
+            _ => Value::Null,
+        },
+        _ => ["", "a", "None", "NodePort", "RollingUpdate", "Always", "a:latest"][random.usize(..7)].into(),
+    }
+}
+
+#[test]
+fn defaulting_twice_is_defaulting_once() {
+    let mut random = Rng::with_seed(6);
+    for version in ["1.17", "1.25", "1.34"] {
+        let config = Rc::clone(cluster(version).config());
+        for (kind, id) in config.served_apis().flat_map(|api| openapi::served_kinds(&config, api)) {
+            for _ in 0..8 {
+                let mut once = typed_value(&mut random, config.types(), &Shape::Named(id), 7);
+                schema::conform(config.types(), id, &mut once, Form::Memory);
+                convert::default(&config, id, &mut once);
+                let mut twice = once.clone();
+                convert::default(&config, id, &mut twice);
+                assert!(once == twice, "{kind} on {version}: {:?}", diff::between(&once, &twice).added);
+            }
+        }
+    }
 }

@@ -3,4 +3,5 @@
 mod lifecycle;
 mod lint;
 mod loading;
+mod properties;
 mod support;
