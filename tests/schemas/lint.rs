@@ -25,6 +25,12 @@ fn fate(definition: &str, manifest: &str) -> (Option<String>, serde_json::Value)
 
 #[test]
 fn each_break_of_a_field_has_a_proof_that_holds() {
+    let union = |most: usize| {
+        format!(
+            "{{type: object, required: [type], properties: {{type: {{type: string, enum: [Cork, Screw]}}, turns: {{type: integer, maximum: {most}}}}}, \
+         x-kubernetes-validations: [{{rule: \"!has(self.turns) || self.type == 'Screw'\"}}]}}"
+        )
+    };
     let cases = [
         (
             "new-required-field",
@@ -57,6 +63,7 @@ fn each_break_of_a_field_has_a_proof_that_holds() {
             "{type: object, additionalProperties: {type: string}}",
             "{type: object, additionalProperties: {type: string, minLength: 1}}",
         ),
+        ("narrowed-bound", &union(9), &union(3)),
         ("narrowed-validation", "{type: string}", "{type: string, format: date}"),
         ("narrowed-validation", "{type: string, nullable: true}", "{type: string}"),
         (

@@ -215,12 +215,17 @@ impl Server<'_> {
             .map(|key| (format!("line {}: key {} already set in map", key.line, key.key), key.span))
             .collect();
         let mut seen = BTreeSet::new();
-let has_paths = self.config.has(behavior::STRICT_ERRORS_HAVE_PATHS);
-let message = |stray: &Stray| match stray.path.fields().next_back() {
-Some(name) if !has_paths && stray.unknown_in.is_none_or(|owner| !owner.is_custom()) => Stray { path: Path::default().field(name), ..*stray }.message(),
-_ => stray.message(),
-};
-let distinct = decoded.strays.iter().map(|stray| (message(stray), stray.span))
+        let has_paths = self.config.has(behavior::STRICT_ERRORS_HAVE_PATHS);
+        let message = |stray: &Stray| match stray.path.fields().next_back() {
+            Some(name) if !has_paths && stray.unknown_in.is_none_or(|owner| !owner.is_custom()) => {
+                Stray { path: Path::default().field(name), ..*stray }.message()
+            }
+            _ => stray.message(),
+        };
+        let distinct = decoded
+            .strays
+            .iter()
+            .map(|stray| (message(stray), stray.span))
             .filter(|(message, _)| seen.insert(message.clone()));
         let in_json: Vec<_> = distinct.take(decoded.most_named).collect();
         in_yaml.iter().chain(&in_json).for_each(|(message, span)| self.point_at(message.clone(), *span));

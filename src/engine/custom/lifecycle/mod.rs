@@ -7,6 +7,7 @@ mod parse;
 mod promotion;
 
 pub use deployment::Deployment;
+pub use moves::put;
 pub(super) use moves::{between, within};
 pub use parse::is_lifecycle;
 pub use promotion::{Promoted, Verdict};

@@ -1,6 +1,7 @@
 //! Breaking changes between two revisions of a definition. `docs/breaking-changes.md` lists the rules.
 
 mod lifecycle;
+mod repair;
 mod schema;
 mod trial;
 mod values;

@@ -1,16 +1,18 @@
 //! A server with one revision of a definition, to try objects on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::repair::{Repair, field_of, leads_along};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::Definition;
 use crate::engine::custom::lifecycle::Deployment;
+use crate::engine::custom::sample::Sampler;
 use crate::engine::document::{Json, emit};
-use crate::engine::meta::{Path, Status, Version};
+use crate::engine::meta::{FieldError, Path, Status, Version};
 use crate::engine::server::trace::Stage;
 use crate::engine::server::{Body, JSON, Request, Trace};
 use crate::scenario::report::Severity;
@@ -18,11 +20,14 @@ use crate::scenario::schemas::library::Source;
 use crate::scenario::schemas::{Proof, install};
 
 const LONGEST_VALUE: usize = 60;
+/// How many objects one server is sent in mending samples. The page waits for them.
+const MOST_REPAIRS: usize = 600;
 
 pub struct Trial {
     cluster: RefCell<Cluster>,
     config: Rc<Config>,
     pub definition: Rc<Definition>,
+    repairs_left: Cell<usize>,
 }
 
 impl Trial {
@@ -58,7 +63,12 @@ impl Trial {
                 .unwrap_or_default()
         };
         let definition = cluster.definitions().first().cloned().ok_or_else(refusal)?;
-        Ok(Self { config: Rc::clone(cluster.config()), cluster: cluster.into(), definition })
+        Ok(Self {
+            config: Rc::clone(cluster.config()),
+            cluster: cluster.into(),
+            definition,
+            repairs_left: MOST_REPAIRS.into(),
+        })
     }
 
     pub fn config(&self) -> &Config {
@@ -66,16 +76,11 @@ impl Trial {
     }
 
     /// The object as it comes back, or as far as it is known where a webhook would convert it.
-    fn send(&self, url: &str, object: &Value) -> Result<Value, String> {
+    /// Fails with the refusal, or with none if the object is not served.
+    fn send(&self, url: &str, object: &Value) -> Result<Value, Option<Status>> {
         let (text, trace) = (object.to_string(), Trace::recording());
-        let request = Request {
-            method: "POST",
-            url,
-            body: Body::Text { content_type: JSON, text: &text },
-            accept: JSON,
-        };
-        let response =
-            self.cluster.try_borrow_mut().map_err(|error| error.to_string())?.send_traced(&request, &trace);
+        let request = post(url, &text);
+        let response = self.cluster.try_borrow_mut().map_err(|_| None)?.send_traced(&request, &trace);
         let mut log = trace.into_log();
         match (response.status, log.refusal) {
             (201, _) => Ok(response.body),
@@ -84,12 +89,30 @@ impl Trial {
             {
                 Ok(step.object)
             }
-            (404 | 405, _) | (_, None) => Err("It is not served.".into()),
-            (_, Some(refusal)) => Err(format!(
-                "It is refused: {}",
-                refusal.causes.first().map_or(refusal.message.clone(), ToString::to_string)
-            )),
+            (404 | 405, _) => Err(None),
+            (_, refusal) => Err(refusal),
         }
+    }
+
+    fn mended(&self, url: &str, object: &Value, watched: &Path) -> Option<Value> {
+        let causes = |object: &Value| {
+            self.repairs_left.set(self.repairs_left.get().checked_sub(1)?);
+            let (text, trace) = (object.to_string(), Trace::without_snapshots());
+            self.cluster.try_borrow_mut().ok()?.send_traced(&post(url, &text), &trace);
+            Some(trace.into_log().refusal.map(|refusal| refusal.causes).unwrap_or_default())
+        };
+        let version = self
+            .definition
+            .versions
+            .iter()
+            .find(|version| version.api_version == object.text("apiVersion"))?;
+        Repair {
+            sampler: Sampler::new(&self.config, &self.definition),
+            schema: version.schema(),
+            watched,
+            causes: &causes,
+        }
+        .run(object.clone())
     }
 
     /// A proof if this server takes the object, and the other refuses it or returns something else at a path.
@@ -98,16 +121,33 @@ impl Trial {
         let scope = if self.definition.namespaced { "/namespaces/default" } else { "" };
         let url =
             format!("/apis/{}{scope}/{}?dryRun=All", object.text("apiVersion"), self.definition.plural());
-        let before = self.send(&url, object).ok()?;
+        let (object, before) = &match self.send(&url, object) {
+            Ok(before) => (object.clone(), before),
+            Err(_) => self
+                .mended(&url, object, watched)
+                .and_then(|mended| self.send(&url, &mended).ok().map(|before| (mended, before)))?,
+        };
         let after = match other.send(&url, object) {
-            Err(why) => Some(why).filter(|why| {
-                watched.fields().rfind(|name| !name.is_empty()).is_none_or(|name| why.contains(name))
-            })?,
-            Ok(after) => (!watched.0.is_empty() && first_at(&after, watched) != first_at(&before, watched))
+            Err(None) => "It is not served.".into(),
+            Err(Some(refusal)) if refusal.causes.is_empty() => format!("It is refused: {}", refusal.message),
+            Err(Some(refusal)) => {
+                format!("It is refused: {}", refusal.causes.iter().find(|cause| is_about(cause, watched))?)
+            }
+            Ok(after) => (!watched.0.is_empty() && first_at(&after, watched) != first_at(before, watched))
                 .then(|| created(&after, watched))?,
         };
-        Some(Proof { manifest: emit::yaml(object), before: created(&before, watched), after })
+        Some(Proof { manifest: emit::yaml(object), before: created(before, watched), after })
     }
+}
+
+fn post<'a>(url: &'a str, text: &'a str) -> Request<'a> {
+    Request { method: "POST", url, body: Body::Text { content_type: JSON, text }, accept: JSON }
+}
+
+/// A revision may break several fields of one sample.
+fn is_about(cause: &FieldError, watched: &Path) -> bool {
+    let field = field_of(cause);
+    field.0.len() >= watched.0.len() && leads_along(&field, watched)
 }
 
 /// Samples have one item in a list, and one entry in a map.

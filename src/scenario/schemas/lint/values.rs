@@ -75,7 +75,14 @@ pub fn narrowings(sampler: &Sampler, old: Schema, new: Schema) -> Vec<Narrowing>
             let suspects = match keyword.get(3..) {
                 _ if keyword.len() > "minimum".len() && past > MAX_LENGTH => Vec::new(),
                 Some("Length") => {
-                    ["a", "1"].map(|letter| letter.repeat(past.max(0) as usize).into()).to_vec()
+                    let exact = ["a", "1"].map(|letter| letter.repeat(past.max(0) as usize).into());
+                    let is_past = |text: &Value| (text.text("").len() as i64 >= past) == is_upper;
+                    exact
+                        .into_iter()
+                        .chain(texts(old, 0).into_iter().filter(is_past))
+                        .filter(|text| sampler.accepts(old, text))
+                        .take(2)
+                        .collect()
                 }
                 Some("Items") => vec![sampler.list(old, past)],
                 Some("Properties") => vec![sampler.map(old, past, 0)],
