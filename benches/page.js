@@ -10,9 +10,9 @@ const WARM_UP = 10;
 const shop = readFileSync(new URL("../tests/fixtures/shop.yaml", import.meta.url), "utf8");
 const deployment = JSON.parse(readFileSync(new URL("deployment.json", import.meta.url), "utf8"));
 
-/** Copies of the fixture's objects under other names. */
+/** Copies of the fixture's ConfigMap, Service and Deployment under other names. */
 function objects(count) {
-  const documents = shop.split("---\n");
+  const documents = shop.split("---\n").slice(0, 3);
   const copy = (_, index) => documents[index % documents.length].replaceAll("shop", `shop${index}`);
   return Array.from({ length: count }, copy);
 }
@@ -99,7 +99,7 @@ async function open(scenario) {
 async function keystrokes(first, rest, schemas = []) {
   const typedInto = `metadata:\n  annotations:\n    note: x\n  name: typed\n${first}`;
   const page = await open({ manifest: [typedInto, ...rest].join("---\n"), schemas });
-  await page.getByRole("tab", { name: /^Sent/ }).click();
+  await page.getByRole("button", { name: /^Sent/ }).click();
   await page.locator(".cm-line", { hasText: "note: x" }).first().click();
   await page.keyboard.press("End");
   const times = [];
@@ -155,15 +155,15 @@ async function createsInWasm() {
 const site = await serveSite();
 const browser = await launchBrowser();
 try {
-  const configMap = "apiVersion: v1\nkind: ConfigMap\n";
+  const workload = `apiVersion: apps/v1\nkind: Deployment\nspec: ${JSON.stringify(deployment.spec)}\n`;
   const loom = "apiVersion: example.com/v1\nkind: Loom\nspec: {f1: {f2: wool}}\n";
   const downloads = await firstResultDownloads(browser, site.url);
   const figures = {
-    keystroke: await keystrokes(configMap, manifestOfLines(200)),
+    keystroke: await keystrokes(workload, manifestOfLines(200)),
     keystrokeWithDefinition: await keystrokes(loom, manifestOfLines(200), [
       { name: "looms.json", text: largeDefinition() },
     ]),
-    keystrokeWithObjects: await keystrokes(configMap, objects(199)),
+    keystrokeWithObjects: await keystrokes(workload, objects(199)),
     emulation: await emulationChanges(),
     create: await createsInWasm(),
     downloads: Object.fromEntries(downloads),

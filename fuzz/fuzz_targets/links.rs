@@ -6,7 +6,10 @@ use kubecompat::scenario::link::Link;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(Ok(link)) = Link::parse(text) {
-        assert_eq!(Link::parse(&link.to_fragment()), Some(Ok(link)));
+        // A flag that has no control is read, and is not written.
+        let again = Link::parse(&link.to_fragment()).unwrap().unwrap();
+        assert_eq!(again.flags.emulated_version().is_some(), link.flags.emulated_version().is_some());
+        assert_eq!(Link { flags: link.flags.clone(), ..again }, link);
     }
     // Random bytes seldom inflate, so what a link holds is tried bare as well.
     if let Ok(scenario) = file::decode(text) {

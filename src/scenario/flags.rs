@@ -40,6 +40,11 @@ impl Flags {
         Some(version.strip_prefix("kube=").unwrap_or(version))
     }
 
+    /// `None` also where several are given, which a server refuses.
+    pub fn sole_emulated_version(&self) -> Option<&str> {
+        self.emulated_version().filter(|_| self.items(EMULATED_VERSION).count() == 1)
+    }
+
     pub fn set_emulated_version(&mut self, version: Option<&str>) {
         self.set(EMULATED_VERSION, version.map(|version| format!("--{EMULATED_VERSION}={version}")));
     }

@@ -121,6 +121,18 @@ fn settings_are_readable_and_hold_nothing_private() {
 }
 
 #[test]
+fn two_emulated_versions_stay_two() {
+    for line in ["--emulated-version=1.31,1.32", "--emulated-version=1.31 --emulated-version=1.32"] {
+        let own =
+            Scenario { release: "1.34".into(), flags: Flags::from_command_line(line), ..Scenario::default() };
+        let settings = Link::to_settings(&own, View::Object);
+        assert_eq!(Link::parse(&settings.to_fragment()).unwrap().unwrap().flags, own.flags);
+        let whole = Link { scenario: Some(own.clone()), ..settings };
+        assert_eq!(Link::parse(&whole.to_fragment()).unwrap().unwrap().scenario, Some(own));
+    }
+}
+
+#[test]
 fn readable_parameters_win_over_packed_ones() {
     let link = share(&scenario("1.34 --emulated-version=1.32 --feature-gates=A=true", "", &[])).link.unwrap();
     let edited = open(&(link.replace("release=1.34&emulate=1.32", "release=1.33") + "&embed=1")).unwrap();

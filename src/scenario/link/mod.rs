@@ -156,8 +156,10 @@ impl Link {
 
     /// The readable parameters win over the packed ones, so that editing them works.
     fn applied_to(&self, mut scenario: Scenario) -> Scenario {
-        let emulated = self.flags.emulated_version();
-        if (self.release.is_some() || emulated.is_some()) && scenario.flags.emulated_version() != emulated {
+        let emulated = self.flags.sole_emulated_version();
+        if (self.release.is_some() || emulated.is_some())
+            && scenario.flags.sole_emulated_version() != emulated
+        {
             scenario.flags.set_emulated_version(emulated);
         }
         scenario.flags.0.extend(self.other_flags().0);
@@ -168,7 +170,9 @@ impl Link {
 
     fn other_flags(&self) -> Flags {
         let mut others = self.flags.controlled();
-        others.set_emulated_version(None);
+        if others.sole_emulated_version().is_some() {
+            others.set_emulated_version(None);
+        }
         others
     }
 
@@ -182,7 +186,7 @@ impl Link {
             }
         };
         add("release", self.release.as_deref());
-        add("emulate", self.flags.emulated_version());
+        add("emulate", self.flags.sole_emulated_version());
         for flag in self.other_flags().0.iter().filter(|_| self.scenario.is_none()) {
             add("flag", Some(flag));
         }
