@@ -76,6 +76,13 @@ fn printed_text_reads_back_as_the_same_value() {
 }
 
 #[test]
+fn a_float_keeps_its_last_digit() {
+    for text in ["3e72", "2.9999999999999996e+72", "1.7976931348623157e308", "0.30000000000000004"] {
+        assert_eq!(json::parse(text).unwrap().root.to_value().as_f64(), text.parse().ok());
+    }
+}
+
+#[test]
 fn a_diff_without_its_removed_lines_is_the_new_object() {
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {

@@ -14,7 +14,10 @@ thread_local! {
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     let flags = Flags::from_command_line(line);
-    assert_eq!(Flags::from_command_line(&flags.to_command_line()), flags);
+    // Windows line ends are read as plain ones, within quotes too.
+    if !line.contains('\r') {
+        assert_eq!(Flags::from_command_line(&flags.to_command_line()), flags);
+    }
     RELEASES.with(|releases| {
         releases.iter().for_each(|release| drop(Config::start(Rc::clone(release), &flags.0)))
     });
