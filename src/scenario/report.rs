@@ -376,3 +376,8 @@ pub struct RawPanel {
     /// The command that gives it on a real cluster.
     pub command: String,
 }
+
+/// Such as "1 field" or "2 fields".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

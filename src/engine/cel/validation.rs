@@ -8,7 +8,7 @@ use super::Outcome;
 use super::behavior::{self, Dialect};
 use super::language::{Compiled, Failure, Session, Subject, Wanted};
 use super::schema::{ListKind, Node, Rule, Schema, Shape};
-use crate::engine::meta::text::quote;
+use crate::engine::meta::text::{go_syntax, quote};
 use crate::engine::meta::{Fault, FieldError};
 
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
@@ -246,18 +246,4 @@ fn join(path: &str, name: &str) -> String {
 
 fn field(path: &str) -> &str {
     if path.is_empty() { "<nil>" } else { path }
-}
-
-fn go_syntax(value: &Value) -> String {
-    let braced = |parts: Vec<String>| format!("interface {{}}{{{}}}", parts.join(", "));
-    match value {
-        Value::Null => "interface {}(nil)".into(),
-        Value::String(text) => quote(text),
-        Value::Array(items) => format!("[]{}", braced(items.iter().map(go_syntax).collect())),
-        Value::Object(members) => {
-            let entries = members.iter().map(|(name, value)| format!("{}:{}", quote(name), go_syntax(value)));
-            format!("map[string]{}", braced(entries.collect()))
-        }
-        scalar => scalar.to_string(),
-    }
 }

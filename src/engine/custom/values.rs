@@ -12,7 +12,7 @@ use crate::engine::config::Config;
 use crate::engine::config::behavior::VALUES_AS_JSON;
 use crate::engine::document::Json;
 use crate::engine::meta::pattern::Pattern;
-use crate::engine::meta::text::{float, quote};
+use crate::engine::meta::text::{float, go_syntax, quote};
 use crate::engine::meta::{Fault, FieldError};
 
 /// The field of an error that has none.
@@ -41,22 +41,6 @@ pub fn printed(config: &Config, value: &Value) -> String {
         _ if config.has(VALUES_AS_JSON) => value.to_string(),
         Value::Null => quote("null"),
         _ => go_syntax(value),
-    }
-}
-
-fn go_syntax(value: &Value) -> String {
-    match value {
-        Value::Null => "interface {}(nil)".into(),
-        Value::String(text) => quote(text),
-        Value::Array(items) => {
-            format!("[]interface {{}}{{{}}}", items.iter().map(go_syntax).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(members) => {
-            let members: Vec<String> =
-                members.iter().map(|(key, member)| format!("{}:{}", quote(key), go_syntax(member))).collect();
-            format!("map[string]interface {{}}{{{}}}", members.join(", "))
-        }
-        Value::Bool(_) | Value::Number(_) => value.to_string(),
     }
 }
 

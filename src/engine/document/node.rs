@@ -97,6 +97,11 @@ impl Node {
         self.entry(key).map(|entry| &entry.value)
     }
 
+    /// Empty unless the keys lead to a string.
+    pub fn text_at(&self, keys: &[&str]) -> &str {
+        keys.iter().try_fold(self, |node, key| node.get(key)).and_then(Node::as_str).unwrap_or_default()
+    }
+
     /// The word for it in Go's errors.
     pub fn json_type(&self) -> &'static str {
         match self.content {

@@ -1,34 +1,10 @@
-//! A typed line, split as a POSIX shell would.
+//! The arguments of a typed line.
+
+use crate::engine::meta::shell::{self, Origin};
 
 /// The arguments after `kubectl` or `k`, which may be left out. Fails on what only a shell can do.
 pub fn split_line(line: &str) -> Result<Vec<String>, String> {
-    let mut characters = line.chars().peekable();
-    let (mut words, mut word, mut open_quote) = (Vec::new(), None::<String>, None);
-    while let Some(character) = characters.next() {
-        match (open_quote, character) {
-            (Some(quote), _) if character == quote => open_quote = None,
-            (None | Some('"'), '\\') if characters.next_if_eq(&'\n').is_some() => {}
-            (Some('"'), '\\') => {
-                let escaped = characters.next_if(|next| "\"\\$`".contains(*next));
-                word.get_or_insert_default().push(escaped.unwrap_or('\\'));
-            }
-            (None, '\\') => word.get_or_insert_default().extend(characters.next()),
-            (None, '"' | '\'') => {
-                word.get_or_insert_default();
-                open_quote = Some(character);
-            }
-            (None, '#') if word.is_none() => break,
-            (None, '|' | '<' | '>' | ';' | '&' | '`') => {
-                return Err(format!("{character} needs a shell, and this prompt runs only kubectl"));
-            }
-            (None, _) if character.is_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(character),
-        }
-    }
-    if let Some(quote) = open_quote {
-        return Err(format!("the quote {quote} is not closed"));
-    }
-    words.extend(word);
+    let mut words = shell::words(line, Origin::Prompt)?;
     for prefix in [&["$"][..], &["kubectl", "k"]] {
         if words.first().is_some_and(|first| prefix.contains(&first.as_str())) {
             words.remove(0);

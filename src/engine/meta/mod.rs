@@ -5,6 +5,7 @@ mod group_version;
 mod path;
 pub mod pattern;
 mod quantity;
+pub mod shell;
 mod status;
 pub mod text;
 pub mod time;

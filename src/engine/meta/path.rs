@@ -1,5 +1,7 @@
 use std::fmt;
 
+use serde_json::Value;
+
 /// The way from an object's root to one of its values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(pub Vec<Segment>);
@@ -44,6 +46,13 @@ impl Path {
 
     pub fn starts_with(&self, prefix: &Self) -> bool {
         self.0.starts_with(&prefix.0)
+    }
+
+    pub fn value_in<'a>(&self, object: &'a Value) -> Option<&'a Value> {
+        self.0.iter().try_fold(object, |value, segment| match segment {
+            Segment::Field(name) => value.get(name),
+            Segment::Index(index) => value.get(index),
+        })
     }
 
     /// The names alone, without list indices.

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde_json::Value;
+
 /// Go's `%q`.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
@@ -64,5 +66,22 @@ pub fn float(number: f64) -> String {
     match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse().ok()?))) {
         Some((digits, exponent @ (..-4 | 6_i32..))) => format!("{digits}e{exponent:+03}"),
         _ => number.to_string(),
+    }
+}
+
+/// As Go's `%#v` prints decoded JSON.
+pub fn go_syntax(value: &Value) -> String {
+    match value {
+        Value::Null => "interface {}(nil)".into(),
+        Value::String(text) => quote(text),
+        Value::Array(items) => {
+            format!("[]interface {{}}{{{}}}", items.iter().map(go_syntax).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(members) => {
+            let members: Vec<String> =
+                members.iter().map(|(key, member)| format!("{}:{}", quote(key), go_syntax(member))).collect();
+            format!("map[string]interface {{}}{{{}}}", members.join(", "))
+        }
+        Value::Bool(_) | Value::Number(_) => value.to_string(),
     }
 }

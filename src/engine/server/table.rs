@@ -6,7 +6,7 @@ use super::route::Target;
 use super::{Reply, Request, Server};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::{Path, Segment};
+use crate::engine::meta::Path;
 
 pub const MEDIA_TYPE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,application/json";
 /// Set on a table that lacks columns of the real one.
@@ -94,14 +94,7 @@ fn custom_cell(object: &Value, path: &str) -> Option<String> {
     if path.contains(['?', '*', '\\', '\'']) || path.contains("..") {
         return None;
     }
-    let found =
-        Path::parse(path.trim_start_matches('.')).0.iter().try_fold(
-            object,
-            |holder, segment| match segment {
-                Segment::Field(name) => holder.get(name),
-                Segment::Index(index) => holder.get(index),
-            },
-        );
+    let found = Path::parse(path.trim_start_matches('.')).value_in(object);
     Some(
         found.map(|value| value.as_str().map_or_else(|| value.to_string(), String::from)).unwrap_or_default(),
     )

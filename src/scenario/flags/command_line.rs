@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Flags, Switch, value_of};
+use crate::engine::meta::shell::{self, Origin};
 
 const PROGRAM: &str = "kube-apiserver";
 
@@ -69,33 +70,7 @@ fn list_item(line: &str) -> Option<&str> {
 }
 
 fn shell_words(text: &str) -> Vec<String> {
-    let text = text.replace("\r\n", "\n");
-    let mut characters = text.chars().peekable();
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
-    let mut open_quote = None;
-    while let Some(character) = characters.next() {
-        match (open_quote, character) {
-            (Some(quote), _) if character == quote => open_quote = None,
-            (None | Some('"'), '\\') if characters.next_if_eq(&'\n').is_some() => {}
-            (Some('"'), '\\') => {
-                let escaped = characters.next_if(|next| "\"\\$`".contains(*next));
-                word.get_or_insert_default().push(escaped.unwrap_or('\\'));
-            }
-            // A continuation whose line break was lost in copying.
-            (None, '\\') if word.is_none() && characters.peek().is_none_or(|next| next.is_whitespace()) => {}
-            (None, '\\') => word.get_or_insert_default().extend(characters.next()),
-            (None, '"' | '\'') => {
-                word.get_or_insert_default();
-                open_quote = Some(character);
-            }
-            (None, '#') if word.is_none() => while characters.next_if(|next| *next != '\n').is_some() {},
-            (None, _) if character.is_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(character),
-        }
-    }
-    words.extend(word);
-    words
+    shell::words(&text.replace("\r\n", "\n"), Origin::Pasted).unwrap_or_default()
 }
 
 #[cfg(test)]

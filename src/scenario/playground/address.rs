@@ -35,7 +35,7 @@ impl Address {
 
     fn at(config: &Config, gvk: Gvk, root: &Node) -> Result<Self, Unsent> {
         let resource = find_resource(config, &gvk)?;
-        let collection = collection(&gvk.group_version, resource, text_at(root, &["metadata", "namespace"]));
+        let collection = collection(&gvk.group_version, resource, root.text_at(&["metadata", "namespace"]));
         Ok(Self { gvk, collection })
     }
 
@@ -72,10 +72,6 @@ impl Unsent {
     }
 }
 
-pub fn text_at<'a>(root: &'a Node, keys: &[&str]) -> &'a str {
-    keys.iter().try_fold(root, |node, key| node.get(key)).and_then(Node::as_str).unwrap_or_default()
-}
-
 /// The URL of a resource's objects in a namespace.
 pub fn collection(api: &GroupVersion, resource: &Resource, namespace: &str) -> String {
     let namespace = if namespace.is_empty() {
@@ -97,7 +93,7 @@ pub fn declared_kind(root: &Node) -> Result<Gvk, Unsent> {
         ));
     }
     let required = |key: &'static str| {
-        Some(text_at(root, &[key])).filter(|text| !text.is_empty()).ok_or_else(|| {
+        Some(root.text_at(&[key])).filter(|text| !text.is_empty()).ok_or_else(|| {
             let is_meant = |written: &&String| {
                 *written != key && written.trim_matches('\u{a0}').eq_ignore_ascii_case(key)
             };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::address::{Address, text_at};
+use super::address::Address;
 use super::findings::Found;
 use super::submission::{Exchange, Submission};
 use crate::engine::cluster::Cluster;
@@ -50,11 +50,11 @@ impl<'a> Batch<'a> {
         // Not by namespace, which some kinds ignore.
         let identity = |document: &Document| {
             let root = &document.root;
-            hash_of((text_at(root, &["kind"]), text_at(root, &["metadata", "name"])))
+            hash_of((root.text_at(&["kind"]), root.text_at(&["metadata", "name"])))
         };
         let mut counts: BTreeMap<u64, usize> = BTreeMap::new();
         documents.iter().for_each(|document| *counts.entry(identity(document)).or_default() += 1);
-        let is_service = |document: &Document| text_at(&document.root, &["kind"]) == "Service";
+        let is_service = |document: &Document| document.root.text_at(&["kind"]) == "Service";
         let services_compete =
             documents.iter().any(|document| is_service(document) && claims_address(&document.root));
         let stands_alone = |document: &Document| {
@@ -145,7 +145,7 @@ impl Memory {
 
 /// A definition in the manifest takes the place of one from the schemas, which are stored by `first_revision`.
 pub fn make_room(cluster: &mut Cluster, document: &Document, first_revision: u64) -> Option<()> {
-    let name = text_at(&document.root, &["metadata", "name"]);
+    let name = document.root.text_at(&["metadata", "name"]);
     let address =
         Address::of(cluster.config(), &document.root).ok().filter(|address| is_definition(&address.gvk))?;
     cluster.store().get(&address.key(cluster, name)?).filter(|record| record.revision <= first_revision)?;
@@ -163,7 +163,7 @@ fn hash_of(value: impl Hash) -> u64 {
 fn claims_address(root: &Node) -> bool {
     let Some(spec) = root.get("spec") else { return false };
     let ports = spec.get("ports").map_or(&[][..], Node::items);
-    !["", "None"].contains(&text_at(spec, &["clusterIP"]))
+    !["", "None"].contains(&spec.text_at(&["clusterIP"]))
         || spec.get("clusterIPs").is_some()
         || spec.get("healthCheckNodePort").is_some()
         || ports.iter().any(|port| port.get("nodePort").is_some())

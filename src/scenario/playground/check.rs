@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::address::{Address, declared_kind, text_at};
+use super::address::{Address, declared_kind};
 pub use super::findings::Found;
 pub use super::object::NEVER_MODELLED;
 use super::submission::{self, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
+use crate::engine::custom::acceptance;
 use crate::engine::document::{Content, Document, Json, Node};
 use crate::engine::kinds::gated;
 use crate::engine::meta::Gvk;
@@ -43,12 +44,11 @@ pub struct Checker {
 
 /// Its `apiVersion`, kind and name, each empty if it has none.
 pub fn identity(document: &Document) -> [&str; 3] {
-    [text_at(&document.root, &["apiVersion"]), text_at(&document.root, &["kind"]), submission::name(document)]
+    [document.root.text_at(&["apiVersion"]), document.root.text_at(&["kind"]), submission::name(document)]
 }
 
 fn is_definition(document: &Document) -> bool {
-    declared_kind(&document.root)
-        .is_ok_and(|gvk| gvk.kind == DEFINITION && gvk.group() == "apiextensions.k8s.io")
+    declared_kind(&document.root).is_ok_and(|gvk| acceptance::is_definition(&gvk))
 }
 
 impl Checker {
@@ -75,7 +75,7 @@ impl Checker {
     /// A definition takes the place of an earlier one of its name, unless it is refused.
     fn define<'a>(&mut self, document: &'a Document) -> Submission<'a> {
         let mut cluster = self.cluster.clone();
-        let name = text_at(&document.root, &["metadata", "name"]);
+        let name = document.root.text_at(&["metadata", "name"]);
         if let Some(address) = Address::of(cluster.config(), &document.root).ok().filter(|_| !name.is_empty())
         {
             cluster.send(&Request { method: "DELETE", ..Request::get(&address.url(name)) });

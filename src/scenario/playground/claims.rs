@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::conversion::value_at;
 use super::rehearsal::{self, Moment};
 use super::{address, terminal};
 use crate::engine::document::{Document, Json};
@@ -71,7 +70,7 @@ fn subjects(
     let root = &submission.manifest.root;
     let stored = address::Address::for_reading(cluster.config(), root, "").ok().and_then(|address| {
         let replied = subjects.text("reply.metadata.name");
-        let name = if replied.is_empty() { address::text_at(root, &["metadata", "name"]) } else { replied };
+        let name = if replied.is_empty() { root.text_at(&["metadata", "name"]) } else { replied };
         Some(cluster.store().get(&address.key(&cluster, name)?)?.object.clone())
     });
     if let Some(members) = subjects.as_object_mut() {
@@ -87,7 +86,7 @@ fn subjects(
 
 fn judge(claim: &Claim, subjects: &Value) -> Result<(), String> {
     let Claim { that, expected, .. } = claim;
-    let found = value_at(subjects, &Path::parse(that)).unwrap_or(&Value::Null);
+    let found = Path::parse(that).value_in(subjects).unwrap_or(&Value::Null);
     let contains = || match found {
         Value::String(text) => text.contains(expected),
         Value::Array(items) if items.iter().all(Value::is_string) => {

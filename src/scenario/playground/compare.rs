@@ -14,7 +14,7 @@ use crate::engine::document::JsonMut;
 use crate::engine::schema::TypeId;
 use crate::engine::server::openapi;
 use crate::scenario::compare::{Comparison, Difference};
-use crate::scenario::report::{Mark, Panel};
+use crate::scenario::report::{Mark, Panel, counted};
 
 const ABSENT: &str = "absent";
 
@@ -50,9 +50,7 @@ pub fn between(a: &Moment, b: &Moment, panel: &Panel) -> Option<Comparison> {
 }
 
 fn summary(counts: &[(usize, &str, &str)]) -> String {
-    let part = |(count, noun, what): &(usize, &str, &str)| {
-        format!("{count} {noun}{} {what}", if *count == 1 { "" } else { "s" })
-    };
+    let part = |(count, noun, what): &(usize, &str, &str)| format!("{} {what}", counted(*count, noun));
     let parts: Vec<String> = counts.iter().filter(|(count, ..)| *count > 0).map(part).collect();
     if parts.is_empty() { "No difference".into() } else { parts.join(", ") }
 }

@@ -1,6 +1,6 @@
 //! What came of one object: its verdict, and what to underline.
 
-use super::address::{Unsent, text_at};
+use super::address::Unsent;
 use super::submission::{self, Exchange, Remark, Submission};
 use super::{causes, stages, suggestion, wording};
 use crate::engine::custom::acceptance;
@@ -26,8 +26,8 @@ impl Submission<'_> {
             Err(Unsent { verdict, .. }) => ((*verdict).into(), Outcome::Refused, 0),
         };
         ObjectSummary {
-            api_version: text_at(root, &["apiVersion"]).into(),
-            kind: text_at(root, &["kind"]).into(),
+            api_version: root.text_at(&["apiVersion"]).into(),
+            kind: root.text_at(&["kind"]).into(),
             name: submission::name(self.manifest).into(),
             location: positions.locate(root.span),
             verdict,

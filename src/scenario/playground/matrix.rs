@@ -1,6 +1,6 @@
 //! Every object against every release and emulated version.
 
-use super::address::{self, text_at};
+use super::address;
 use super::bulk::{Batch, Memory};
 use super::conversion;
 use super::submission::{self, Submission};
@@ -21,7 +21,7 @@ pub fn panel(
 ) -> Option<MatrixPanel> {
     let row = |document: &Document| MatrixRow {
         name: submission::label(document),
-        api_version: text_at(&document.root, &["apiVersion"]).into(),
+        api_version: document.root.text_at(&["apiVersion"]).into(),
         cells: Vec::new(),
         conversion: None,
     };

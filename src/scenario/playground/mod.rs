@@ -195,7 +195,7 @@ impl Playground {
             PanelQuery::Discovery => Panel::Discovery(discovery::panel(config)),
             PanelQuery::Schema(query) => {
                 let catalog = Catalog { config, descriptions: self.descriptions.as_deref() };
-                let first = documents.first().map(|first| address::text_at(&first.root, &["apiVersion"]));
+                let first = documents.first().map(|first| first.root.text_at(&["apiVersion"]));
                 Panel::Schema(schema::panel(catalog, query, first)?)
             }
             PanelQuery::Raw(query) => Panel::Raw(discovery::raw(config, cluster, query)),

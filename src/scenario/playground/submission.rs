@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::address::{Address, Unsent, text_at};
+use super::address::{Address, Unsent};
 use super::findings::Found;
 use super::stages::{self, Change};
 use crate::engine::cluster::Cluster;
@@ -148,7 +148,7 @@ impl<'a> Submission<'a> {
 
     /// Asks a question about the manifest's own text, if the request was in its version.
     pub fn with_manifest<T: Default>(&mut self, ask: impl FnOnce(&Self) -> T) -> T {
-        let own = text_at(&self.manifest.root, &["apiVersion"]);
+        let own = self.manifest.root.text_at(&["apiVersion"]);
         if self.result.as_ref().is_ok_and(|exchange| exchange.gvk.group_version.to_string() != own) {
             return T::default();
         }
@@ -178,18 +178,18 @@ impl<'a> Submission<'a> {
 
 /// Such as `Deployment/web`.
 pub fn label(document: &Document) -> String {
-    format!("{}/{}", text_at(&document.root, &["kind"]), name(document))
+    format!("{}/{}", document.root.text_at(&["kind"]), name(document))
 }
 
 pub fn name(document: &Document) -> &str {
-    let names = ["name", "generateName"].map(|key| text_at(&document.root, &["metadata", key]));
+    let names = ["name", "generateName"].map(|key| document.root.text_at(&["metadata", key]));
     names.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// The output of `kubectl get` is a manifest to most people.
 fn without_resource_version(document: &Document) -> Cow<'_, Document> {
     const KEY: &str = "resourceVersion";
-    if text_at(&document.root, &["metadata", KEY]).is_empty() {
+    if document.root.text_at(&["metadata", KEY]).is_empty() {
         return Cow::Borrowed(document);
     }
     let mut copy = document.clone();

@@ -91,7 +91,7 @@ fn suggestions(moment: &Moment) -> Vec<String> {
     let mut commands = vec!["apply -f -".to_string()];
     if let Some((first, exchange)) = moment.submissions.iter().find_map(|one| Some((one, one.accepted()?))) {
         let (kind, name) = (shell_word(&exchange.gvk.kind.to_lowercase()), submission::name(first.manifest));
-        let namespace = super::address::text_at(&first.manifest.root, &["metadata", "namespace"]);
+        let namespace = first.manifest.root.text_at(&["metadata", "namespace"]);
         let scope =
             if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
         commands.push(format!("get {kind} {}{scope} -o yaml", shell_word(name)));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::library::{File, Holdings, Library, Source, problem, text_at};
+use super::library::{File, Holdings, Library, Source, problem};
 use super::{DefinedVersion, DefinitionRow, FileReport, SchemasReport, Standing, component, lint};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
@@ -13,7 +13,7 @@ use crate::engine::meta::{GroupVersion, Path, Segment};
 use crate::engine::release::Release;
 use crate::engine::server::trace::Place;
 use crate::engine::server::{Body, JSON, Request, Trace};
-use crate::scenario::report::Severity;
+use crate::scenario::report::{Severity, counted};
 use crate::scenario::{Components, ReleaseEntry};
 
 pub struct Installation {
@@ -49,7 +49,7 @@ impl Installation {
             let served = self.cluster.definitions().iter().find(|served| served.name == source.name);
             let mut row = DefinitionRow {
                 name: source.name.clone(),
-                kind: text_at(&source.place.document.root, &["spec", "names", "kind"]).into(),
+                kind: source.place.document.root.text_at(&["spec", "names", "kind"]).into(),
                 location: positions
                     .locate(source.place.document.root.locate(&Path::parse("metadata.name")).0),
                 standing: if successor.is_some() { Standing::Replaced } else { Standing::Refused },
@@ -128,15 +128,14 @@ fn summary(holdings: &Holdings) -> String {
         (holdings.others, "other object", " passed over"),
     ];
     let parts = counts.iter().filter(|(count, ..)| *count > 0);
-    let parts = parts
-        .map(|(count, noun, fate)| format!("{count} {noun}{}{fate}", if *count == 1 { "" } else { "s" }));
+    let parts = parts.map(|(count, noun, fate)| counted(*count, noun) + fate);
     parts.reduce(|all, part| format!("{all}, {part}")).unwrap_or("Empty".into())
 }
 
 pub fn send(cluster: &mut Cluster, source: &Source) -> Receipt {
     let (document, mut receipt) = (&*source.place.document, Receipt::default());
     let at = |path: &Path| document.root.locate(path).0;
-    let api = GroupVersion::parse(text_at(&document.root, &["apiVersion"])).unwrap_or_default();
+    let api = GroupVersion::parse(document.root.text_at(&["apiVersion"])).unwrap_or_default();
     if api.group != "apiextensions.k8s.io" || cluster.config().served(&api).next().is_none() {
         let why =
             "This server does not serve definitions in this API version. It has apiextensions.k8s.io/v1.";

@@ -69,7 +69,7 @@ impl Library {
             })
         };
         let mut library = Self { files: sources.iter().map(file).collect(), ..Self::default() };
-        let name = |place: &Place| text_at(&place.document.root, &["metadata", "name"]).to_string();
+        let name = |place: &Place| place.document.root.text_at(&["metadata", "name"]).to_string();
         let source = |place| Source { name: name(&place), place, lifecycle: None };
         library.definitions =
             library.places(|holdings| &holdings.definitions).into_iter().map(source).collect();
@@ -97,7 +97,7 @@ impl Library {
     /// and failing that to the first.
     fn bind(&mut self, place: Place) -> Result<(), SyntaxError> {
         let root = &place.document.root;
-        let is_named = |source: &Source| source.name == text_at(root, &["definition"]);
+        let is_named = |source: &Source| source.name == root.text_at(&["definition"]);
         let earlier =
             self.definitions.iter().rposition(|source| is_named(source) && source.place.file <= place.file);
         let index = earlier.or_else(|| self.definitions.iter().position(is_named));
@@ -152,10 +152,6 @@ pub fn problem(severity: Severity, message: String, location: Location) -> Probl
     Problem { severity, message, location, object: None, remedy: None }
 }
 
-pub fn text_at<'a>(root: &'a Node, keys: &[&str]) -> &'a str {
-    keys.iter().try_fold(root, |node, key| node.get(key)).and_then(Node::as_str).unwrap_or_default()
-}
-
 /// With the schema that v1beta1 may state once for all.
 fn versions(definition: &Node) -> Vec<Value> {
     let spec = definition.get("spec").map(Node::to_value).unwrap_or_default();
@@ -178,7 +174,7 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
     for mut document in manifest::objects(text)? {
         if is_lifecycle(&document.root) {
             holdings.lifecycles.push(Rc::new(document));
-        } else if text_at(&document.root, &["kind"]) == "CustomResourceDefinition" {
+        } else if document.root.text_at(&["kind"]) == "CustomResourceDefinition" {
             forget_revision(&mut document.root);
             holdings.definitions.push(Rc::new(document));
         } else {

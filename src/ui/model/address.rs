@@ -161,13 +161,7 @@ fn with_controlled(flags: &Flags, controlled: Flags) -> Flags {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::model::Action;
-
-    fn after(actions: impl IntoIterator<Item = Action>) -> State {
-        let mut state = State::default();
-        actions.into_iter().for_each(|action| state.apply(action));
-        state
-    }
+    use crate::ui::model::{Action, after};
 
     fn typed(text: &str) -> Action {
         Action::EditManifest(text.into())

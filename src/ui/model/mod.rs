@@ -25,3 +25,10 @@ pub use state::{
 pub use steps::StepAction;
 
 pub use crate::scenario::link::View;
+
+#[cfg(test)]
+fn after(actions: impl IntoIterator<Item = Action>) -> State {
+    let mut state = State::default();
+    actions.into_iter().for_each(|action| state.apply(action));
+    state
+}

@@ -76,11 +76,7 @@ mod tests {
             emulates: emulates.iter().map(ToString::to_string).collect(),
         };
         let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
-        let mut state = State::default();
-        for action in [Action::ReceiveReleases(releases)].into_iter().chain(actions) {
-            state.apply(action);
-        }
-        state
+        crate::ui::model::after([Action::ReceiveReleases(releases)].into_iter().chain(actions))
     }
 
     #[test]

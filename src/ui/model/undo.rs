@@ -64,13 +64,7 @@ impl State {
 
 #[cfg(test)]
 mod tests {
-    use crate::ui::model::{Action, State};
-
-    fn after(actions: impl IntoIterator<Item = Action>) -> State {
-        let mut state = State::default();
-        actions.into_iter().for_each(|action| state.apply(action));
-        state
-    }
+    use crate::ui::model::{Action, after};
 
     fn load(text: &str) -> Action {
         Action::LoadManifest(text.into())

@@ -1,6 +1,6 @@
 //! The one line that sums up a report.
 
-use crate::scenario::report::{Grade, ObjectSummary, Outcome, Report, Severity};
+use crate::scenario::report::{Grade, ObjectSummary, Outcome, Report, Severity, counted};
 
 /// How much attention something needs, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,11 +96,6 @@ pub fn tone(object: &ObjectSummary) -> Tone {
         Outcome::Accepted if object.warnings > 0 => Tone::Warning,
         Outcome::Accepted => Tone::Good,
     }
-}
-
-/// Such as "1 field" or "2 fields".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn findings(warnings: usize, dropped: usize) -> Vec<String> {

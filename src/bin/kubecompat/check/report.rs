@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kubecompat::engine::document::Document;
 use kubecompat::scenario::Setup;
 use kubecompat::scenario::check::{self, Checked, Found, NEVER_MODELLED, Verdict};
-use kubecompat::scenario::report::Severity;
+use kubecompat::scenario::report::{Severity, counted};
 use serde_json::{Value, json};
 
 use crate::Exit;
@@ -123,10 +123,6 @@ impl Report {
         });
         self.text.extend([if self.text.is_empty() { "" } else { style.separator() }, &object.to_string()]);
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Style {

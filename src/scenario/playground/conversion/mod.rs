@@ -93,7 +93,7 @@ pub fn convert(
     let (mut bare, full) = (from.convert_to(&to, &read), from.convert_to(&to, &from.defaulted(&read)));
     // A conversion expects defaults, and may turn an unset number into a zero that the new version would keep.
     for path in diff::between(&bare, &full).removed {
-        if value_at(&bare, &path).is_some_and(|value| value == 0 || value == false || value == "") {
+        if path.value_in(&bare).is_some_and(|value| value == 0 || value == false || value == "") {
             put(&mut bare, &path, None);
         }
     }
@@ -196,7 +196,7 @@ fn add_required(new: &Cluster, to: &Side, object: &mut Value, [written, full]: [
             })
         };
         for path in missing.iter().filter(is_named) {
-            if let (None, Some(value)) = (value_at(object, path), value_at(full, path)) {
+            if let (None, Some(value)) = (path.value_in(object), path.value_in(full)) {
                 put(object, path, carry_over(written, None, None, value));
                 notes.push(format!(
                     "{path} is added, since {version} requires it. It has the value that it had by default."
@@ -234,7 +234,7 @@ fn changed_defaults(from: &Side, to: &Side, before: &Value, after: &Value) -> Ve
     // What a newer release adds in both versions is no effect of the conversion.
     let before = to.defaulted(before);
     let difference = diff::between(&before, after);
-    let show = |object, path| value_at(object, path).map_or("unset".into(), Value::to_string);
+    let show = |object, path: &Path| path.value_in(object).map_or("unset".into(), Value::to_string);
     let note = |path| {
         let (old, new) = (&from.gvk.group_version, &to.gvk.group_version);
         format!(
@@ -244,13 +244,6 @@ fn changed_defaults(from: &Side, to: &Side, before: &Value, after: &Value) -> Ve
         )
     };
     difference.removed.union(&difference.added).map(note).collect()
-}
-
-pub(super) fn value_at<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
-    path.0.iter().try_fold(object, |value, segment| match segment {
-        Segment::Field(name) => value.get(name),
-        Segment::Index(index) => value.get(index),
-    })
 }
 
 /// Sets or removes a field whose parent exists.

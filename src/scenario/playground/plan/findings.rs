@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::scenario::playground::address::{declared_kind, text_at};
+use crate::scenario::playground::address::declared_kind;
 use crate::scenario::playground::rehearsal::{Effect, storage};
 use crate::scenario::playground::submission::{self, Submission};
 use crate::scenario::playground::{stages, wording};
@@ -34,7 +34,7 @@ impl Standing {
         let gvk = declared_kind(root).ok();
         let mut standing = Self {
             label: submission::label(submission.manifest),
-            api_version: text_at(root, &["apiVersion"]).into(),
+            api_version: root.text_at(&["apiVersion"]).into(),
             failure: submission.accepted().is_none().then(|| submission.grade()),
             stored_as: gvk.as_ref().and_then(|gvk| storage::storage_version(config, gvk)),
             versions: gvk

@@ -9,7 +9,7 @@ use crate::engine::cluster::Cluster;
 use crate::engine::document::{Document, Json, JsonMut, patch, yaml};
 use crate::engine::meta::Path;
 use crate::engine::server::{Body, JSON, Request};
-use crate::scenario::playground::address::{Address, Unsent, text_at};
+use crate::scenario::playground::address::{Address, Unsent};
 use crate::scenario::playground::submission::{Exchange, Remark, Submission};
 use crate::scenario::report::{Grade, Severity};
 
@@ -198,7 +198,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             }
         };
         let mut submission = request(self, &address);
-        let (own, used) = (text_at(root, &["apiVersion"]), address.gvk.group_version.to_string());
+        let (own, used) = (root.text_at(&["apiVersion"]), address.gvk.group_version.to_string());
         if api_version.is_empty() && own != used {
             let message = format!(
                 "{own} is not served, so the manifest would be refused. The stored object is reached as {used}."

@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::address::text_at;
 use super::bulk::{Batch, Memory, make_room};
 use super::submission::{self, Submission};
 use super::terminal::client;
@@ -134,7 +133,7 @@ impl<'a> Rehearsal<'a> {
     pub fn start(servers: &mut Servers, scenario: &'a Scenario, documents: &'a [Document]) -> Option<Self> {
         let track = |document: &'a Document| Tracked {
             document,
-            name: text_at(&document.root, &["metadata", "name"]).into(),
+            name: document.root.text_at(&["metadata", "name"]).into(),
             key: None,
             applied_at: None,
             copy: None,

@@ -11,7 +11,7 @@ use crate::engine::kinds::gated;
 use crate::engine::meta::{GroupVersion, Gvk, Path};
 use crate::engine::release::gated::Inert;
 use crate::engine::schema::decode::decode;
-use crate::scenario::playground::address::{self, declared_kind, text_at};
+use crate::scenario::playground::address::{self, declared_kind};
 use crate::scenario::playground::submission::{self, Remark, Submission};
 use crate::scenario::playground::wording;
 use crate::scenario::report::{Grade, Severity};
@@ -82,7 +82,7 @@ impl Tracked<'_> {
     /// Whether the user wrote a field of `object`, and not a server. In another version it may stand elsewhere.
     fn wrote(&self, object: &Value, path: &Path) -> bool {
         let (root, name) = (&self.document.root, path.fields().next_back().unwrap_or_default());
-        let is_converted = object.text("apiVersion") != text_at(root, &["apiVersion"]);
+        let is_converted = object.text("apiVersion") != root.text_at(&["apiVersion"]);
         path.fields().next() != Some("status")
             && (root.locate(path).1 || self.patches.contains(name) || (is_converted && has_key(root, name)))
     }

@@ -47,8 +47,7 @@ impl Repair<'_> {
         let parent = Path(own.0.split_last().map(|(_, parents)| parents.to_vec()).unwrap_or_default());
         let (message, mut ranked) = (cause.to_string().to_lowercase(), [const { Vec::new() }; 4]);
         for holder in [own.index(0), own, parent] {
-            let Some((present, schema)) = value_at(object, &holder).zip(self.schema.at_path(&holder.0))
-            else {
+            let Some((present, schema)) = holder.value_in(object).zip(self.schema.at_path(&holder.0)) else {
                 continue;
             };
             for (name, inner) in schema.properties().filter(|(name, _)| {
@@ -100,11 +99,4 @@ pub fn field_of(cause: &FieldError) -> Path {
 /// Whether a path leads to a field such as `spec.ports[].name`, or lies below it.
 pub fn leads_along(path: &Path, field: &Path) -> bool {
     path.0.iter().zip(&field.0).all(|(own, step)| own == step || *step == Segment::Field(String::new()))
-}
-
-fn value_at<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
-    path.0.iter().try_fold(object, |value, step| match step {
-        Segment::Field(name) => value.get(name),
-        Segment::Index(index) => value.get(index),
-    })
 }

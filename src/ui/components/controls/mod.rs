@@ -13,8 +13,8 @@ use self::runtime_config::RuntimeConfig;
 use self::share::{PlaygroundLink, ShareSheet, playground_link};
 use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, Toggle};
 use super::{Dispatch, StateProps, use_dispatch};
+use crate::scenario::report::counted;
 use crate::scenario::{Flags, Setup, Validation};
-use crate::ui::model::verdict::counted;
 use crate::ui::model::{Action, Menu, State};
 
 #[component]

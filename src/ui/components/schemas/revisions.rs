@@ -2,11 +2,12 @@
 
 use yew::prelude::*;
 
+use crate::scenario::report::counted;
 use crate::scenario::schemas::{Finding, Revision, SchemaFile};
 use crate::ui::components::Dispatch;
 use crate::ui::components::widgets::{badge, hint, not_modelled, symbol};
 use crate::ui::model::Action;
-use crate::ui::model::verdict::{Tone, counted};
+use crate::ui::model::verdict::Tone;
 
 pub fn section(revision: &Revision, files: &[SchemaFile], dispatch: &Dispatch) -> Html {
     let name = |index: usize| files.get(index).map_or("", |file| &file.name);
