@@ -9,6 +9,10 @@ use kubecompat::engine::config::Config;
 use kubecompat::engine::release::Release;
 use kubecompat::engine::server::{Body, JSON, Request};
 
+// Objects are trees of small allocations, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), String> {
     let release = Rc::new(Release::parse(include_str!("../www/releases/1.34.json"))?);
     let mut cluster = Cluster::new(Rc::new(Config::start(release, &[])?));

@@ -57,6 +57,10 @@ enum Exit {
 /// The error is for standard error.
 type Outcome = io::Result<Exit>;
 
+// Objects are trees of small allocations, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(options) => check::run(&options),
