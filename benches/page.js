@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { launchBrowser } from "../tests/browser/support/browser.js";
 import { firstResultDownloads } from "../tests/browser/support/downloads.js";
 import { serveSite } from "../tests/browser/support/site.js";
+import { importTypeScript } from "../www/import.js";
 
 const KEYSTROKES = 100;
 const WARM_UP = 10;
@@ -132,6 +133,11 @@ async function emulationChanges() {
 /** Through the engine's own exports. Every name is new, so that no earlier answer is of use. */
 async function createsInWasm() {
   const page = await open({ manifest: JSON.stringify(deployment) });
+  const { FIRST, REST, join } = await importTypeScript("www/src/engine/parts.ts");
+  const whole = join(...[FIRST, REST].map((file) => readFileSync(`dist/${file}`)));
+  await page.route("**/worker_bg.wasm", (route) =>
+    route.fulfill({ body: Buffer.from(whole), contentType: "application/wasm" }),
+  );
   const times = await page.evaluate(async (deployment) => {
     const engine = await import("./worker.js");
     await engine.default();
@@ -143,9 +149,11 @@ async function createsInWasm() {
       const manifest = Array.from({ length: count }, named).join("\n");
       const scenario = { release: "1.34", flags: [], validation: "Warn", manifest };
       const started = performance.now();
-      if (engine.answer({ scenario, panel: "Discovery", with_gates: false }).objects.length !== count)
-        throw new Error("no answer");
-      return ((performance.now() - started) * 1000) / count;
+      const answer = engine.answer({ scenario, panel: "Discovery", with_gates: false });
+      const elapsed = performance.now() - started;
+      if (new TextDecoder().decode(answer).split("201 Created").length !== count + 1)
+        throw new Error("not created");
+      return (elapsed * 1000) / count;
     });
   }, deployment);
   await page.context().close();

@@ -19,6 +19,7 @@ await build({
   entryPoints: {
     start: "www/src/start.ts",
     bindings: "www/src/bindings.ts",
+    editor: "www/src/editor/index.ts",
     "engine-worker": "www/src/engine/worker.ts",
     page: "www/styles/page.css",
     api: "www/src/api/index.ts",

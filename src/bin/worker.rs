@@ -6,10 +6,13 @@ mod js;
 use std::cell::RefCell;
 
 use kubecompat::engine::cel::remote;
-use kubecompat::scenario::Playground;
 use kubecompat::scenario::hint::HintQuestion;
 use kubecompat::scenario::question::Question;
+use kubecompat::scenario::{Playground, wire};
 use wasm_bindgen::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 thread_local! {
     static PLAYGROUND: RefCell<Playground> = RefCell::default();
@@ -56,12 +59,12 @@ pub fn hint(question: JsValue) -> Result<JsValue, JsError> {
     Ok(serde_wasm_bindgen::to_value(&PLAYGROUND.with_borrow_mut(|playground| playground.hint(&question)))?)
 }
 
-/// Takes a `Question` and returns a `Report`, or `undefined` if a release is not loaded.
+/// Takes a `Question` and returns what `wire::decode` reads.
 #[wasm_bindgen]
-pub fn answer(question: JsValue) -> Result<JsValue, JsError> {
+pub fn answer(question: JsValue) -> Result<Vec<u8>, JsError> {
     let question: Question = serde_wasm_bindgen::from_value(question)?;
     let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question));
-    Ok(serde_wasm_bindgen::to_value(&report)?)
+    Ok(wire::encode(&report)?)
 }
 
 fn main() {

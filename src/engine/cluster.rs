@@ -55,6 +55,11 @@ impl Cluster {
         &self.store
     }
 
+    /// Moves the clock and the identifiers on, as a write would have.
+    pub fn pass_write(&mut self) {
+        self.store.pass_write();
+    }
+
     /// Where the object at a URL is stored.
     pub fn storage_key(&self, url: &str) -> Option<String> {
         server::storage_key(&self.running, url)

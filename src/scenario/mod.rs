@@ -19,6 +19,7 @@ mod servers;
 mod setup;
 pub mod steps;
 pub mod terminal;
+pub mod wire;
 
 pub use flags::{Flags, Switch};
 pub use playground::{Playground, check, conversion};

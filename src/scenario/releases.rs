@@ -27,6 +27,7 @@ pub struct MatrixColumn {
     /// Such as "1.25" or "1.34 as 1.32".
     pub title: String,
     /// To open a cell, make this the scenario's setup and show the row's object.
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub setup: Setup,
 }
 
@@ -80,6 +81,7 @@ pub struct PlanPanel {
     /// An index into `stages`: in an upgrade, the last from which going back to the first loses nothing.
     pub last_safe: Option<usize>,
     /// To rehearse the plan, give the scenario the first `setup` of `stages`, and these steps.
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub steps: Vec<Step>,
 }
 
@@ -88,6 +90,7 @@ pub struct PlanStage {
     /// Such as "Swap the binary for 1.34, emulating 1.31" or "Raise the emulated version to 1.32".
     pub title: String,
     /// `None` where no recorded release or emulation covers the stage; a finding says so.
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub setup: Option<Setup>,
     pub findings: Vec<PlanFinding>,
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::bindings::EngineClient;
-use super::components::{Controls, Dispatch, LessonPanel, Notices, Workspace};
+use super::components::{Dispatch, LessonPanel, Workspace, controls, notices};
 use super::hooks::{files, first_state, use_address, use_draft, use_engine};
 use super::model::{Action, State};
 
@@ -36,8 +36,8 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
             <div class={classes!("page", state.presenting.then_some("presenting"), state.is_readonly().then_some("readonly"))}>
-                <Controls state={state.clone()} />
-                <Notices state={state.clone()} />
+                {controls(&state, &dispatch)}
+                {notices(&state, &dispatch)}
                 <div class="stage">
                     if state.lesson.is_some() {
                         <LessonPanel state={state.clone()} />

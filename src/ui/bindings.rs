@@ -49,7 +49,7 @@ extern "C" {
     #[derive(Clone, PartialEq)]
     pub type EngineClient;
     #[wasm_bindgen(constructor)]
-    pub fn new(notify: &JsValue) -> EngineClient;
+    pub fn new(notify: &JsValue, receive: &JsValue) -> EngineClient;
     #[wasm_bindgen(method, js_name = fetchIndex)]
     pub fn fetch_index(this: &EngineClient);
     #[wasm_bindgen(method)]

@@ -3,8 +3,7 @@
 export * from "./address";
 export * from "./browser";
 export { DraftStore, readDraft } from "./draft";
-export { JsonViewer } from "./editor/json-viewer";
-export { YamlEditor } from "./editor/yaml-editor";
+export { JsonViewer, YamlEditor } from "./editor/deferred";
 export { EngineClient } from "./engine/client";
 export { acceptDrops, download, pickFiles } from "./files";
 export { canWorkOffline, keepEveryRelease } from "./offline/client";

@@ -1,7 +1,7 @@
 // The browser's services, in the shapes that the app needs.
 
-import { fetchText } from "./engine/client";
 import { describe } from "./engine/protocol";
+import { fetchText } from "./site";
 
 /** The text that an embed's host page gave. */
 export function hostManifest(): string | undefined {

@@ -1,14 +1,15 @@
 // Starts the app, which replaces the body of the page.
 
 import { isEmbedded, prepareFrame, reportHeights } from "./embed/frame";
+import { firstResult } from "./first-result";
 import { adoptNewDeployment, keepSite } from "./offline/client";
-import { startWasm } from "./wasm";
+import { startWasm } from "./site";
 
 try {
   await (isEmbedded ? prepareFrame() : adoptNewDeployment());
   await startWasm("app");
   if (isEmbedded) reportHeights();
-  else keepSite();
+  else void firstResult.then(keepSite);
 } catch (error) {
   console.error(error);
   document.getElementById("starting")?.remove();

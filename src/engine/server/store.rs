@@ -55,6 +55,10 @@ impl Store {
         self.revision()
     }
 
+    pub fn pass_write(&mut self) {
+        self.writes += 1;
+    }
+
     pub(super) fn remove(&mut self, key: &str) {
         self.writes += 1;
         self.records.remove(key);

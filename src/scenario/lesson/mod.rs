@@ -38,6 +38,7 @@ pub struct LessonStep {
     /// Plain text, but for `code` between backticks; see `runs`.
     pub paragraphs: Vec<String>,
     /// Whole: it does not depend on what the learner did in earlier steps.
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub scenario: Scenario,
     pub look: Look,
     /// What the text says of the scenario. Tests check these; the page need not.
@@ -76,6 +77,7 @@ pub struct Challenge {
     /// Shown once the learner has chosen, or the fix is done.
     pub explanation: String,
     /// For a fix: a scenario that passes, for "Show me".
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub solution: Option<Scenario>,
 }
 

@@ -17,7 +17,7 @@ use crate::engine::server::trace::Log;
 use crate::engine::server::{Request, Response};
 use crate::scenario::Validation;
 
-/// A manifest of up to this many objects is simply sent.
+/// In a manifest of up to this many objects, a Service is shown with the very address that it would get.
 const FEW: usize = 20;
 
 /// What came of each text on each server, in this answer and the one before.
@@ -54,13 +54,10 @@ impl<'a> Batch<'a> {
         };
         let mut counts: BTreeMap<u64, usize> = BTreeMap::new();
         documents.iter().for_each(|document| *counts.entry(identity(document)).or_default() += 1);
-        let is_service = |document: &Document| document.root.text_at(&["kind"]) == "Service";
         let services_compete =
             documents.iter().any(|document| is_service(document) && claims_address(&document.root));
         let stands_alone = |document: &Document| {
-            documents.len() > FEW
-                && counts.get(&identity(document)) == Some(&1)
-                && !(services_compete && is_service(document))
+            counts.get(&identity(document)) == Some(&1) && !(services_compete && is_service(document))
         };
         Self { text, documents, validation, stands_alone: documents.iter().map(stands_alone).collect() }
     }
@@ -73,12 +70,20 @@ impl<'a> Batch<'a> {
         shown: Option<usize>,
     ) -> Vec<Submission<'a>> {
         let (server, first_revision) = (Rc::clone(cluster.config()), cluster.store().revision());
+        let shows_address = self.documents.len() <= FEW
+            && shown.and_then(|shown| self.documents.get(shown)).is_some_and(is_service);
         let create = |(index, (document, stands_alone)): (usize, (&'a Document, &bool))| {
+            let is_needed =
+                shown == Some(index) || (shows_address && is_service(document) && Some(index) < shown);
             let address = Address::of(cluster.config(), &document.root).ok();
-            match address
-                .filter(|address| *stands_alone && shown != Some(index) && !is_definition(&address.gvk))
-            {
-                Some(address) => self.recall(memory, cluster, &server, document, address),
+            match address.filter(|address| *stands_alone && !is_needed && !is_definition(&address.gvk)) {
+                Some(address) => {
+                    let submission = self.recall(memory, cluster, &server, document, address);
+                    if submission.accepted().is_some() {
+                        cluster.pass_write();
+                    }
+                    submission
+                }
                 None => {
                     make_room(cluster, document, first_revision);
                     Submission::create(cluster, document, self.validation)
@@ -157,6 +162,10 @@ fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+fn is_service(document: &Document) -> bool {
+    document.root.text_at(&["kind"]) == "Service"
 }
 
 /// Whether a Service names a cluster IP or a node port, which another may have.

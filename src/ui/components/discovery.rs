@@ -6,20 +6,18 @@ use yew::prelude::*;
 
 use super::raw::raw_document;
 use super::widgets::{
-    Checkbox, Choice, CommandLine, RemedyButton, SearchBox, Select, Toggle, empty_state, symbol,
+    Choice, RemedyButton, Select, checkbox, command_line, empty_state, search_box, symbol, toggle,
 };
-use super::{StateProps, edit, use_dispatch};
+use super::{Dispatch, edit};
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{DiscoveryPanel, ResourceRow, VersionRow};
 use crate::ui::model::verdict::Tone;
-use crate::ui::model::{Action, DiscoveryOptions};
+use crate::ui::model::{Action, DiscoveryOptions, State};
 
 /// The documents that have an aggregated form.
 const ROOTS: [&str; 2] = ["/apis", "/api"];
 
-#[component]
-pub fn DiscoveryView(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn discovery_view(state: &State, dispatch: &Dispatch) -> Html {
     let Some(panel) = &state.results.discovery else { return Html::default() };
     let options = &state.discovery;
     let set = dispatch.with(Action::SetDiscoveryOptions);
@@ -32,18 +30,16 @@ pub fn DiscoveryView(StateProps { state }: &StateProps) -> Html {
                 if let Some(raw) = &options.raw {
                     {raw_controls(panel, raw, &set_raw.reform(Some))}
                 } else {
-                    <SearchBox label="Filter resources" value={options.filter.clone()}
-                        oninput={edit(&set, options, |options, filter| options.filter = filter)} />
-                    <Checkbox label="Served only" checked={options.served_only}
-                        onchange={edit(&set, options, |options, on| options.served_only = on)} />
+                    {search_box("Filter resources", &options.filter, edit(&set, options, |options, filter| options.filter = filter))}
+                    {checkbox("Served only", options.served_only, edit(&set, options, |options, on| options.served_only = on), false)}
                 }
-                <Toggle label="Raw JSON" pressed={options.raw.is_some()} onclick={set_raw.reform(move |_| toggled.clone())} />
+                {toggle("Raw JSON", options.raw.is_some(), set_raw.reform(move |_| toggled.clone()))}
             </div>
             if let Some(raw) = &options.raw {
                 {raw_document(raw, state.results.raw.as_ref())}
             } else {
                 <ResourceTable {panel} options={options.clone()} />
-                <CommandLine command="kubectl api-resources" />
+                {command_line("kubectl api-resources")}
             }
         </>
     }
@@ -60,8 +56,7 @@ fn raw_controls(panel: &DiscoveryPanel, raw: &RawQuery, set: &Callback<RawQuery>
         <>
             <Select id="document" label="Document" {choices} value={raw.path.clone()} onchange={edit(set, raw, pick)} />
             if ROOTS.contains(&raw.path.as_str()) {
-                <Checkbox label="Ask for aggregated discovery" checked={raw.aggregated}
-                    onchange={edit(set, raw, |raw, on| raw.aggregated = on)} />
+                {checkbox("Ask for aggregated discovery", raw.aggregated, edit(set, raw, |raw, on| raw.aggregated = on), false)}
             }
         </>
     }

@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::widgets::{CopyButton, Toggle, hint, symbol, tone_class};
+use super::widgets::{CopyButton, hint, symbol, toggle, tone_class};
 use super::{Dispatch, StateProps, use_dispatch};
 use crate::scenario::lesson::{Challenge, LessonStep, runs};
 use crate::ui::bindings::{self, listener};
@@ -83,8 +83,7 @@ pub fn LessonPanel(StateProps { state }: &StateProps) -> Html {
                         if open.id.is_some() {
                             <CopyButton text={bindings::site_url() + &state.address().to_fragment()} label="Copy a link to this step" what="" />
                         }
-                        <Toggle label="Presenter mode" pressed={state.presenting}
-                            onclick={dispatch.on_click(Action::Lesson(LessonAction::Present(!state.presenting)))} />
+                        {toggle("Presenter mode", state.presenting, dispatch.on_click(Action::Lesson(LessonAction::Present(!state.presenting))))}
                     </div>
                 }
             </footer>

@@ -1,4 +1,6 @@
 //! The components. They render the state and reports that they are given, and send actions.
+//!
+//! A part with no state of its own is a plain function, since each component adds a copy of Yew's lifecycle code.
 
 mod comparison;
 mod controls;
@@ -21,18 +23,25 @@ mod workspace;
 
 use std::rc::Rc;
 
-pub use controls::Controls;
+pub use controls::controls;
 pub use lesson::LessonPanel;
-pub use notices::Notices;
+pub use notices::notices;
 pub use workspace::Workspace;
 use yew::prelude::*;
 
 use super::model::{Action, State};
 
 /// For a region that reads much of the state. Its parts take only what they show.
-#[derive(PartialEq, Properties)]
+#[derive(Properties)]
 pub struct StateProps {
     pub state: Rc<State>,
+}
+
+/// Every action changes something, so comparing the parts would be wasted.
+impl PartialEq for StateProps {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.state, &other.state)
+    }
 }
 
 /// The way to the reducer, which every component finds in its context.

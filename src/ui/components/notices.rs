@@ -2,43 +2,38 @@
 
 use yew::prelude::*;
 
-use super::widgets::Callout;
-use super::{Dispatch, StateProps, use_dispatch};
+use super::Dispatch;
+use super::widgets::callout_with;
 use crate::ui::model::verdict::Tone;
-use crate::ui::model::{Action, Notice, Progress};
+use crate::ui::model::{Action, Notice, Progress, State};
 
-#[component]
-pub fn Notices(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
     let failure = match &state.progress {
         Progress::DownloadFailed(reason) => Some(format!("{reason}.")),
         Progress::Restarted(reason) => {
             Some(format!("The engine stopped and was restarted. Your text is intact. Cause: {reason}"))
         }
-        Progress::Loading | Progress::Answered => None,
+        Progress::Loading | Progress::Slow | Progress::Answered => None,
     };
-    let failure = failure.map(|message| bar(Tone::Error, message, vec![("Retry", Action::Retry)], &dispatch));
+    let failure = failure.map(|message| bar(Tone::Error, message, vec![("Retry", Action::Retry)], dispatch));
     let undo = state.replaced.last().map(|replaced| {
         let choices = vec![("Undo", Action::Undo), ("Dismiss", Action::ForgetUndo)];
-        bar(Tone::Neutral, replaced.message.clone(), choices, &dispatch)
+        bar(Tone::Neutral, replaced.message.clone(), choices, dispatch)
     });
     let is_shared = state.embed.is_none() && state.visit.as_ref().is_some_and(|visit| visit.shared.is_some());
     let visit = is_shared.then(|| {
         let message = "This is a shared scenario. Your draft is untouched, and changes here are not saved.";
         let choices = vec![("Make it my draft", Action::AdoptVisit), ("Back to my draft", Action::EndVisit)];
-        bar(Tone::Neutral, message.into(), choices, &dispatch)
+        bar(Tone::Neutral, message.into(), choices, dispatch)
     });
     let notices =
-        state.notices.iter().map(|notice| bar(Tone::Warning, message(notice), choices(notice), &dispatch));
+        state.notices.iter().map(|notice| bar(Tone::Warning, message(notice), choices(notice), dispatch));
     html! { <div class="notices" role="alert">{for failure.into_iter().chain(notices).chain(visit).chain(undo)}</div> }
 }
 
 fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
-    html! {
-        <Callout {tone} {message}>
-            {for choices.into_iter().map(|(label, action)| dispatch.button("button", label, action))}
-        </Callout>
-    }
+    let buttons = choices.into_iter().map(|(label, action)| dispatch.button("button", label, action));
+    callout_with(tone, &message, buttons.collect())
 }
 
 fn choices(notice: &Notice) -> Vec<(&'static str, Action)> {

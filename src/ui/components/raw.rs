@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::widgets::{CommandLine, CopyButton};
+use super::widgets::{CopyButton, command_line};
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::RawPanel;
 use crate::ui::bindings::{self, JsonViewer};
@@ -17,7 +17,7 @@ pub fn raw_document(query: &RawQuery, answer: Option<&(RawQuery, Rc<RawPanel>)>)
         <>
             <RawJson title={format!("GET {} → {}", query.path, panel.status)} file_name={format!("{name}.json")}
                 body={panel.body.clone()} />
-            <CommandLine command={panel.command.clone()} />
+            {command_line(&panel.command)}
         </>
     }
 }

@@ -4,10 +4,10 @@ use yew::prelude::*;
 
 use super::raw::raw_document;
 use super::widgets::{
-    Callout, Checkbox, Choice, CommandLine, RemedyButton, SearchBox, Select, Toggle, empty_state, symbol,
+    Choice, RemedyButton, Select, callout, checkbox, command_line, empty_state, search_box, symbol, toggle,
     use_copy,
 };
-use super::{StateProps, edit, use_dispatch};
+use super::{Dispatch, edit, use_dispatch};
 use crate::scenario::link::Field;
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{SchemaPanel, SchemaRow};
@@ -15,9 +15,7 @@ use crate::ui::bindings;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, SchemaOptions, State};
 
-#[component]
-pub fn SchemaView(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn schema_view(state: &State, dispatch: &Dispatch) -> Html {
     let Some(panel) = &state.results.schema else { return Html::default() };
     let options = &state.schema;
     let set = dispatch.with(Action::SetSchemaOptions);
@@ -29,27 +27,27 @@ pub fn SchemaView(StateProps { state }: &StateProps) -> Html {
         <>
             <div class="bar">
                 if let Some(raw) = &options.raw {
-                    <Checkbox label="With x-kubecompat-inert marks" checked={raw.with_marks}
-                        onchange={edit(&set_raw.reform(Some), raw, |raw, on| raw.with_marks = on)} />
+                    {checkbox("With x-kubecompat-inert marks", raw.with_marks,
+                        edit(&set_raw.reform(Some), raw, |raw, on| raw.with_marks = on), false)}
                 } else {
                     {tree_controls(panel, options, &set)}
                 }
-                <Toggle label="Raw JSON" pressed={options.raw.is_some()} onclick={set_raw.reform(move |_| toggled.clone())} />
+                {toggle("Raw JSON", options.raw.is_some(), set_raw.reform(move |_| toggled.clone()))}
             </div>
             if let Some(raw) = &options.raw {
                 {raw_document(raw, state.results.raw.as_ref())}
             } else {
                 <div class="callouts">
                     if let Some(asked) = asked_for {
-                        <Callout tone={Tone::Neutral} message={format!("This server does not serve {asked}. Discovery says why.")} />
+                        {callout(Tone::Neutral, &format!("This server does not serve {asked}. Discovery says why."))}
                     }
                     if let Some(reason) = &panel.not_published {
-                        <Callout tone={Tone::Neutral} message={reason.clone()} />
+                        {callout(Tone::Neutral, reason)}
                     }
                 </div>
                 {tree(state, panel)}
                 if panel.not_published.is_none() {
-                    <CommandLine command={format!("kubectl get --raw {}", panel.path)} />
+                    {command_line(&format!("kubectl get --raw {}", panel.path))}
                 }
             }
         </>
@@ -67,10 +65,8 @@ fn tree_controls(panel: &SchemaPanel, options: &SchemaOptions, set: &Callback<Sc
         <>
             <Select id="api-version" label="API" {choices} value={panel.api_version.clone()}
                 onchange={edit(set, options, |options, version| options.query.api_version = Some(version))} />
-            <SearchBox label="Search fields" value={options.query.search.clone()}
-                oninput={edit(set, options, |options, search| options.query.search = search)} />
-            <Checkbox label="Inert only" checked={options.query.inert_only}
-                onchange={edit(set, options, |options, on| options.query.inert_only = on)} />
+            {search_box("Search fields", &options.query.search, edit(set, options, |options, search| options.query.search = search))}
+            {checkbox("Inert only", options.query.inert_only, edit(set, options, |options, on| options.query.inert_only = on), false)}
         </>
     }
 }

@@ -3,15 +3,13 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::widgets::{FlagText, Popover, TextField, hint, notes, symbol};
-use super::{Dispatch, StateProps, edit, use_dispatch};
+use super::widgets::{FlagText, Popover, hint, notes, symbol, text_field};
+use super::{Dispatch, edit};
 use crate::scenario::steps::{Step, StoredObject};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Menu, PlanOptions, State, StepAction, View};
 
-#[component]
-pub fn StepsBar(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn steps_bar(state: &State, dispatch: &Dispatch) -> Html {
     let (steps, chosen) = (state.scenario.steps(), state.chosen_step());
     let plan = Action::SetPlanOptions(PlanOptions { shown: true, ..state.plan.clone() });
     let scrub = dispatch.with(|event: InputEvent| {
@@ -22,9 +20,9 @@ pub fn StepsBar(StateProps { state }: &StateProps) -> Html {
         <section class="steps" aria-label="Steps">
             <div class="bar">
                 <h2>{"Steps"}</h2>
-                <ol>{for steps.iter().enumerate().map(|(index, step)| chip(state, index, step, &dispatch))}</ol>
+                <ol>{for steps.iter().enumerate().map(|(index, step)| chip(state, index, step, dispatch))}</ol>
                 <Popover label="Add a step" class="menu upward" menu={Menu::AddStep} shown={state.menu.clone()}>
-                    {for Step::templates(&state.setup()).into_iter().map(|step| template(step, &dispatch))}
+                    {for Step::templates(&state.setup()).into_iter().map(|step| template(step, dispatch))}
                 </Popover>
                 if steps.len() > 1 {
                     <input type="range" class="scrub" aria-label="Step" min="1" max={steps.len().to_string()}
@@ -34,8 +32,8 @@ pub fn StepsBar(StateProps { state }: &StateProps) -> Html {
             </div>
             if let Some(step) = state.scenario.steps.get(chosen) {
                 <div class="step-detail">
-                    {step_form(state, step, &dispatch)}
-                    {(!state.is_predicting()).then(|| storage(&state.results.storage, &dispatch))}
+                    {step_form(state, step, dispatch)}
+                    {(!state.is_predicting()).then(|| storage(&state.results.storage, dispatch))}
                 </div>
             }
         </section>
@@ -98,10 +96,10 @@ fn step_form(state: &State, step: &Step, dispatch: &Dispatch) -> Html {
                 if let Step::Restart(_) = step {
                     {hint("The controls at the top set the server that starts here.")}
                 } else {
-                    <TextField label="Only" placeholder="every object" value={step.only().to_owned()} oninput={set_only} />
+                    {text_field("Only", "every object", step.only(), set_only)}
                 }
                 if let Step::Get { api_version, .. } = step {
-                    <TextField label="In version" placeholder="as in the manifest" value={api_version.clone()} oninput={&set_detail} />
+                    {text_field("In version", "as in the manifest", api_version, set_detail.clone())}
                 }
                 <div class="tools">
                     {tool("←", "Move the step earlier", chosen.checked_sub(1).map(StepAction::MoveTo))}

@@ -3,7 +3,7 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::widgets::{Checkbox, Choice, CopyButton, Select, badge, button, focus, hint, notes};
+use super::widgets::{Choice, CopyButton, Select, badge, button, checkbox, focus, hint, notes};
 use super::{StateProps, edit, use_dispatch};
 use crate::scenario::terminal::{CLIENTS, Kubectl, TerminalEntry};
 use crate::ui::bindings;
@@ -23,7 +23,7 @@ pub fn client_picker(kubectl: &Kubectl, set: &Callback<Kubectl>) -> Html {
 
 #[component]
 pub fn TerminalView(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+    let dispatch = &use_dispatch();
     let (kubectl, panel) = (&state.scenario.kubectl, state.results.terminal.clone().unwrap_or_default());
     let set = dispatch.with(Action::SetKubectl);
     let run = edit(&set, kubectl, |kubectl, command| kubectl.commands.push(command));
@@ -53,8 +53,7 @@ pub fn TerminalView(StateProps { state }: &StateProps) -> Html {
         <>
             <div class="bar">
                 {client_picker(kubectl, &set)}
-                <Checkbox label="Start from empty storage" checked={kubectl.from_empty}
-                    onchange={edit(&set, kubectl, |kubectl, on| kubectl.from_empty = on)} />
+                {checkbox("Start from empty storage", kubectl.from_empty, edit(&set, kubectl, |kubectl, on| kubectl.from_empty = on), false)}
                 if !kubectl.commands.is_empty() {
                     {dispatch.button("button quiet last", "Clear", Action::SetKubectl(Kubectl { commands: Vec::new(), ..kubectl.clone() }))}
                 }

@@ -1,23 +1,24 @@
 //! The answer: the verdict, what the server says about its flags, and the chosen view.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
-use super::discovery::DiscoveryView;
-use super::object::ObjectView;
-use super::releases::ReleasesView;
-use super::schema::SchemaView;
+use super::discovery::discovery_view;
+use super::object::object_view;
+use super::releases::releases_view;
+use super::schema::schema_view;
 use super::terminal::TerminalView;
-use super::widgets::{Callout, empty_state, symbol, tone_class};
-use super::{StateProps, comparison, use_dispatch};
+use super::widgets::{callout, empty_state, symbol, tone_class};
+use super::{Dispatch, comparison};
 use crate::scenario::Flags;
 use crate::scenario::steps::Step;
 use crate::ui::model::verdict::{Tone, Verdict};
-use crate::ui::model::{Action, Progress, View};
+use crate::ui::model::{Action, Progress, State, View};
 
-#[component]
-pub fn VerdictBar(StateProps { state }: &StateProps) -> Html {
+pub fn verdict_bar(state: &State) -> Html {
     let verdict = match (&state.progress, &state.results.verdict) {
-        (Progress::Answered, Some(verdict)) => verdict.clone(),
+        (Progress::Answered | Progress::Slow, Some(verdict)) => verdict.clone(),
         (Progress::DownloadFailed(_), _) => Verdict::plain(Tone::Neutral, "No result: a download failed"),
         (Progress::Restarted(_), _) => Verdict::plain(Tone::Neutral, "No result: the engine stopped"),
         _ if state.view == View::Releases => Verdict::plain(Tone::Neutral, "Loading the releases…"),
@@ -45,9 +46,7 @@ fn step_heading(index: usize, step: &Step) -> String {
     format!("Step {}, {}{read}: ", index + 1, step.verb())
 }
 
-#[component]
-pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn view_pane(state: &Rc<State>, dispatch: &Dispatch) -> Html {
     let server = &state.results.server;
     if state.is_predicting() {
         return empty_state("Choose an answer in the lesson to see what the server does.");
@@ -55,7 +54,7 @@ pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
     if let Some(refusal) = &server.refusal {
         return html! {
             <div class="callouts refusal">
-                <Callout tone={Tone::Error} message={refusal.clone()} />
+                {callout(Tone::Error, refusal)}
                 <p class="hint">{"These are kube-apiserver's own words. Change the flags above, or start again without any."}</p>
                 <button type="button" class="button" onclick={dispatch.on_click(Action::SetFlags(Flags::default()))}>
                     {"Clear the flags"}
@@ -67,15 +66,15 @@ pub fn ViewPane(StateProps { state }: &StateProps) -> Html {
         <>
             <div class="callouts">
                 for warning in &server.warnings {
-                    <Callout tone={Tone::Warning} message={format!("Server log: {warning}")} />
+                    {callout(Tone::Warning, &format!("Server log: {warning}"))}
                 }
             </div>
-            {comparison::section(state, &dispatch)}
+            {comparison::section(state, dispatch)}
             {match state.view {
-                View::Object => html! { <ObjectView {state} /> },
-                View::Discovery => html! { <DiscoveryView {state} /> },
-                View::OpenApi => html! { <SchemaView {state} /> },
-                View::Releases => html! { <ReleasesView {state} /> },
+                View::Object => object_view(state, dispatch),
+                View::Discovery => discovery_view(state, dispatch),
+                View::OpenApi => schema_view(state, dispatch),
+                View::Releases => releases_view(state, dispatch),
                 View::Kubectl => html! { <TerminalView {state} /> },
             }}
         </>

@@ -4,10 +4,10 @@ use yew::prelude::*;
 
 use super::editor::Editor;
 use super::problems::Problems;
-use super::schemas::SchemasPane;
-use super::steps::StepsBar;
-use super::view::{VerdictBar, ViewPane};
-use super::widgets::{Tab, Tabs};
+use super::schemas::schemas_pane;
+use super::steps::steps_bar;
+use super::view::{verdict_bar, view_pane};
+use super::widgets::{Tab, tabs};
 use super::{StateProps, use_dispatch};
 use crate::ui::hooks::use_narrow;
 use crate::ui::model::{Action, Pane, View};
@@ -43,7 +43,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     html! {
         <main class="workspace">
             <div class="pane-head input-head" hidden={!has_tabs}>
-                <Tabs label="Input" tabs={input_tabs.to_vec()} />
+                {tabs("Input", &input_tabs)}
                 {state.lesson.is_none().then(|| dispatch.button("button quiet", "Reset to the example", Action::ResetToExample))}
             </div>
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
@@ -55,25 +55,25 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
             </section>
             <section id="schemas" class="input" role="tabpanel" aria-label="Schema files" hidden={!is_shown(Pane::Schemas)}>
                 if state.pane == Pane::Schemas || !state.scenario.schemas.is_empty() {
-                    <SchemasPane {state} />
+                    {schemas_pane(state, &dispatch)}
                 }
             </section>
             <div class="pane-head view-head" hidden={!has_tabs}>
-                <Tabs label="Views" tabs={view_tabs.to_vec()} />
+                {tabs("Views", &view_tabs)}
                 <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
                     {&results.server.git_version}
                 </span>
             </div>
-            <VerdictBar {state} />
+            {verdict_bar(state)}
             <>
                 // A new element for each view, so that each starts at its top.
                 <section key={state.view.id()} id="view" class={classes!("view", state.is_stale().then_some("stale"))}
                     role="tabpanel" aria-label={state.view.title()} tabindex="0" aria-busy={(!state.is_answered() && !state.is_predicting()).then_some("true")} hidden={!view_shown}>
-                    <ViewPane {state} />
+                    {view_pane(state, &dispatch)}
                 </section>
             </>
             if has_tabs || !state.scenario.steps.is_empty() {
-                <StepsBar {state} />
+                {steps_bar(state, &dispatch)}
             }
         </main>
     }

@@ -5,22 +5,23 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_wasm_bindgen::to_value;
+use wasm_bindgen::prelude::Closure;
 use yew::prelude::*;
 
-use crate::scenario::ReleaseIndex;
 use crate::scenario::question::Question;
-use crate::scenario::report::Report;
+use crate::scenario::{ReleaseIndex, wire};
 use crate::ui::app::Store;
 use crate::ui::bindings::{EngineClient, listener};
 use crate::ui::model::{Action, Progress};
+
+const OTHER_BUILD: &str = "The engine is not of this page's build. Reload the page";
 
 /// Mirrors `EngineEvent` in `www/src/engine/client.ts`.
 #[derive(Deserialize)]
 enum EngineEvent {
     Loading,
     Index(String),
-    /// With the serial of its question.
-    Answer(u32, Option<Box<Report>>),
+    Slow,
     DownloadFailed(String),
     Restarted(String),
 }
@@ -47,19 +48,21 @@ impl Asked {
         }
         self.questions.front().cloned()
     }
+}
 
-    fn action(&mut self, event: EngineEvent) -> Option<Action> {
-        Some(match event {
-            EngineEvent::Loading => Action::ReportProgress(Progress::Loading),
-            EngineEvent::Index(text) => match serde_json::from_str::<ReleaseIndex>(&text) {
-                Ok(index) => Action::ReceiveReleases(index.releases),
-                Err(error) => Action::ReportProgress(Progress::DownloadFailed(format!(
-                    "The list of releases arrived damaged ({error})"
-                ))),
+impl EngineEvent {
+    fn action(self) -> Action {
+        Action::ReportProgress(match self {
+            Self::Loading => Progress::Loading,
+            Self::Slow => Progress::Slow,
+            Self::Index(text) => match serde_json::from_str::<ReleaseIndex>(&text) {
+                Ok(index) => return Action::ReceiveReleases(index.releases),
+                Err(error) => {
+                    Progress::DownloadFailed(format!("The list of releases arrived damaged ({error})"))
+                }
             },
-            EngineEvent::Answer(serial, report) => Action::ReceiveAnswer(self.answered(serial)?, report),
-            EngineEvent::DownloadFailed(reason) => Action::ReportProgress(Progress::DownloadFailed(reason)),
-            EngineEvent::Restarted(reason) => Action::ReportProgress(Progress::Restarted(reason)),
+            Self::DownloadFailed(reason) => Progress::DownloadFailed(reason),
+            Self::Restarted(reason) => Progress::Restarted(reason),
         })
     }
 }
@@ -67,27 +70,33 @@ impl Asked {
 /// Returns the client, which the editor asks for hints.
 #[hook]
 pub fn use_engine(store: &Store) -> EngineClient {
-    let dispatcher = store.dispatcher();
     let asked = use_mut_ref(Asked::default);
     let client = use_memo((), |()| {
-        let asked = asked.clone();
-        EngineClient::new(&listener(move |event| {
-            let action = asked.borrow_mut().action(event);
-            action.into_iter().for_each(|action| dispatcher.dispatch(action));
-        }))
+        let (asked, dispatcher) = (asked.clone(), store.dispatcher());
+        let receive = move |serial: u32, answer: Vec<u8>| {
+            let Some(question) = asked.borrow_mut().answered(serial) else { return };
+            dispatcher.dispatch(match wire::decode(&answer) {
+                Ok(report) => Action::ReceiveAnswer(question, report),
+                Err(_) => EngineEvent::DownloadFailed(OTHER_BUILD.into()).action(),
+            });
+        };
+        let dispatcher = store.dispatcher();
+        EngineClient::new(
+            &listener(move |event: EngineEvent| dispatcher.dispatch(event.action())),
+            &Closure::<dyn Fn(u32, Vec<u8>)>::new(receive).into_js_value(),
+        )
     });
-    let shared = EngineClient::clone(&client);
     // Nothing is asked until the index says which releases there are.
     let question = (!store.releases.is_empty()).then(|| Rc::new(store.question()));
-    let state = store.clone();
-    use_effect_with((question, store.retries), move |(question, _)| match question {
+    // An effect would wait for the page to render. This way the worker is at it meanwhile.
+    use_memo((question, store.retries), |(question, _)| match question {
         None => client.fetch_index(),
         Some(question) => {
-            if let (Ok(value), Ok(setup)) = (to_value(question), to_value(&state.setup())) {
+            if let (Ok(value), Ok(setup)) = (to_value(question), to_value(&store.setup())) {
                 let serial = asked.borrow_mut().add(question.clone());
-                client.ask(serial, &value, &setup, state.releases_to_fetch(question));
+                client.ask(serial, &value, &setup, store.releases_to_fetch(question));
             }
         }
     });
-    shared
+    EngineClient::clone(&client)
 }

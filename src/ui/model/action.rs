@@ -173,6 +173,8 @@ impl State {
             Action::ReceiveReleases(releases) => self.releases = Rc::new(releases),
             Action::ReceiveAnswer(question, Some(report)) => self.receive(question, *report),
             Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question),
+            // Any other progress already says that the result is not current, and why.
+            Action::ReportProgress(Progress::Slow) if self.progress != Progress::Answered => {}
             Action::ReportProgress(progress) => self.progress = progress,
             Action::Retry => {
                 self.retries = self.retries.wrapping_add(1);

@@ -137,6 +137,8 @@ pub struct PlanOptions {
 pub enum Progress {
     /// The engine or a release is on its way.
     Loading,
+    /// The engine has been at the question for long enough to notice.
+    Slow,
     Answered,
     DownloadFailed(String),
     /// The engine crashed or hung on the question, and a new one has taken its place.

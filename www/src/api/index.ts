@@ -1,7 +1,7 @@
 // The JS API. It runs the worker's wasm in the caller's thread.
 
 import { Engine, type Program } from "../engine/engine";
-import type { Site } from "../wasm";
+import type { Site } from "../site";
 import type * as Api from "./api";
 import { scenarioOf } from "./options";
 

@@ -7,9 +7,10 @@ import { commonExtensions } from "./common";
 export class JsonViewer {
   readonly #view: EditorView;
 
-  constructor(parent: Element, label: string) {
+  constructor(parent: Element, label: string, text: string) {
     this.#view = new EditorView({
       parent,
+      doc: text,
       extensions: [commonExtensions(label), json(), EditorState.readOnly.of(true), EditorView.lineWrapping],
     });
   }

@@ -1,6 +1,6 @@
 import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, StateEffect } from "@codemirror/state";
 import {
   EditorView,
@@ -19,6 +19,12 @@ export interface Problem {
   message: string;
   location: { from: number; to: number };
   remedy: { label: string } | undefined;
+}
+
+export interface Edit {
+  from: number;
+  to: number;
+  insert: string;
 }
 
 /** Mirrors `EditorEvent` in src/ui/components/editor.rs. */
@@ -74,7 +80,7 @@ export class YamlEditor {
   }
 
   /** One undo step. The cursor goes to what was written, or else to where something was removed. */
-  applyEdits(edits: { from: number; to: number; insert: string }[]): void {
+  applyEdits(edits: Edit[]): void {
     const changes = this.#view.state.changes(edits);
     const place = edits.find((edit) => edit.insert !== "") ?? edits[0];
     const anchor = changes.mapPos(place?.to ?? 0, 1);
@@ -88,6 +94,7 @@ export class YamlEditor {
   }
 
   setProblems(problems: Problem[]): void {
+    if (problems.length === 0 && diagnosticCount(this.#view.state) === 0) return;
     const diagnostics = problems.map(
       ({ severity, message, location, remedy }): Diagnostic => ({
         from: this.#clamp(location.from),

@@ -1,7 +1,11 @@
 // The page's side of the engine: downloads, one request in flight with only the newest queued, and restarts.
 // The editor's hints have a queue of one too, and go only when no report is waiting.
 
+import { announceFirstResult, firstResult } from "../first-result";
+import { fetchBytes, fetchText } from "../site";
+import { Download } from "./download";
 import { type Host, startHost } from "./host";
+import { REST } from "./parts";
 import {
   describe,
   type Hint,
@@ -13,43 +17,12 @@ import {
 
 /** How long a hint waits for the descriptions before it shows without them. */
 const DESCRIPTIONS_PATIENCE_MS = 600;
+/** Most answers come long before the old result is dimmed. */
+const SLOW_MS = 400;
 
 /** Mirrors `EngineEvent` in src/ui/hooks/engine.rs. */
 export type EngineEvent =
-  | "Loading"
-  | { Index: string }
-  | { Answer: [serial: number, report: unknown] }
-  | { DownloadFailed: string }
-  | { Restarted: string };
-
-/** Something that is fetched once, and again after a failure. */
-class Download<T> {
-  value: T | undefined;
-  #pending: Promise<void> | undefined;
-
-  constructor(
-    readonly name: string,
-    readonly fetch: () => Promise<T>,
-  ) {}
-
-  start(): Promise<void> {
-    this.#pending ??= this.fetch().then(
-      (value) => {
-        this.value = value;
-      },
-      (error: unknown) => {
-        this.forget();
-        throw new Error(`${this.name} could not be downloaded (${describe(error)})`);
-      },
-    );
-    return this.#pending;
-  }
-
-  forget(): void {
-    this.value = undefined;
-    this.#pending = undefined;
-  }
-}
+  "Loading" | { Index: string } | "Slow" | { DownloadFailed: string } | { Restarted: string };
 
 interface Asked {
   serial: number;
@@ -67,18 +40,28 @@ interface QueuedHint {
 
 export class EngineClient implements HintSource {
   readonly #notify: (event: EngineEvent) => void;
+  readonly #receive: (serial: number, answer: unknown) => void;
   readonly #host = new Download("The engine", startHost);
+  readonly #rest = new Download("The rest of the engine", () => fetchBytes(REST));
   readonly #releases = new Map<string, Download<string>>();
   readonly #descriptions = new Download("The descriptions", () => fetchText("descriptions.json"));
   #newest: Asked | undefined;
   #queued: Asked | undefined;
   #queuedHint: QueuedHint | undefined;
+  #answered: Asked | undefined;
   #busy = false;
+  /** The first part has met a question that it cannot answer. */
+  #needsRest = false;
 
-  constructor(notify: (event: EngineEvent) => void) {
-    this.#notify = notify;
+  constructor(notify: (event: EngineEvent) => void, receive: (serial: number, answer: unknown) => void) {
+    this.#notify = (event) => {
+      notify(event);
+      if (typeof event === "object" && !("Index" in event)) announceFirstResult();
+    };
+    this.#receive = receive;
     // The engine is the largest download, so it does not wait for a question. `ask` reports a failure.
     this.#host.start().catch(() => {});
+    void firstResult.then(() => this.#askAgainWith(this.#rest));
   }
 
   fetchIndex(): void {
@@ -101,7 +84,8 @@ export class EngineClient implements HintSource {
 
   /** The server and the schemas are those of the newest question. */
   async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
-    if (this.#newest === undefined) return undefined;
+    await this.#rest.start().catch(() => {});
+    if (this.#newest === undefined || this.#rest.value === undefined) return undefined;
     const {
       question: { scenario },
       setup,
@@ -138,14 +122,15 @@ export class EngineClient implements HintSource {
       void this.#sendHint();
       return;
     }
-    if (this.#host.value !== undefined && isDownloaded(asked)) {
+    const needed = [...asked.releases, ...(this.#needsRest ? [this.#rest] : [])];
+    if (this.#host.value !== undefined && areDownloaded(needed)) {
       this.#queued = undefined;
       void this.#send(this.#host.value, asked);
       return;
     }
     // A download holds up nothing: the user may pick a release that is already here.
     this.#notify("Loading");
-    Promise.all([this.#host.start(), ...asked.releases.map((release) => release.start())]).then(
+    Promise.all([this.#host, ...needed].map((download) => download.start())).then(
       () => {
         if (this.#queued === asked) this.#advance();
       },
@@ -156,11 +141,25 @@ export class EngineClient implements HintSource {
   }
 
   async #send(host: Host, asked: Asked): Promise<void> {
+    const slow = setTimeout(() => asked !== this.#answered && this.#notify("Slow"), SLOW_MS);
     const reply = await this.#exchange(host, asked.question, asked.releases);
+    clearTimeout(slow);
     switch (reply.type) {
       case "answered":
-        this.#notify({ Answer: [asked.serial, reply.answer] });
-        if (showsDescriptions(asked.question) && !host.hasDescriptions) this.#askAgainWithDescriptions(asked);
+        this.#receive(asked.serial, reply.answer);
+        if (this.#answered === undefined) announceFirstResult();
+        this.#answered = asked;
+        if (showsDescriptions(asked.question) && !host.hasDescriptions)
+          this.#askAgainWith(this.#descriptions);
+        break;
+      case "needs-rest":
+        this.#needsRest = true;
+        this.#queued ??= asked;
+        break;
+      case "rest-refused":
+        if (this.#needsRest)
+          this.#notify({ DownloadFailed: `${this.#rest.name} arrived damaged (${reply.reason})` });
+        else this.#queued ??= asked;
         break;
       case "release-refused":
         asked.releases.find((release) => release.name === reply.name)?.forget();
@@ -173,11 +172,11 @@ export class EngineClient implements HintSource {
     this.#advance();
   }
 
-  /** A failed download leaves the answer as it is, and the next question tries again. */
-  #askAgainWithDescriptions(asked: Asked): void {
-    this.#descriptions.start().then(
+  /** So the engine takes the file in while it is idle. A failed download leaves the answer as it is. */
+  #askAgainWith(file: { start(): Promise<void> }): void {
+    file.start().then(
       () => {
-        if (this.#newest === asked) this.#enqueue(asked);
+        if (this.#newest !== undefined && this.#newest === this.#answered) this.#enqueue(this.#newest);
       },
       () => {},
     );
@@ -187,7 +186,7 @@ export class EngineClient implements HintSource {
     const hint = this.#takeHint();
     if (hint === undefined) return;
     const host = this.#host.value;
-    if (host === undefined || this.#newest === undefined || !isDownloaded(this.#newest)) {
+    if (host === undefined || this.#newest === undefined || !areDownloaded(this.#newest.releases)) {
       hint.resolve(undefined);
       return;
     }
@@ -202,12 +201,16 @@ export class EngineClient implements HintSource {
       value === undefined || host.releases.has(name) ? [] : [{ name, text: value }],
     );
     const descriptions = host.hasDescriptions ? undefined : this.#descriptions.value;
+    const rest = host.isWhole ? undefined : this.#rest.value;
     this.#busy = true;
-    const reply = await host.send({ question, releases, descriptions });
+    const reply = await host.send({ question, releases, descriptions, rest });
     this.#busy = false;
     if (reply.type === "answered") {
       for (const { name } of releases) host.releases.add(name);
       host.hasDescriptions ||= descriptions !== undefined;
+      host.isWhole ||= rest !== undefined;
+    } else if (reply.type === "rest-refused") {
+      this.#rest.forget();
     } else if (reply.type === "crashed") {
       // The same text would stop the new engine too, so it is not sent again unasked.
       this.#takeHint()?.resolve(undefined);
@@ -227,16 +230,10 @@ export class EngineClient implements HintSource {
   }
 }
 
-function isDownloaded({ releases }: Asked): boolean {
-  return releases.every((release) => release.value !== undefined);
+function areDownloaded(downloads: { value: unknown }[]): boolean {
+  return downloads.every(({ value }) => value !== undefined);
 }
 
 function showsDescriptions({ panel }: Question): boolean {
   return typeof panel === "object" && "Schema" in panel;
-}
-
-export async function fetchText(path: string): Promise<string> {
-  const response = await fetch(new URL(path, import.meta.url));
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return response.text();
 }

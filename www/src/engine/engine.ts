@@ -1,7 +1,8 @@
 // One instance of the engine, with the CEL library that it downloads when a schema first has rules.
 
-import { type Site, startWasm } from "../wasm";
-import type { EngineExports } from "./protocol";
+import { fetchBytes, type Site, startWasm } from "../site";
+import { FIRST, join, REST } from "./parts";
+import { describe, type EngineExports, type Reply, type Request, serve } from "./protocol";
 
 /** Less than the page waits for an answer. A slower download goes on, and serves a later question. */
 const RULES_PATIENCE_MS = 6000;
@@ -17,32 +18,52 @@ interface Rules {
   serve(request: string): string;
 }
 
+type Loader = "load_release" | "load_descriptions";
+
 export class Engine {
-  readonly #program: Program;
+  #program: Program;
   readonly #site: Site | undefined;
-  /** Each step that loaded a file, by the file's text. */
-  readonly #loads = new Map<string, (text: string) => void>();
+  /** The text of each file that was loaded. */
+  readonly #loads = new Map<string, Loader>();
   #rules: Rules | undefined;
   #download: Promise<void> | undefined;
   /** The engine may remember answers that lack the rules. */
   #wentWithout = false;
+  /** The code that runs, while it is only the first part. */
+  #firstPart: Uint8Array | undefined;
+  #needsRest = false;
 
-  static async start(site?: Site): Promise<Engine> {
-    return new Engine(await startWasm<Program>("worker", site), site);
+  static async start(site: Site): Promise<Engine> {
+    const whole = Promise.all([fetchBytes(FIRST, site), fetchBytes(REST, site)]).then((parts) =>
+      join(...parts),
+    );
+    return new Engine(await startWasm<Program>("worker", site, whole), site);
+  }
+
+  /** Such an engine is used through `serve` alone. */
+  static async startFirstPart(): Promise<Engine> {
+    const first = fetchBytes(FIRST);
+    const engine = new Engine(await startWasm<Program>("worker", undefined, first), undefined);
+    engine.#firstPart = await first;
+    return engine;
   }
 
   private constructor(program: Program, site: Site | undefined) {
-    const remembered = (load: (text: string) => void) => (text: string) => {
-      load(text);
-      this.#loads.set(text, load);
-    };
     this.#site = site;
-    this.#program = {
-      ...program,
-      load_release: remembered(program.load_release),
-      load_descriptions: remembered(program.load_descriptions),
-    };
-    program.connect_rules({ exchange: (request) => this.#exchange(request) });
+    this.#program = this.#connect(program);
+  }
+
+  async serve(request: Request): Promise<Reply> {
+    try {
+      if (request.rest !== undefined) await this.#complete(request.rest);
+    } catch (error) {
+      return { type: "rest-refused", reason: describe(error) };
+    }
+    if (this.#needsRest) return { type: "needs-rest" };
+    const reply = await this.run((program) => serve(program, request));
+    // Whatever stopped the first part, the whole has the last word.
+    this.#needsRest = reply.type === "crashed" && this.#firstPart !== undefined;
+    return this.#needsRest ? { type: "needs-rest" } : reply;
   }
 
   /** Runs a task, and again if it needed the CEL library and that arrives. */
@@ -57,6 +78,32 @@ export class Engine {
       // The first run crashed the engine, and its result says so.
       return first;
     }
+  }
+
+  #connect(program: Program): Program {
+    const remembered = (loader: Loader) => (text: string) => {
+      program[loader](text);
+      this.#loads.set(text, loader);
+    };
+    program.connect_rules({ exchange: (request) => this.#exchange(request) });
+    return {
+      ...program,
+      load_release: remembered("load_release"),
+      load_descriptions: remembered("load_descriptions"),
+    };
+  }
+
+  async #complete(rest: Uint8Array): Promise<void> {
+    if (this.#firstPart === undefined) return;
+    const whole = await startWasm<Program>("worker", this.#site, join(this.#firstPart, rest));
+    this.#program = this.#connect(whole);
+    this.#firstPart = undefined;
+    this.#needsRest = false;
+    this.#loadAgain();
+  }
+
+  #loadAgain(): void {
+    for (const [text, loader] of this.#loads) this.#program[loader](text);
   }
 
   #exchange(request: string): string | undefined {
@@ -87,7 +134,7 @@ export class Engine {
     if (!this.#wentWithout || this.#rules === undefined) return false;
     this.#wentWithout = false;
     this.#program.forget();
-    for (const [text, load] of this.#loads) load(text);
+    this.#loadAgain();
     return true;
   }
 }

@@ -1,7 +1,7 @@
 // The two places where an engine can run: a worker, or the page itself.
 
 import { Engine } from "./engine";
-import { type Greeting, type Reply, type Request, serve } from "./protocol";
+import type { Greeting, Reply, Request } from "./protocol";
 
 const PATIENCE_SECONDS = 10;
 
@@ -9,6 +9,7 @@ export interface Host {
   /** The releases that this engine has loaded. */
   readonly releases: Set<string>;
   hasDescriptions: boolean;
+  isWhole: boolean;
   /** Takes one request at a time. After a crash the host is of no further use. */
   send(request: Request): Promise<Reply>;
   stop(): void;
@@ -31,6 +32,7 @@ async function startInWorker(): Promise<Host> {
   return {
     releases: new Set(),
     hasDescriptions: false,
+    isWhole: false,
     send: (request) => exchange(worker, request),
     stop: () => worker.terminate(),
   };
@@ -53,11 +55,11 @@ function exchange(worker: Worker, request: Request): Promise<Reply> {
 }
 
 async function startInPage(): Promise<Host> {
-  const engine = await Engine.start();
+  const engine = await Engine.startFirstPart();
   const send = async (request: Request) => {
     // Lets the page paint the keystroke first.
     await new Promise((resolve) => setTimeout(resolve));
-    return engine.run((program) => serve(program, request));
+    return engine.serve(request);
   };
-  return { releases: new Set(), hasDescriptions: false, send, stop: () => {} };
+  return { releases: new Set(), hasDescriptions: false, isWhole: false, send, stop: () => {} };
 }

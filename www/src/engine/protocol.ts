@@ -47,11 +47,15 @@ export interface Request {
   releases: { name: string; text: string }[];
   /** The same for the descriptions. */
   descriptions: string | undefined;
+  /** The same for the rest of the engine. */
+  rest: Uint8Array | undefined;
 }
 
 export type Reply =
   | { type: "answered"; answer: unknown }
   | { type: "release-refused"; name: string; reason: string }
+  | { type: "rest-refused"; reason: string }
+  | { type: "needs-rest" }
   | { type: "crashed"; reason: string };
 
 /** A worker's first message says whether its engine started. The rest are replies. */
@@ -61,7 +65,7 @@ export type Greeting = { type: "ready" } | { type: "not-started" };
 export interface EngineExports {
   load_release(json: string): void;
   load_descriptions(json: string): void;
-  answer(question: Question): unknown;
+  answer(question: Question): Uint8Array;
   hint(question: HintQuestion): unknown;
 }
 

@@ -1,12 +1,12 @@
 // The entry point of the Web Worker.
 
 import { Engine } from "./engine";
-import { type Greeting, type Request, serve } from "./protocol";
+import type { Greeting, Request } from "./protocol";
 
 try {
-  const engine = await Engine.start();
+  const engine = await Engine.startFirstPart();
   addEventListener("message", async ({ data }: MessageEvent<Request>) => {
-    postMessage(await engine.run((program) => serve(program, data)));
+    postMessage(await engine.serve(data));
   });
   postMessage({ type: "ready" } satisfies Greeting);
 } catch {

@@ -2,7 +2,7 @@
 
 import type { Failure, Order } from "./messages";
 
-/** So that the service worker's downloads come after those for the first result. */
+/** So that the service worker's downloads come after the editor and the rest of the engine. */
 const REGISTER_AFTER_MS = 1500;
 const TAKE_OVER_PATIENCE_MS = 3000;
 

@@ -6,7 +6,7 @@ use super::gates;
 use crate::scenario::ComponentSetup;
 use crate::scenario::report::GateRow;
 use crate::scenario::schemas::ComponentReport;
-use crate::ui::components::widgets::{Callout, Choice, Popover, Select};
+use crate::ui::components::widgets::{Choice, Popover, Select, callout};
 use crate::ui::components::{Dispatch, edit};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Menu, State};
@@ -69,7 +69,7 @@ fn row(
                 </Popover>
             }
             for warning in &component.warnings {
-                <Callout tone={Tone::Warning} message={warning.clone()} />
+                {callout(Tone::Warning, warning)}
             }
         </div>
     }

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::scenario::Flags;
 use crate::scenario::report::GateRow;
-use crate::ui::components::widgets::{Checkbox, SearchBox, empty_state};
+use crate::ui::components::widgets::{checkbox, empty_state, search_box};
 use crate::ui::components::{Dispatch, use_dispatch};
 use crate::ui::model::Action;
 
@@ -37,8 +37,8 @@ pub fn GateList(GateListProps { flags, rows }: &GateListProps) -> Html {
     html! {
         <>
             <div class="sheet-head">
-                <SearchBox label="Search gates" value={String::clone(&search)} oninput={move |text| search.set(text)} />
-                <Checkbox label="Guards a field" checked={*with_fields_only} onchange={move |on| with_fields_only.set(on)} />
+                {search_box("Search gates", &search.clone(), Callback::from(move |text| search.set(text)))}
+                {checkbox("Guards a field", *with_fields_only, Callback::from(move |on| with_fields_only.set(on)), false)}
             </div>
             if named.is_empty() && others.is_empty() {
                 {empty_state(if rows.is_empty() { "Loading…" } else { "No gate of this release matches." })}
@@ -66,8 +66,8 @@ pub fn gate(row: &GateRow, named: Option<bool>, dispatch: &Dispatch) -> Html {
     let is_fixed = row.locked || row.stage.is_none();
     html! {
         <li class={classes!(named.map(|_| "named"))}>
-            <Checkbox label={row.name.rsplit(':').next().unwrap_or_default().to_owned()} checked={named.unwrap_or(row.enabled)} {onchange}
-                disabled={is_fixed && named.is_none_or(|on| on == default)} />
+            {checkbox(row.name.rsplit(':').next().unwrap_or_default(), named.unwrap_or(row.enabled),
+                onchange, is_fixed && named.is_none_or(|on| on == default))}
             <span class="standing">
                 {standing}
                 if let Some(stage) = &row.stage {

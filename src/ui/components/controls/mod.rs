@@ -11,15 +11,13 @@ use yew::prelude::*;
 use self::gates::GateList;
 use self::runtime_config::RuntimeConfig;
 use self::share::{PlaygroundLink, ShareSheet, playground_link};
-use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, Toggle};
-use super::{Dispatch, StateProps, use_dispatch};
+use super::Dispatch;
+use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, toggle};
 use crate::scenario::report::counted;
 use crate::scenario::{Flags, Setup, Validation};
 use crate::ui::model::{Action, Menu, State};
 
-#[component]
-pub fn Controls(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
     let setup = state.setup();
     let (flags, server) = (&setup.flags, &state.results.server);
     let releases: Vec<_> = state.all_releases().map(|release| Choice::plain(&release.version)).collect();
@@ -32,7 +30,7 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
                     <Select id="release" label="Server version" choices={releases} value={setup.release.clone()}
                         onchange={dispatch.with(Action::PickRelease)} />
                 }
-                {state.shows_control("emulate").then(|| emulated_version(state, &setup, &dispatch))}
+                {state.shows_control("emulate").then(|| emulated_version(state, &setup, dispatch))}
                 if state.shows_control("gates") {
                     <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={shown.clone()}>
                         <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
@@ -41,14 +39,14 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
                 if is_whole || (state.lesson.is_some() && state.shows_control("gates")) {
                     <RuntimeConfig flags={flags.clone()} has_switches={server.has_forward_compatibility} shown={shown.clone()} />
                 }
-                {state.shows_control("validation").then(|| validation(state, &dispatch))}
+                {state.shows_control("validation").then(|| validation(state, dispatch))}
             </div>
             <div class="toolbar second">
                 if is_whole {
-                    {command_line(flags, &dispatch)}
-                    <Toggle label="Compare" pressed={state.scenario.pinned.is_some()}
-                        onclick={dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone())))} />
-                    <Popover label="Lessons" class="menu" menu={Menu::Lessons} shown={shown.clone()}>{lessons::menu(&dispatch)}</Popover>
+                    {command_line(flags, dispatch)}
+                    {toggle("Compare", state.scenario.pinned.is_some(),
+                        dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone()))))}
+                    <Popover label="Lessons" class="menu" menu={Menu::Lessons} shown={shown.clone()}>{lessons::menu(dispatch)}</Popover>
                     <Popover label="Share" menu={Menu::Share} shown={shown.clone()}>
                         <ShareSheet scenario={&state.scenario} view={state.view} step={state.step} />
                     </Popover>
@@ -65,7 +63,7 @@ pub fn Controls(StateProps { state }: &StateProps) -> Html {
                 }
             </div>
             {remarks(state, &setup)}
-            {components::rows(state, &dispatch)}
+            {components::rows(state, dispatch)}
         </header>
     }
 }

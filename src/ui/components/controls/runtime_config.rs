@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::scenario::{Flags, Switch};
 use crate::ui::components::use_dispatch;
-use crate::ui::components::widgets::{Checkbox, FlagText, Popover};
+use crate::ui::components::widgets::{FlagText, Popover, checkbox};
 use crate::ui::model::{Action, Menu};
 
 #[derive(PartialEq, Properties)]
@@ -33,9 +33,8 @@ pub fn RuntimeConfig(RuntimeConfigProps { flags, has_switches, shown }: &Runtime
                 </p>
                 for switch in Switch::ALL {
                     <div>
-                        <Checkbox label={format!("--{}", switch.name())} checked={flags.is_on(switch)}
-                            disabled={!has_switches && !flags.is_on(switch)}
-                            onchange={dispatch.with(move |on| Action::Turn(switch, on))} />
+                        {checkbox(&format!("--{}", switch.name()), flags.is_on(switch),
+                            dispatch.with(move |on| Action::Turn(switch, on)), !has_switches && !flags.is_on(switch))}
                         <p class="hint">{if *has_switches { meaning(switch) } else { "This server has no such flag." }}</p>
                     </div>
                 }

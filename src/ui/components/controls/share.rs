@@ -8,7 +8,7 @@ use crate::scenario::link::{Link, Share, View};
 use crate::scenario::{Scenario, file};
 use crate::ui::bindings;
 use crate::ui::components::use_dispatch;
-use crate::ui::components::widgets::{Callout, CopyButton, button, hint};
+use crate::ui::components::widgets::{CopyButton, button, callout, hint};
 use crate::ui::hooks::files::{open_scenario, pick_files};
 use crate::ui::model::verdict::Tone;
 
@@ -32,13 +32,13 @@ pub fn ShareSheet(ShareProps { scenario, view, step }: &ShareProps) -> Html {
     html! {
         <div class="sheet-form share">
             if has_secret {
-                <Callout tone={Tone::Warning} message={SECRET} />
+                {callout(Tone::Warning, SECRET)}
             }
             if let Some(link) = link {
                 {offer("Link", "the link", link, "1")}
                 {hint("The manifest, the schemas, the steps and the settings are all in the link. No server sees them.")}
             } else {
-                <Callout tone={Tone::Neutral} message={TOO_LARGE} />
+                {callout(Tone::Neutral, TOO_LARGE)}
             }
             {omits_flags.then(|| hint("Flags that have no control are left out, since they may be private."))}
             <div class="bar">

@@ -11,19 +11,17 @@ use yew::prelude::*;
 use super::raw::RawJson;
 use super::terminal::client_picker;
 use super::widgets::{
-    Callout, Choice, CommandLine, RemedyButton, Select, Toggle, empty_state, hint, not_modelled, notes,
-    symbol,
+    Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, notes, symbol,
+    toggle,
 };
-use super::{Dispatch, StateProps, edit, use_dispatch};
-use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Severity};
+use super::{Dispatch, edit, use_dispatch};
+use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Remedy, Severity};
 use crate::scenario::steps::Step;
 use crate::ui::bindings;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, ObjectFocus, Results, State};
 
-#[component]
-pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
     let results = &state.results;
     let Some(panel) = &results.object else {
         return match (&results.syntax_error, &results.verdict) {
@@ -43,8 +41,8 @@ pub fn ObjectView(StateProps { state }: &StateProps) -> Html {
             if !panel.notes.is_empty() {
                 <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
             }
-            {annotations::list(&panel.annotations, &dispatch)}
-            {result(panel, &state.object_focus, sender_picker(state, &dispatch), &dispatch)}
+            {annotations::list(&panel.annotations, dispatch)}
+            {result(panel, &state.object_focus, sender_picker(state, dispatch), dispatch)}
             <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
         </>
     }
@@ -86,6 +84,10 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     let problems = || results.problems.iter().filter(|problem| problem.object == Some(panel.object));
     let is_unknown =
         results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::Unknown);
+    let tone = if is_unknown { Tone::Neutral } else { Tone::Error };
+    let with_remedy = |tone, message, remedy: Option<Remedy>| {
+        callout_with(tone, message, html! { <RemedyButton {remedy} /> })
+    };
     let is_error = |problem: &&Problem| problem.severity == Severity::Error;
     let is_untold = |problem: &&Problem| {
         !panel.notes.contains(&problem.message)
@@ -94,14 +96,10 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     html! {
         <div class="callouts">
             if let Some(refusal) = &panel.refusal {
-                <Callout tone={if is_unknown { Tone::Neutral } else { Tone::Error }} message={refusal.clone()}>
-                    <RemedyButton remedy={problems().filter(is_error).find_map(|problem| problem.remedy.clone())} />
-                </Callout>
+                {with_remedy(tone, refusal, problems().filter(is_error).find_map(|problem| problem.remedy.clone()))}
             }
             for problem in problems().filter(is_untold) {
-                <Callout tone={Tone::from(problem.severity)} message={problem.message.clone()}>
-                    <RemedyButton remedy={problem.remedy.clone()} />
-                </Callout>
+                {with_remedy(problem.severity.into(), &problem.message, problem.remedy.clone())}
             }
         </div>
     }
@@ -133,7 +131,7 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: 
                 <div class="sender">{sender}</div>
                 if !panel.reply.is_empty() {
                     {readings::pickers(panel, shows_readings, dispatch)}
-                    <Toggle label="Raw reply" pressed={shows_reply} onclick={dispatch.on_click(toggle_reply)} />
+                    {toggle("Raw reply", shows_reply, dispatch.on_click(toggle_reply))}
                 }
             </div>
             {stages::stepper(&panel.stages, stage, dispatch)}
@@ -148,7 +146,7 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: 
                 } else if let Some(stage) = stage {
                     {stages::changes(stage, panel.object)}
                 }
-                <CommandLine command={panel.command.clone()} />
+                {command_line(&panel.command)}
             }
         </>
     }

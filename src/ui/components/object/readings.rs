@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::scenario::report::{DiffLine, Mark, ObjectPanel, Reading};
 use crate::ui::components::Dispatch;
 use crate::ui::components::diff::Diff;
-use crate::ui::components::widgets::{Callout, Choice, CommandLine, CopyButton, Select};
+use crate::ui::components::widgets::{Choice, CopyButton, Select, callout, command_line};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, ObjectFocus};
 
@@ -63,10 +63,10 @@ fn reading(reading: &Reading, is_paired: bool) -> Html {
                 <CopyButton text={yaml} what={format!("the object in {}", reading.api_version)} />
             </div>
             for warning in &reading.warnings {
-                <Callout tone={Tone::Warning} message={warning.clone()} />
+                {callout(Tone::Warning, warning)}
             }
             <Diff {lines} whole=true />
-            <CommandLine command={reading.command.clone()} />
+            {command_line(&reading.command)}
         </section>
     }
 }

@@ -6,14 +6,12 @@ mod plan;
 use yew::prelude::*;
 
 use self::matrix::Matrix;
-use super::widgets::{CopyButton, Toggle, button};
-use super::{StateProps, use_dispatch};
+use super::Dispatch;
+use super::widgets::{CopyButton, button, toggle};
 use crate::ui::bindings;
-use crate::ui::model::{Action, PlanOptions};
+use crate::ui::model::{Action, PlanOptions, State};
 
-#[component]
-pub fn ReleasesView(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn releases_view(state: &State, dispatch: &Dispatch) -> Html {
     let show = |shown| dispatch.on_click(Action::SetPlanOptions(PlanOptions { shown, ..state.plan.clone() }));
     let matrix = state.results.matrix.as_ref().filter(|_| !state.plan.shown);
     let export = matrix.filter(|matrix| !matrix.rows.is_empty()).cloned().map(|matrix| {
@@ -31,15 +29,15 @@ pub fn ReleasesView(StateProps { state }: &StateProps) -> Html {
         <>
             <div class="bar">
                 <div class="switch">
-                    <Toggle label="Every release" pressed={!state.plan.shown} onclick={show(false)} />
-                    <Toggle label="Upgrade plan" pressed={state.plan.shown} onclick={show(true)} />
+                    {toggle("Every release", !state.plan.shown, show(false))}
+                    {toggle("Upgrade plan", state.plan.shown, show(true))}
                 </div>
                 {export}
             </div>
             if let Some(panel) = matrix {
                 <Matrix {panel} running={state.setup()} />
             } else if state.plan.shown {
-                {plan::planner(state, &dispatch)}
+                {plan::planner(state, dispatch)}
             }
         </>
     }

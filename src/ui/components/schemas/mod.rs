@@ -7,18 +7,16 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::Dispatch;
 use super::editor::Editor;
 use super::problems::Problems;
 use super::widgets::{Popover, button, empty_state, symbol};
-use super::{Dispatch, StateProps, use_dispatch};
 use crate::scenario::schemas::{EXAMPLES, Example, SchemaFile};
 use crate::ui::hooks::files::{add_schemas, pick_files};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, FileAction, Menu, Pane, State};
 
-#[component]
-pub fn SchemasPane(StateProps { state }: &StateProps) -> Html {
-    let dispatch = use_dispatch();
+pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
     let files = &state.scenario.schemas;
     let report = state.file_report(state.file);
     let problems = Rc::new(report.map(|report| report.problems.clone()).unwrap_or_default());
@@ -28,9 +26,9 @@ pub fn SchemasPane(StateProps { state }: &StateProps) -> Html {
     let revisions = &state.results.schemas.revisions;
     html! {
         <>
-            {actions(state, &dispatch)}
+            {actions(state, dispatch)}
             <ul class="files" aria-label="Files">
-                {for files.iter().enumerate().map(|(index, file)| entry(state, index, file, &dispatch))}
+                {for files.iter().enumerate().map(|(index, file)| entry(state, index, file, dispatch))}
             </ul>
             if report.is_some_and(|report| report.is_release) {
                 <div class="editor">{empty_state("This is a recorded release. Choose it under Server version.")}</div>
@@ -43,8 +41,8 @@ pub fn SchemasPane(StateProps { state }: &StateProps) -> Html {
             }
             if !definitions.is_empty() || !revisions.is_empty() {
                 <div class="findings">
-                    {for revisions.iter().map(|revision| revisions::section(revision, files, &dispatch))}
-                    {for definitions.iter().map(|definition| definitions::section(definition, state.file, &dispatch))}
+                    {for revisions.iter().map(|revision| revisions::section(revision, files, dispatch))}
+                    {for definitions.iter().map(|definition| definitions::section(definition, state.file, dispatch))}
                 </div>
             }
         </>

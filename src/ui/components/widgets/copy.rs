@@ -44,20 +44,14 @@ pub fn CopyButton(CopyProps { text, what, label }: &CopyProps) -> Html {
     }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct CommandProps {
-    pub command: AttrValue,
-}
-
 /// The command that gives the same on a real cluster.
-#[component]
-pub fn CommandLine(CommandProps { command }: &CommandProps) -> Html {
+pub fn command_line(command: &str) -> Html {
     html! {
         if !command.is_empty() {
             <div class="command">
                 <span class="prompt" aria-hidden="true">{"$"}</span>
                 <code>{command}</code>
-                <CopyButton text={command} what="the kubectl command" />
+                <CopyButton text={command.to_owned()} what="the kubectl command" />
             </div>
         }
     }

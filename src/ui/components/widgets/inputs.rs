@@ -78,72 +78,37 @@ pub fn Select(props: &SelectProps) -> Html {
     }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct CheckboxProps {
-    pub label: AttrValue,
-    pub checked: bool,
-    pub onchange: Callback<bool>,
-    #[prop_or_default]
-    pub disabled: bool,
-}
-
-#[component]
-pub fn Checkbox(props: &CheckboxProps) -> Html {
+pub fn checkbox(label: &str, checked: bool, onchange: Callback<bool>, disabled: bool) -> Html {
     let onchange =
-        props.onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+        onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
     html! {
         <label class="checkbox">
-            <input type="checkbox" checked={props.checked} disabled={props.disabled} {onchange} />
-            <span>{&props.label}</span>
+            <input type="checkbox" {checked} {disabled} {onchange} />
+            <span>{label}</span>
         </label>
     }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct ToggleProps {
-    pub label: &'static str,
-    pub pressed: bool,
-    pub onclick: Callback<MouseEvent>,
+pub fn toggle(label: &str, pressed: bool, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" class="button toggle" aria-pressed={pressed.to_string()} {onclick}>{label}</button> }
 }
 
-#[component]
-pub fn Toggle(ToggleProps { label, pressed, onclick }: &ToggleProps) -> Html {
-    html! { <button type="button" class="button toggle" aria-pressed={pressed.to_string()} {onclick}>{*label}</button> }
-}
-
-#[derive(PartialEq, Properties)]
-pub struct SearchProps {
-    pub label: &'static str,
-    pub value: AttrValue,
-    pub oninput: Callback<String>,
-}
-
-#[component]
-pub fn SearchBox(SearchProps { label, value, oninput }: &SearchProps) -> Html {
+pub fn search_box(label: &'static str, value: &str, oninput: Callback<String>) -> Html {
     let oninput =
         oninput.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     html! {
-        <input type="search" class="search" aria-label={*label} placeholder={*label} {value} {oninput}
+        <input type="search" class="search" aria-label={label} placeholder={label} value={value.to_owned()} {oninput}
             spellcheck="false" autocapitalize="off" autocomplete="off" />
     }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct TextFieldProps {
-    pub label: &'static str,
-    pub placeholder: &'static str,
-    pub value: AttrValue,
-    pub oninput: Callback<String>,
-}
-
-#[component]
-pub fn TextField(TextFieldProps { label, placeholder, value, oninput }: &TextFieldProps) -> Html {
+pub fn text_field(label: &str, placeholder: &'static str, value: &str, oninput: Callback<String>) -> Html {
     let oninput =
         oninput.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
     html! {
         <label class="field">
-            <span>{*label}</span>
-            <input type="text" class="search" placeholder={*placeholder} {value} {oninput} spellcheck="false"
+            <span>{label}</span>
+            <input type="text" class="search" {placeholder} value={value.to_owned()} {oninput} spellcheck="false"
                 autocapitalize="off" autocomplete="off" />
         </label>
     }

@@ -53,22 +53,16 @@ pub fn badge(class: &'static str, label: &str) -> Html {
     html! { <span class={classes!("badge", class)}>{label}</span> }
 }
 
-#[derive(PartialEq, Properties)]
-pub struct CalloutProps {
-    pub tone: Tone,
-    pub message: AttrValue,
-    /// Buttons.
-    #[prop_or_default]
-    pub children: Html,
+pub fn callout(tone: Tone, message: &str) -> Html {
+    callout_with(tone, message, Html::default())
 }
 
-#[component]
-pub fn Callout(CalloutProps { tone, message, children }: &CalloutProps) -> Html {
+pub fn callout_with(tone: Tone, message: &str, buttons: Html) -> Html {
     html! {
-        <div class={classes!("callout", tone_class(*tone))}>
-            {symbol(*tone)}
+        <div class={classes!("callout", tone_class(tone))}>
+            {symbol(tone)}
             <p>{message}</p>
-            {children.clone()}
+            {buttons}
         </div>
     }
 }

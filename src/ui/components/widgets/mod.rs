@@ -6,13 +6,14 @@ mod marks;
 mod popover;
 mod tabs;
 
-pub use copy::{CommandLine, CopyButton, use_copy};
-pub use inputs::{Checkbox, Choice, FlagText, SearchBox, Select, TextField, Toggle, button};
+pub use copy::{CopyButton, command_line, use_copy};
+pub use inputs::{Choice, FlagText, Select, button, checkbox, search_box, text_field, toggle};
 pub use marks::{
-    Callout, RemedyButton, badge, empty_state, hint, not_modelled, note, notes, symbol, tone_class,
+    RemedyButton, badge, callout, callout_with, empty_state, hint, not_modelled, note, notes, symbol,
+    tone_class,
 };
 pub use popover::Popover;
-pub use tabs::{Tab, Tabs};
+pub use tabs::{Tab, tabs};
 
 pub fn focus(element: Option<web_sys::HtmlElement>) {
     if let Some(element) = element {

@@ -6,7 +6,6 @@ use yew::prelude::*;
 
 use super::focus;
 
-#[derive(Clone, PartialEq)]
 pub struct Tab {
     pub title: &'static str,
     /// The id of its panel.
@@ -15,14 +14,7 @@ pub struct Tab {
     pub onclick: Callback<MouseEvent>,
 }
 
-#[derive(PartialEq, Properties)]
-pub struct TabsProps {
-    pub label: &'static str,
-    pub tabs: Vec<Tab>,
-}
-
-#[component]
-pub fn Tabs(TabsProps { label, tabs }: &TabsProps) -> Html {
+pub fn tabs(label: &'static str, tabs: &[Tab]) -> Html {
     let onkeydown = |event: KeyboardEvent| {
         if let Some(tab) = tab_for_key(&event) {
             event.prevent_default();
@@ -33,7 +25,7 @@ pub fn Tabs(TabsProps { label, tabs }: &TabsProps) -> Html {
     // On a narrow screen the selected tab may be in another row.
     let entrance = tabs.iter().position(|tab| tab.selected).unwrap_or(0);
     html! {
-        <div class="tabs" role="tablist" aria-label={*label} {onkeydown}>
+        <div class="tabs" role="tablist" aria-label={label} {onkeydown}>
             for (index, tab) in tabs.iter().enumerate() {
                 <button type="button" role="tab" aria-selected={tab.selected.to_string()} aria-controls={tab.controls}
                     tabindex={if index == entrance { "0" } else { "-1" }} onclick={&tab.onclick}>
