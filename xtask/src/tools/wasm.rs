@@ -48,6 +48,7 @@ impl WasmTools {
         command.env("PATH", env::join_paths(&self.directories)?);
         // This may be another compiler than the native one. In one directory each would undo the other's work.
         command.env("CARGO_TARGET_DIR", root().join("target/wasm")).env_remove("CARGO");
+        command.env("CARGO_ENCODED_RUSTFLAGS", compiler_flags().join("\x1f"));
         Ok(command)
     }
 
@@ -76,6 +77,17 @@ impl WasmTools {
             process::run(process::command("rustup").args(["target", "add", Self::TARGET]))
         }
     }
+}
+
+fn compiler_flags() -> Vec<String> {
+    // LLVM folds a function into its only caller. Large ones must stay apart for www/split.js to hold them back.
+    let keep_apart = "-Cllvm-args=-inline-max-stacksize=128".to_owned();
+    // Panic messages name source files, and a published site should not tell the builder's home.
+    let cargo_home =
+        env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = cargo_home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
+    let hide = |registry: fs::DirEntry| format!("--remap-path-prefix={}=", registry.path().display());
+    [keep_apart].into_iter().chain(registries.into_iter().flatten().flatten().map(hide)).collect()
 }
 
 fn locked_version<'a>(lock: &'a str, package: &str) -> Option<&'a str> {
