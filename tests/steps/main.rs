@@ -7,5 +7,6 @@ mod lessons;
 mod links;
 mod matrix;
 mod plan;
+mod shortcut;
 mod storage;
 mod support;

@@ -3,7 +3,7 @@ use std::cell::RefCell;
 use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
 use kubecompat::scenario::report::{Mark, ObjectPanel, Panel, Report, Rewrite};
 use kubecompat::scenario::steps::Step;
-use kubecompat::scenario::{Flags, Playground, ReleaseIndex, Scenario, Setup};
+use kubecompat::scenario::{Flags, Playground, ReleaseIndex, Scenario, Setup, wire};
 
 pub const SIDECAR: &str = "\
 apiVersion: apps/v1
@@ -92,7 +92,7 @@ thread_local! {
     static PLAYGROUND: RefCell<Playground> = RefCell::default();
 }
 
-/// Loads only the releases that the question says it needs.
+/// Loads only the releases that the question says it needs. Each report must survive the way to the page.
 pub fn answer(question: &Question) -> Report {
     PLAYGROUND.with_borrow_mut(|playground| {
         for release in question.releases() {
@@ -100,7 +100,10 @@ pub fn answer(question: &Question) -> Report {
                 playground.load_release(&file(&format!("www/releases/{release}.json"))).unwrap();
             }
         }
-        playground.answer(question).unwrap()
+        let report = playground.answer(question);
+        let received = wire::decode(&wire::encode(&report).unwrap()).unwrap().map(|report| *report);
+        assert_eq!(received, report);
+        report.unwrap()
     })
 }
 
