@@ -92,8 +92,9 @@ pub fn marked_lines(old: &Value, new: &Value, difference: &Difference) -> Vec<Ma
     let change_of = |line: &Line, changes: &BTreeSet<Path>| {
         changes.range(..=&line.path).next_back().filter(|path| line.path.starts_with(path)).cloned()
     };
+    let old_lines = if difference.removed.is_empty() { Vec::new() } else { emit::lines(old) };
     let mut before =
-        emit::lines(old).into_iter().map(|line| (change_of(&line, &difference.removed), line)).peekable();
+        old_lines.into_iter().map(|line| (change_of(&line, &difference.removed), line)).peekable();
     let mut marked = Vec::new();
     for line in emit::lines(new) {
         let added = change_of(&line, &difference.added);

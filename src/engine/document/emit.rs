@@ -1,5 +1,7 @@
 //! YAML as kubectl prints it: keys sorted, and list items level with their key.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::scalar::Scalar;
@@ -28,9 +30,12 @@ struct Printer {
 }
 
 impl Printer {
-    fn push(&mut self, indent: usize, text: &str) {
-        let indent = if text.is_empty() { 0 } else { indent };
-        self.lines.push(Line { text: format!("{:indent$}{text}", ""), path: self.path.clone() });
+    fn push(&mut self, indent: usize, pieces: &[&str]) {
+        let length: usize = pieces.iter().map(|piece| piece.len()).sum();
+        let mut text = String::with_capacity(indent + length);
+        (0..if length == 0 { 0 } else { indent }).for_each(|_| text.push(' '));
+        pieces.iter().for_each(|piece| text.push_str(piece));
+        self.lines.push(Line { text, path: self.path.clone() });
     }
 
     fn block(&mut self, value: &Value, indent: usize) {
@@ -53,7 +58,7 @@ impl Printer {
                     self.path.0.pop();
                 }
             }
-            _ => self.push(indent, &inline(value)),
+            _ => self.push(indent, &[&inline(value)]),
         }
     }
 
@@ -62,12 +67,12 @@ impl Printer {
             Value::Object(members) if !members.is_empty() => indent + 2,
             Value::Array(items) if !items.is_empty() => indent,
             Value::String(text) if fits_a_literal_block(text) => {
-                self.push(indent, &format!("{key}: |{}", if text.ends_with('\n') { "" } else { "-" }));
-                return text.lines().for_each(|line| self.push(indent + 2, line));
+                self.push(indent, &[key, if text.ends_with('\n') { ": |" } else { ": |-" }]);
+                return text.lines().for_each(|line| self.push(indent + 2, &[line]));
             }
-            _ => return self.push(indent, &format!("{key}: {}", inline(value))),
+            _ => return self.push(indent, &[key, ": ", &inline(value)]),
         };
-        self.push(indent, &format!("{key}:"));
+        self.push(indent, &[key, ":"]);
         self.block(value, nested);
     }
 }
@@ -84,12 +89,16 @@ fn fits_a_literal_block(text: &str) -> bool {
         && text.chars().all(|c| c == '\n' || is_printable(c))
 }
 
-fn inline(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), string)
+fn inline(value: &Value) -> Cow<'_, str> {
+    value.as_str().map_or_else(|| value.to_string().into(), string)
 }
 
 /// Unquoted where that reads back as the same string, also to a reader that knows dates.
-fn string(text: &str) -> String {
+fn string(text: &str) -> Cow<'_, str> {
+    // Most keys are such, and are longer than any word that YAML reads as something else.
+    if text.len() > "false".len() && text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return text.into();
+    }
     let looks_like_a_date =
         text.as_bytes().get(4) == Some(&b'-') && text.bytes().take(4).all(|byte| byte.is_ascii_digit());
     let opens_well = !text.starts_with(|c| " !\"#%&'*,>?@[]`{|}:".contains(c))
@@ -110,8 +119,8 @@ fn string(text: &str) -> String {
     } else if is_plain {
         text.into()
     } else if !opens_well && text.contains('"') {
-        format!("'{}'", text.replace('\'', "''"))
+        format!("'{}'", text.replace('\'', "''")).into()
     } else {
-        Value::from(text).to_string()
+        Value::from(text).to_string().into()
     }
 }
