@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(Ok(link)) = Link::parse(text) {
         // A flag that has no control is read, and is not written.
         let again = Link::parse(&link.to_fragment()).unwrap().unwrap();
-        assert_eq!(again.flags.emulated_version().is_some(), link.flags.emulated_version().is_some());
+        assert_eq!(again.flags.emulated_version(), link.flags.emulated_version());
         assert_eq!(Link { flags: link.flags.clone(), ..again }, link);
     }
     // Random bytes seldom inflate, so what a link holds is tried bare as well.

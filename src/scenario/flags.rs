@@ -40,9 +40,12 @@ impl Flags {
         Some(version.strip_prefix("kube=").unwrap_or(version))
     }
 
-    /// `None` also where several are given, which a server refuses.
+    /// `None` also where the flag would not be the same if it were written from the result:
+    /// with several versions, or with an empty one. A server refuses both.
     pub fn sole_emulated_version(&self) -> Option<&str> {
-        self.emulated_version().filter(|_| self.items(EMULATED_VERSION).count() == 1)
+        let is_bare =
+            |version: &&str| !version.is_empty() && !version.contains('=') && version.trim() == *version;
+        self.emulated_version().filter(is_bare).filter(|_| self.items(EMULATED_VERSION).count() == 1)
     }
 
     pub fn set_emulated_version(&mut self, version: Option<&str>) {

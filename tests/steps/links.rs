@@ -62,6 +62,10 @@ fn any_scenario(random: &mut Rng) -> Scenario {
     scenario
 }
 
+fn to_lesson(id: &str, step: usize) -> Link {
+    Link { lesson: Some(id.into()), step: Some(step), ..Link::default() }
+}
+
 #[test]
 fn links_and_files_round_trip() {
     for seed in 0..300 {
@@ -77,11 +81,9 @@ fn links_and_files_round_trip() {
         );
         assert_eq!(file::decode(&shared.file).as_ref(), Ok(&scenario), "seed {seed}");
         let field = Some(Field { api_version: text(random), path: text(random).replace('/', ".") });
-        for link in [
-            link,
-            Link { field, ..Link::to_settings(&scenario, view) },
-            Link::to_lesson("a-1", random.usize(..9)),
-        ] {
+        for link in
+            [link, Link { field, ..Link::to_settings(&scenario, view) }, to_lesson("a-1", random.usize(..9))]
+        {
             assert_eq!(open(&link.to_fragment()), Ok(link), "seed {seed}");
         }
     }
@@ -110,7 +112,7 @@ fn settings_are_readable_and_hold_nothing_private() {
         Link::to_settings(&own, View::OpenApi).to_fragment(),
         "#v=1&release=1.34&emulate=1.32&flag=--feature-gates=A=true&validation=Warn&view=openapi"
     );
-    assert_eq!(Link::to_lesson("crd-versions", 1).to_fragment(), "#v=1&lesson=crd-versions&step=2");
+    assert_eq!(to_lesson("crd-versions", 1).to_fragment(), "#v=1&lesson=crd-versions&step=2");
     let private = Scenario {
         pinned: Some(setup("1.31 --etcd-servers=a")),
         steps: vec![Step::Restart(own.setup())],
@@ -121,8 +123,9 @@ fn settings_are_readable_and_hold_nothing_private() {
 }
 
 #[test]
-fn two_emulated_versions_stay_two() {
-    for line in ["--emulated-version=1.31,1.32", "--emulated-version=1.31 --emulated-version=1.32"] {
+fn an_emulated_version_that_a_server_refuses_stays_as_it_is() {
+    for value in ["1.31,1.32", "1.31 --emulated-version=1.32", "kube=", "kube=kube=1.32"] {
+        let line = &format!("--emulated-version={value}");
         let own =
             Scenario { release: "1.34".into(), flags: Flags::from_command_line(line), ..Scenario::default() };
         let settings = Link::to_settings(&own, View::Object);

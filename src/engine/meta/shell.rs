@@ -1,4 +1,4 @@
-//! Text split into words as a POSIX shell would.
+//! The words of a POSIX shell: split from text, and quoted.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
@@ -44,4 +44,20 @@ pub fn words(text: &str, origin: Origin) -> Result<Vec<String>, String> {
     }
     words.extend(word);
     Ok(words)
+}
+
+/// One word that a POSIX shell, zsh and `words` all read as this text.
+pub fn quote(text: &str) -> String {
+    // zsh expands a leading `=` to the path of a command.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=,./:@+%".contains(c);
+    if !text.is_empty() && !text.starts_with('=') && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+/// A command line of these words.
+pub fn join<'a>(program: &'a str, arguments: &'a [String]) -> String {
+    [program].into_iter().chain(arguments.iter().map(String::as_str)).map(quote).collect::<Vec<_>>().join(" ")
 }

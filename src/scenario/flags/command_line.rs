@@ -1,7 +1,5 @@
 //! Flags as text: what a user pastes, and what a shell takes.
 
-use std::borrow::Cow;
-
 use super::{Flags, Switch, value_of};
 use crate::engine::meta::shell::{self, Origin};
 
@@ -11,7 +9,10 @@ impl Flags {
     /// Reads a shell command, or the `- --flag=value` lines of a static pod. Half-typed text is read as
     /// far as it goes. `--flag value` becomes one argument, `--flag=value`.
     pub fn from_command_line(text: &str) -> Self {
-        let is_yaml = text.lines().filter_map(list_item).any(|item| item.starts_with("--"));
+        // A command's quotes may hold anything, lines that look like YAML too.
+        let is_command =
+            text.strip_prefix(PROGRAM).is_some_and(|rest| rest.starts_with(" -") || rest.starts_with(" '"));
+        let is_yaml = !is_command && text.lines().filter_map(list_item).any(|item| item.starts_with("--"));
         let words = if is_yaml { static_pod_words(text) } else { shell_words(text) };
         let mut arguments: Vec<String> = Vec::new();
         // What comes before the first flag is the program, with any prompt or wrapper.
@@ -28,8 +29,7 @@ impl Flags {
 
     /// The command, quoted for a POSIX shell.
     pub fn to_command_line(&self) -> String {
-        let words = [PROGRAM].into_iter().chain(self.0.iter().map(String::as_str));
-        words.map(quote).collect::<Vec<_>>().join(" ")
+        shell::join(PROGRAM, &self.0)
     }
 }
 
@@ -37,15 +37,6 @@ fn awaits_value(argument: &str) -> bool {
     argument.starts_with('-')
         && !argument.contains('=')
         && Switch::ALL.iter().all(|switch| value_of(argument, switch.name()).is_none())
-}
-
-fn quote(word: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=,./:@+%".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        Cow::Borrowed(word)
-    } else {
-        Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
-    }
 }
 
 /// The items of a YAML list that are flags or their values. The rest of a pod is left out.
@@ -149,5 +140,8 @@ spec:
         let line = flags.to_command_line();
         assert_eq!(line, "kube-apiserver --a=b/c,d '--e=$(it'\\''s); #' '--f=\\\n'");
         assert_eq!(Flags::from_command_line(&line), flags);
+
+        let flags = Flags(vec!["--a=b\n- --c".into()]);
+        assert_eq!(Flags::from_command_line(&flags.to_command_line()), flags);
     }
 }

@@ -86,10 +86,6 @@ impl Link {
         }
     }
 
-    pub fn to_lesson(id: &str, step: usize) -> Self {
-        Self { lesson: Some(id.into()), step: Some(step), ..Self::default() }
-    }
-
     /// Reads a fragment, with or without its `#`. One that has no format version is not a link of ours.
     /// Parameters that it does not know are passed over.
     pub fn parse(fragment: &str) -> Option<Result<Self, OpenError>> {
