@@ -142,6 +142,8 @@ fn rules_past_a_limit() {
         "self.join(self.join()) != ''".into(),
         "'%.999999999f'.format([1.0]) != ''".into(),
         format!("self.join().matches('{}')", "a{1,1000}".repeat(20)),
+        "self.join().matches('(a{0,200}){0,200}b')".into(),
+        "[self.join().split('', 50000)].all(l, l.all(a, l.all(b, true)))".into(),
         nested("(", ")", 5000),
         nested("[", "][0]", 2000),
         nested("self.all(a, ", ")", 1000),
@@ -171,6 +173,32 @@ fn deepest_rules() {
             Ok(Outcome::default())
         );
     }
+}
+
+#[test]
+fn an_object_has_a_budget_for_all_its_rules() {
+    let row = json!({"type": "string", "x-kubernetes-validations": [{"rule": "self.indexOf(self) == 0"}]});
+    let (config, schema) = (server("1.34", &[]), json!({"type": "array", "items": row}));
+    let skipped = |rows: usize| {
+        let value = json!(vec!["a".repeat(5000); rows]);
+        run(&config, schema.clone(), json!({"rule": "true"}), &value).unwrap().not_evaluated
+    };
+    assert_eq!(skipped(5), [""; 0]);
+    assert!(skipped(7)[0].ends_with("the object's rules cost too much in all"));
+}
+
+#[test]
+fn a_rule_too_deep_in_a_schema_is_not_evaluated() {
+    let at_depth = |depth: usize| {
+        let mut schema = json!({"type": "integer", "x-kubernetes-validations": [{"rule": "self > 1"}]});
+        let mut value = json!(1);
+        for _ in 0..depth {
+            (schema, value) = (json!({"type": "object", "properties": {"a": schema}}), json!({"a": value}));
+        }
+        let outcome = Rules::of(&schema).unwrap().validate(&server("1.34", &[]), &value, None);
+        (outcome.errors.len(), outcome.not_evaluated.len())
+    };
+    assert_eq!([at_depth(59), at_depth(61)], [(1, 0), (0, 1)]);
 }
 
 #[test]

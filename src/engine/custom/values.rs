@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
@@ -11,25 +12,27 @@ use super::{behavior, formats};
 use crate::engine::config::Config;
 use crate::engine::config::behavior::VALUES_AS_JSON;
 use crate::engine::document::Json;
-use crate::engine::meta::pattern::Pattern;
+use crate::engine::meta::pattern::{self, Pattern};
 use crate::engine::meta::text::{float, go_syntax, quote};
 use crate::engine::meta::{Fault, FieldError};
 
 /// The field of an error that has none.
 pub const NO_FIELD: &str = "<nil>";
 
-/// Each pattern is compiled when it is first needed.
+/// What the patterns of a schema may take on one object, in steps of a search.
+const PATTERN_BUDGET: usize = 50_000_000;
+
 #[derive(Debug, Default)]
-pub struct Patterns(RefCell<BTreeMap<String, Option<Pattern>>>);
+pub struct Patterns(RefCell<pattern::Cache>);
 
 impl Patterns {
+    fn get(&self, source: &str) -> Option<Arc<Pattern>> {
+        self.0.try_borrow_mut().ok()?.get(source).ok()
+    }
+
     /// `None` if we cannot tell.
     pub fn matches(&self, source: &str, text: &str) -> Option<bool> {
-        let mut compiled = self.0.try_borrow_mut().ok()?;
-        if !compiled.contains_key(source) {
-            compiled.insert(source.into(), Pattern::new(source).ok());
-        }
-        compiled.get(source)?.as_ref()?.is_match(text)
+        self.get(source)?.is_match(text)
     }
 }
 
@@ -47,6 +50,9 @@ pub fn printed(config: &Config, value: &Value) -> String {
 pub struct Checker<'a> {
     config: &'a Config,
     patterns: &'a Patterns,
+    /// Those that this object has paid to compile, whatever the cache held, so that its result is its own.
+    paid: BTreeMap<String, Arc<Pattern>>,
+    steps_left: usize,
     /// Where the value stands. Fields start with it, but the messages' own paths do not.
     prefix: &'a str,
     errors: Vec<FieldError>,
@@ -65,7 +71,15 @@ struct Place<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(config: &'a Config, patterns: &'a Patterns, prefix: &'a str) -> Self {
-        Self { config, patterns, prefix, errors: Vec::new(), not_checked: BTreeSet::new() }
+        Self {
+            config,
+            patterns,
+            paid: BTreeMap::new(),
+            steps_left: PATTERN_BUDGET,
+            prefix,
+            errors: Vec::new(),
+            not_checked: BTreeSet::new(),
+        }
     }
 
     pub fn check(&mut self, schema: Schema, value: &Value, old: Option<&Value>) -> Vec<FieldError> {
@@ -216,13 +230,26 @@ impl<'a> Checker<'a> {
         score
     }
 
+    /// `None` if we cannot tell, or it would take too long.
+    fn matches(&mut self, source: &str, text: &str) -> Option<bool> {
+        if !self.paid.contains_key(source) {
+            let pattern = self.patterns.get(source)?;
+            self.steps_left = self.steps_left.checked_sub(pattern.steps_to_compile())?;
+            self.paid.insert(source.into(), pattern);
+        }
+        let pattern = self.paid.get(source)?;
+        self.steps_left = self.steps_left.checked_sub(pattern.steps_to_search(text))?;
+        pattern.is_match(text)
+    }
+
     fn string(&mut self, schema: Schema, at: Place, text: &str, format: Option<&str>) -> usize {
         let (length, pattern) = (text.chars().count() as i64, schema.text("pattern"));
+        let fits_pattern = if pattern.is_empty() { Some(true) } else { self.matches(pattern, text) };
         let mut fails = |verdict: Option<bool>, keyword: &str| {
             self.not_checked.extend(verdict.is_none().then(|| format!("the {keyword} of {}", at.path)));
             verdict == Some(false)
         };
-        let breaks_pattern = !pattern.is_empty() && fails(self.patterns.matches(pattern, text), "pattern");
+        let breaks_pattern = fails(fits_pattern, "pattern");
         let broken_format =
             format.filter(|name| fails(formats::fits(self.config, self.patterns, name, text), "format"));
         if let Some(most) = schema.at("maxLength").as_i64().filter(|most| length > *most) {

@@ -1,15 +1,26 @@
 //! Go's regular expressions, rewritten for `regex-lite`, whose syntax differs at the edges.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
 use regex_lite::{Regex, RegexBuilder};
 
 /// In bytes of the pattern.
-pub const MAX_PATTERN: usize = 64 << 10;
+const MAX_PATTERN: usize = 64 << 10;
+/// In states of the automaton, which has a copy of what is repeated for each count.
+const MAX_STATES: usize = 100_000;
 const MAX_COMPILED: usize = 16 << 20;
 const MAX_REPEAT: u32 = 1000;
+/// A state takes about 100 bytes.
+const KEPT_STATES: usize = 300_000;
+/// What compiling and holding a state counts as, in steps of a search.
+const STEPS_TO_COMPILE: usize = 100;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Pattern {
-    regex: Regex,
+    translated: String,
+    states: usize,
+    regex: OnceLock<Result<Regex, String>>,
     /// It has Unicode classes or ignores case, and we carry no Unicode tables.
     ascii_only: bool,
 }
@@ -23,24 +34,74 @@ pub enum PatternError {
 }
 
 impl Pattern {
+    /// Takes time in proportion to the source. A pattern that counts make much larger is compiled when it is used.
     pub fn new(source: &str) -> Result<Self, PatternError> {
         if source.len() > MAX_PATTERN {
             return Err(PatternError::Unsupported(format!("it is longer than {MAX_PATTERN} bytes")));
         }
         let mut translator = Translator { source, rest: source, output: String::new(), ascii_only: false };
-        translator.run()?;
-        let built = RegexBuilder::new(&translator.output).size_limit(MAX_COMPILED).nest_limit(100).build();
-        let regex = built.map_err(|error| PatternError::Unsupported(error.to_string()))?;
-        Ok(Self { regex, ascii_only: translator.ascii_only })
+        let states = translator.run()?;
+        if states > MAX_STATES {
+            return Err(PatternError::Unsupported(format!("it needs more than {MAX_STATES} states")));
+        }
+        let Translator { output, ascii_only, .. } = translator;
+        let pattern = Self { translated: output, states, regex: OnceLock::new(), ascii_only };
+        if states <= 4 * source.len() {
+            pattern.regex().map_err(|why| PatternError::Unsupported(why.into()))?;
+        }
+        Ok(pattern)
     }
 
-    /// `None` if the answer for this text would need Unicode tables.
-    pub fn regex_for(&self, text: &str) -> Option<&Regex> {
-        (!self.ascii_only || text.is_ascii()).then_some(&self.regex)
+    fn regex(&self) -> Result<&Regex, &str> {
+        let build = || {
+            let built = RegexBuilder::new(&self.translated).size_limit(MAX_COMPILED).nest_limit(100).build();
+            built.map_err(|error| error.to_string())
+        };
+        self.regex.get_or_init(build).as_ref().map_err(String::as_str)
     }
 
+    /// Fails with what the pattern needs or lacks.
+    pub fn regex_for(&self, text: &str) -> Result<&Regex, String> {
+        if self.ascii_only && !text.is_ascii() {
+            return Err("needs Unicode tables".into());
+        }
+        self.regex().map_err(|why| format!("is not supported: {why}"))
+    }
+
+    /// `None` if we cannot tell.
     pub fn is_match(&self, text: &str) -> Option<bool> {
-        Some(self.regex_for(text)?.is_match(text))
+        Some(self.regex_for(text).ok()?.is_match(text))
+    }
+
+    pub fn steps_to_compile(&self) -> usize {
+        self.states * STEPS_TO_COMPILE
+    }
+
+    /// At worst every state is alive at every byte.
+    pub fn steps_to_search(&self, text: &str) -> usize {
+        self.states.saturating_mul(text.len() + 1)
+    }
+}
+
+/// Patterns by their source, in bounded memory.
+#[derive(Debug, Default)]
+pub struct Cache {
+    known: BTreeMap<String, Result<Arc<Pattern>, PatternError>>,
+    states: usize,
+}
+
+impl Cache {
+    pub fn get(&mut self, source: &str) -> Result<Arc<Pattern>, PatternError> {
+        if let Some(known) = self.known.get(source) {
+            return known.clone();
+        }
+        if self.states > KEPT_STATES {
+            *self = Self::default();
+        }
+        let pattern = Pattern::new(source).map(Arc::new);
+        self.states += 10 + source.len() + pattern.as_ref().map_or(0, |pattern| pattern.states);
+        self.known.insert(source.into(), pattern.clone());
+        pattern
     }
 }
 
@@ -114,11 +175,15 @@ impl<'a> Translator<'a> {
         start.strip_suffix(self.rest).unwrap_or(start)
     }
 
-    fn run(&mut self) -> Result<(), PatternError> {
-        let (mut depth, mut has_operand, mut repeated_from) = (0_usize, false, None);
+    /// Returns about how many states the pattern compiles to.
+    fn run(&mut self) -> Result<usize, PatternError> {
+        let (mut has_operand, mut repeated_from) = (false, None);
+        // The states before each open group, those in the innermost before its last operand, and that operand's.
+        let (mut outer, mut earlier, mut last) = (Vec::new(), 0_usize, 0_usize);
         while !self.rest.is_empty() {
             let start = self.rest;
-            if self.repetition()? {
+            if let Some((needed, optional)) = self.repetition()? {
+                last = last.saturating_mul(needed + optional).saturating_add(optional);
                 match repeated_from.replace(start) {
                     Some(first) => {
                         return Err(invalid("invalid nested repetition operator", self.since(first)));
@@ -130,15 +195,16 @@ impl<'a> Translator<'a> {
                 }
             }
             (repeated_from, has_operand) = (None, !start.starts_with(['(', '|']));
+            (earlier, last) = (earlier.saturating_add(last), 1);
             if let Some(class) = self.class_escape()? {
                 self.write_class(&class, false);
                 continue;
             }
             match self.next().unwrap_or_default() {
-                '(' => depth += usize::from(self.group(start)?),
-                ')' if depth == 0 => return Err(invalid("unexpected )", self.source)),
+                '(' => outer.extend(self.group(start)?.then(|| std::mem::take(&mut earlier))),
                 ')' => {
-                    depth -= 1;
+                    let before = outer.pop().ok_or_else(|| invalid("unexpected )", self.source))?;
+                    (earlier, last) = (before, earlier.saturating_add(1));
                     self.output.push(')');
                 }
                 '[' => self.class(start)?,
@@ -149,7 +215,7 @@ impl<'a> Translator<'a> {
                 '\\' if self.eat("Q") => {
                     let (quoted, rest) = self.rest.split_once("\\E").unwrap_or((self.rest, ""));
                     quoted.chars().for_each(|literal| self.write(literal.into()));
-                    self.rest = rest;
+                    (earlier, self.rest) = (earlier.saturating_add(quoted.len()), rest);
                 }
                 '\\' => {
                     let literal = self.escape(start)?;
@@ -158,7 +224,11 @@ impl<'a> Translator<'a> {
                 literal => self.write(literal.into()),
             }
         }
-        if depth > 0 { Err(invalid("missing closing )", self.source)) } else { Ok(()) }
+        if outer.is_empty() {
+            Ok(earlier.saturating_add(last))
+        } else {
+            Err(invalid("missing closing )", self.source))
+        }
     }
 
     fn write(&mut self, code: u32) {
@@ -168,8 +238,9 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// How many copies of its operand a repetition needs, and how many more it allows.
     /// A brace that opens no count is a literal.
-    fn repetition(&mut self) -> Result<bool, PatternError> {
+    fn repetition(&mut self) -> Result<Option<(usize, usize)>, PatternError> {
         let start = self.rest;
         let count = |digits: &str| {
             let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.is_empty();
@@ -181,19 +252,20 @@ impl<'a> Translator<'a> {
             let (low, high) = inside.split_once(',').unwrap_or((inside, inside));
             Some((count(low)?, count(if high.is_empty() { low } else { high })?, rest))
         });
-        match counted {
+        let copies = match counted {
             Some((low, high, rest)) => {
                 self.rest = rest;
                 if low > high || high > MAX_REPEAT {
                     return Err(invalid("invalid repeat count", self.since(start)));
                 }
+                (low as usize, (high - low).max((high == 0).into()) as usize)
             }
-            None if ["*", "+", "?"].iter().any(|operator| self.eat(operator)) => {}
-            None => return Ok(false),
-        }
+            None if ["*", "+", "?"].iter().any(|operator| self.eat(operator)) => (0, 1),
+            None => return Ok(None),
+        };
         self.eat("?");
         self.output.push_str(self.since(start));
-        Ok(true)
+        Ok(Some(copies))
     }
 
     /// Whether it opened a group, rather than only set flags.
@@ -333,6 +405,26 @@ mod tests {
         ];
         for (source, text, expected) in cases {
             assert_eq!(Pattern::new(source).map(|pattern| pattern.is_match(text)), Ok(expected), "{source}");
+        }
+    }
+
+    #[test]
+    fn counts_multiply_and_are_measured_without_compiling() {
+        let pattern = Pattern::new("x(ab{10}){0,100}").unwrap();
+        assert_eq!((pattern.states, pattern.regex.get().is_none()), (1401, true));
+        assert_eq!(pattern.is_match("x"), Some(true));
+        let endless = format!("{}a{}", "(".repeat(40), "{1000})".repeat(40));
+        for source in ["a{0,1000}".repeat(51), endless, "a".repeat(MAX_PATTERN + 1)] {
+            assert!(matches!(Pattern::new(&source), Err(PatternError::Unsupported(_))), "{source:.40}");
+        }
+    }
+
+    #[test]
+    fn the_cache_forgets_rather_than_grows() {
+        let mut cache = Cache::default();
+        for index in 0..50 {
+            cache.get(&format!("{}{index}", "a{0,1000}".repeat(40))).unwrap();
+            assert!(cache.known.len() <= 4);
         }
     }
 

@@ -12,7 +12,8 @@ pub mod time;
 mod url;
 
 use std::cmp::Ordering;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cel::FunctionContext;
 use cel::common::value::{CowVal, Val};
@@ -25,10 +26,11 @@ use super::session::failure;
 use super::values::{self, Arg, Boxed, Ref, boolean, equal, int, length, weight};
 use super::{Failure, error, lower, unsupported};
 use crate::engine::cel::behavior::{self, Dialect};
+use crate::engine::meta::pattern::Pattern;
 
 /// In units near the server's, which allows a rule as much. What costs more is not evaluated.
 const RULE_BUDGET: usize = 1_000_000;
-const OBJECT_BUDGET: usize = 3_000_000;
+const OBJECT_BUDGET: usize = 1_500_000;
 
 /// `None` if the function or these arguments are not a module's own.
 type Answer<'v> = Result<Option<Boxed<'v>>, Failure>;
@@ -43,6 +45,8 @@ pub struct Machine {
 struct Meter {
     rule: usize,
     object: usize,
+    /// Those that the object has paid to compile.
+    patterns: BTreeMap<String, Arc<Pattern>>,
     /// Why a part of the rule could not be evaluated. `||` and `&&` may have dropped that error for another.
     doubt: Option<Failure>,
 }
@@ -88,6 +92,8 @@ impl Machine {
     }
 
     fn dispatch<'c, 'v>(&self, call: &mut FunctionContext<'c, 'v>) -> Result<CowVal<'c, 'v>, Failure> {
+        // A loop goes on after an error, and even to find a call's cost takes time.
+        self.charge(0)?;
         let mut all = std::mem::take(&mut call.args).into_iter();
         let name = all.next();
         let Some(Arg::Str(name)) = name.as_deref().map(Arg::of) else {
@@ -197,7 +203,7 @@ fn cost(name: &str, refs: &[Ref], args: &[Arg]) -> usize {
         ("_==_" | "_!=_", _) => heft(0).min(heft(1)) - 1,
         ("lists.range", [Arg::Int(length)]) => count(length),
         (".matches" | "matches" | ".find" | ".findAll", [_, Arg::Str(pattern), ..]) => {
-            heft(0).saturating_mul(pattern.len() / 4 + text::repeats(pattern) / 40 + 1)
+            heft(0).saturating_mul(pattern.len() / 4 + 1)
         }
         (".replace", [Arg::Str(text), Arg::Str(old), ..]) => {
             heft(0) + (text.matches(old).count()).saturating_mul(heft(2))

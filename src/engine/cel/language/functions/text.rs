@@ -1,13 +1,12 @@
 //! Regular expressions, and the string functions where the server differs from the crate.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Answer, Machine};
 use crate::engine::cel::behavior;
 use crate::engine::cel::language::values::{Arg, boolean, int, list, string};
 use crate::engine::cel::language::{Failure, error, unsupported};
-use crate::engine::meta::pattern::{Pattern, PatternError};
+use crate::engine::meta::pattern::{self, Pattern, PatternError};
 
 const EXTENSIONS: [&str; 9] = [
     ".charAt",
@@ -20,66 +19,54 @@ const EXTENSIONS: [&str; 9] = [
     ".substring",
     ".trim",
 ];
-const KEPT_PATTERNS: usize = 128;
 const COST_OF_COMPILING: usize = 200;
+/// How many steps of a search make one unit of cost.
+const STEPS_A_UNIT: usize = 50;
 
-type Compiled = Result<Arc<Pattern>, Failure>;
-
-/// Compiled patterns by their text.
 #[derive(Clone, Debug, Default)]
-pub struct Patterns(Arc<Mutex<BTreeMap<String, Compiled>>>);
+pub struct Patterns(Arc<Mutex<pattern::Cache>>);
 
 impl Patterns {
-    pub fn get(&self, source: &str) -> Compiled {
-        self.get_paying(source, || Ok(()))
-    }
-
-    fn get_paying(&self, source: &str, pay: impl FnOnce() -> Result<(), Failure>) -> Compiled {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pattern) = known.get(source) {
-            return pattern.clone();
-        }
-        pay()?;
-        if known.len() >= KEPT_PATTERNS {
-            known.clear();
-        }
-        let compiled = Pattern::new(source).map(Arc::new).or_else(|fault| match fault {
+    pub fn get(&self, source: &str) -> Result<Arc<Pattern>, Failure> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(source).or_else(|fault| match fault {
             PatternError::Invalid(message) => error(message),
             PatternError::Unsupported(reason) => {
                 unsupported(format!("its pattern is not supported: {reason}"))
             }
-        });
-        known.insert(source.into(), compiled.clone());
-        compiled
+        })
     }
 }
 
-/// The sum of the counts in braces, which a pattern grows by as it is compiled.
-pub fn repeats(pattern: &str) -> usize {
-    let count = |before: &str| before.trim_end_matches(',').rsplit(['{', ',']).next()?.parse::<u16>().ok();
-    pattern
-        .split('}')
-        .filter_map(count)
-        .fold(0, |sum: usize, count| sum.saturating_add(count.into()))
-        .min(1 << 24)
+impl Machine {
+    /// An object pays once to compile a pattern, whatever the cache held, so that its result is its own.
+    fn pattern_for(&self, source: &str, text: &str) -> Result<Arc<Pattern>, Failure> {
+        let paid = self.meter().patterns.get(source).cloned();
+        let pattern = match paid {
+            Some(pattern) => pattern,
+            None => {
+                self.charge(COST_OF_COMPILING + source.len())?;
+                let pattern = self.patterns.get(source)?;
+                self.charge(pattern.steps_to_compile() / STEPS_A_UNIT)?;
+                self.meter().patterns.insert(source.into(), Arc::clone(&pattern));
+                pattern
+            }
+        };
+        self.charge(pattern.steps_to_search(text) / STEPS_A_UNIT)?;
+        Ok(pattern)
+    }
 }
 
 pub fn call(machine: &Machine, name: &str, args: &[Arg]) -> Answer<'static> {
     let dialect = machine.dialect;
     Ok(Some(match (name, args) {
         ("matches" | ".matches" | ".find" | ".findAll", [Arg::Str(text), Arg::Str(source), limit @ ..]) => {
-            let pattern = match machine
-                .patterns
-                .get_paying(source, || machine.charge(COST_OF_COMPILING + repeats(source)))
-            {
+            let pattern = match machine.pattern_for(source, text) {
                 Err(Failure::Error(why)) if name.starts_with(".find") => {
                     return error(format!("Illegal regex: {why}"));
                 }
                 other => other?,
             };
-            let Some(regex) = pattern.regex_for(text) else {
-                return unsupported("its pattern needs Unicode tables");
-            };
+            let regex = pattern.regex_for(text).or_else(|why| unsupported(format!("its pattern {why}")))?;
             let limit = if let [Arg::Int(limit)] = limit { usize::try_from(*limit).ok() } else { None };
             match name {
                 ".find" => string(regex.find(text).map_or("", |found| found.as_str())),
