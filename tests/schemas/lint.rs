@@ -84,6 +84,20 @@ fn each_break_of_a_field_has_a_proof_that_holds() {
 }
 
 #[test]
+fn a_proof_is_paid_for_once() {
+    // Every sample needs mending, and the budget for that covers one proof a field but not two.
+    let revision_with = |field: &str| {
+        let fields: String = (0..180).map(|index| format!(", f{index}: {{type: integer{field}}}")).collect();
+        with_field(&format!(
+            "{{type: object, required: [type], properties: {{type: {{type: string, enum: [Cork, Screw]}}{fields}}}, \
+             x-kubernetes-validations: [{{rule: \"self.type == 'Screw'\"}}]}}"
+        ))
+    };
+    let revision = compare(&revision_with(""), &revision_with(", not: {minimum: -9}"));
+    assert_eq!(revision.findings.iter().filter(|finding| finding.proof.is_some()).count(), 180);
+}
+
+#[test]
 fn a_compatible_change_is_no_finding() {
     let cases = [
         (

@@ -41,7 +41,7 @@ impl Installation {
 
     pub fn report(&self, library: &Library, components: &Components) -> SchemasReport {
         let mut report = files_report(library);
-        let mut receipts = self.receipts.iter();
+        let (mut receipts, mut of_served_lifecycles) = (self.receipts.iter(), Vec::new());
         for (index, source) in library.definitions.iter().enumerate() {
             let (positions, successor) = (library.positions(source.place.file), library.successor(index));
             let alone = successor.map(|_| send(&mut Cluster::new(Rc::clone(&self.base)), source));
@@ -62,6 +62,12 @@ impl Installation {
                 .filter(|_| successor.is_none())
                 .into_iter()
                 .for_each(|served| describe(&mut row, self.cluster.config(), served));
+            let leading_here = report.revisions.iter_mut().rfind(|revision| revision.name == source.name);
+            if leading_here.is_some() || successor.is_none() {
+                let findings = lint::lifecycle_findings(library, &self.base, source);
+                leading_here.into_iter().for_each(|revision| revision.findings.extend_from_slice(&findings));
+                of_served_lifecycles.extend(findings.into_iter().filter(|_| successor.is_none()));
+            }
             report
                 .revisions
                 .extend(successor.map(|later| lint::revision(library, &self.base, source, later)));
@@ -72,9 +78,7 @@ impl Installation {
             }));
             file.definitions.push(row);
         }
-        for finding in
-            library.served().flat_map(|source| lint::lifecycle_findings(library, &self.base, source))
-        {
+        for finding in of_served_lifecycles {
             let warning = problem(Severity::Warning, finding.message, finding.location);
             report
                 .files

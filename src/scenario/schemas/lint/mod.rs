@@ -72,7 +72,6 @@ pub(super) fn revision(library: &Library, base: &Rc<Config>, old: &Source, new: 
             .not_checked
             .push(format!("Nothing was compared. The server refuses the new revision: {why}")),
     }
-    revision.findings.extend(lifecycle_findings(library, base, new));
     revision
 }
 

@@ -81,9 +81,13 @@ impl<'a> Comparison<'a> {
 
     /// `None` among the values leaves the field out.
     fn flag(&mut self, rule: &str, at: &Pair, keyword: &str, what: &str, values: Vec<Option<Value>>) {
+        self.flag_with(rule, at, keyword, what, self.prove_with(at, values));
+    }
+
+    fn flag_with(&mut self, rule: &str, at: &Pair, keyword: &str, what: &str, proof: Option<Proof>) {
         let [old_place, new_place] = &at.places;
         let place = if keyword.is_empty() { old_place.clone() } else { new_place.field(keyword) };
-        self.report(rule, (keyword.is_empty(), &place), at.says(what), self.prove_with(at, values));
+        self.report(rule, (keyword.is_empty(), &place), at.says(what), proof);
     }
 
     fn visit(&mut self, at: &Pair) {
@@ -122,9 +126,9 @@ impl<'a> Comparison<'a> {
         for Narrowing { rule, keyword, what, suspects, is_certain } in
             values::narrowings(&self.sampler(), old, new)
         {
-            let suspects: Vec<_> = suspects.into_iter().map(Some).collect();
-            if is_certain || self.prove_with(at, suspects.clone()).is_some() {
-                self.flag(rule, at, keyword, &what, suspects);
+            let proof = self.prove_with(at, suspects.into_iter().map(Some));
+            if is_certain || proof.is_some() {
+                self.flag_with(rule, at, keyword, &what, proof);
             } else {
                 self.revision.not_checked.push(at.says(&what));
             }
@@ -162,11 +166,10 @@ impl<'a> Comparison<'a> {
                 json!(false),
             ]
             .map(Some);
-            if self
-                .prove_with(at, suspects.clone())
-                .is_some_and(|proof| !proof.after.contains("Required value") || keyword != RULES)
+            let proof = self.prove_with(at, suspects);
+            if proof.as_ref().is_some_and(|proof| !proof.after.contains("Required value") || keyword != RULES)
             {
-                self.flag("narrowed-validation", at, keyword, &what, suspects.to_vec());
+                self.flag_with("narrowed-validation", at, keyword, &what, proof);
             } else {
                 self.revision.not_checked.push(at.says(&what));
             }
