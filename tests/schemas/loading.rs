@@ -100,10 +100,52 @@ fn a_release_file_is_one_more_server() {
 }
 
 #[test]
+fn a_release_file_of_format_1_still_opens() {
+    let manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}".into();
+    let files = with_files(&[include_str!("../fixtures/release-1.json")]);
+    let report = report(&Scenario { release: "v1.34.0".into(), manifest, ..files });
+    assert_eq!(report.objects[0].outcome, Outcome::Accepted);
+    assert!(report.problems[0].message.contains("the gate ImageVolume is off"), "{:?}", report.problems);
+}
+
+#[test]
 fn a_release_file_whose_types_never_end_is_refused() {
     for endless in [r#"{"alias": "[]x.Loop"}"#, r#"{"fields": [["a", "x.Loop", "never"]]}"#] {
         let mut file: serde_json::Value = serde_json::from_str(&release_file("1.25")).unwrap();
         file["types"]["x.Loop"] = serde_json::from_str(endless).unwrap();
         assert_eq!(errors(&file.to_string()), [(1, "the type x.Loop holds itself".into())]);
     }
+}
+
+#[test]
+fn a_release_file_cannot_put_shell_characters_in_a_command() {
+    for name in ["\"configmaps", "\"apps/v1"] {
+        let odd = release_file("1.25").replace(name, &format!("{name}$(id)"));
+        assert!(errors(&odd)[0].1.contains("no API is named"), "{name}");
+    }
+}
+
+#[test]
+fn patterns_that_would_take_too_long_are_listed_as_not_checked() {
+    let names = || (0..40).map(|index| format!("f{index:02}"));
+    let field = |name| format!("{name}: {{type: string, pattern: '^{}{name}'}}", "a{0,1000}".repeat(40));
+    let schema =
+        format!("{{type: object, properties: {{{}}}}}", names().map(field).collect::<Vec<_>>().join(", "));
+    let not_checked = |spec: String| {
+        let manifest =
+            format!("{{apiVersion: example.com/v1, kind: Jar, metadata: {{name: a}}, spec: {{{spec}}}}}");
+        let scenario = Scenario { manifest, ..with_files(&[&definition(&version("v1", true, &schema))]) };
+        object(&scenario, &[]).not_modelled.iter().filter(|check| check.contains("the pattern of")).count()
+    };
+    assert_eq!(not_checked("f00: f00".into()), 0);
+    assert_eq!(not_checked(format!("f00: {}", "a".repeat(40_000))), 1);
+    assert_eq!(not_checked(names().map(|name| format!("{name}: {name}, ")).collect()), 34);
+}
+
+#[test]
+fn schemas_are_limited_in_all() {
+    let comment = format!("#{}", " ".repeat(16 << 20));
+    let files = report(&with_files(&[&comment, &comment])).schemas.files;
+    assert_eq!(files[0].problems, []);
+    assert!(files[1].problems[0].message.contains("exceed 32 MiB"));
 }

@@ -93,3 +93,16 @@ fn kubectl_applies_a_sidecar_again_after_a_rollback() {
     assert_eq!((report.problems, &panel.request[..5]), (vec![], "PATCH"));
     assert!(stage(&panel, "Changed").contains("\n        restartPolicy: Always"));
 }
+
+#[test]
+fn a_command_for_copying_has_its_shell_characters_quoted() {
+    let role =
+        "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: \"$(id);it's\"}\n";
+    let (scenario, quoted) = (scenario("1.34", role, &[]), r"'$(id);it'\''s'");
+    assert_says(at(&scenario, 1, 0).1.readings.iter().map(|reading| &reading.command), quoted);
+    let Some(Panel::Terminal(panel)) = ask(&scenario, PanelQuery::Terminal).panel else { panic!() };
+    assert_says(&panel.suggestions, quoted);
+
+    let entries = terminal(scenario, false, &["get clusterrole \"$(id);it's\" * ~ --output=name"]);
+    assert_eq!(entries[0].command, format!("kubectl get clusterrole {quoted} '*' '~' --output=name"));
+}

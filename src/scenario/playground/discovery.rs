@@ -1,9 +1,9 @@
 //! The Discovery panel, and the raw form of a GET.
 
-use super::object::shell_word;
 use super::wording;
 use crate::engine::cluster::Cluster;
 use crate::engine::config::{Config, Unserved};
+use crate::engine::meta::shell;
 use crate::engine::release::{Api, Resource};
 use crate::engine::server::{JSON, Request, aggregated_media_type, openapi};
 use crate::scenario::question::RawQuery;
@@ -58,9 +58,9 @@ pub fn raw(config: &Config, cluster: &mut Cluster, query: &RawQuery) -> RawPanel
     let command = match &aggregated {
         Some(accept) => format!(
             "kubectl proxy & curl -H 'Accept: {accept}' {}",
-            shell_word(&format!("http://127.0.0.1:8001{}", query.path))
+            shell::quote(&format!("http://127.0.0.1:8001{}", query.path))
         ),
-        None => format!("kubectl get --raw {}", shell_word(&query.path)),
+        None => format!("kubectl get --raw {}", shell::quote(&query.path)),
     };
     // The document is built even for a server that does not publish it, since the schemas are still its own.
     let described = query

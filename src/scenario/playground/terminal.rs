@@ -1,11 +1,10 @@
 //! The kubectl tab.
 
-use super::object::shell_word;
 use super::rehearsal::Moment;
 use super::submission;
 use crate::engine::cluster::Cluster;
 use crate::engine::kubectl::{self, Exchange};
-use crate::engine::meta::Version;
+use crate::engine::meta::{Version, shell};
 use crate::scenario::terminal::{Kubectl, TerminalEntry, TerminalPanel};
 use crate::scenario::{Scenario, Servers};
 
@@ -59,12 +58,12 @@ fn run(cluster: &mut Cluster, client: Version, line: &str, manifest: &str) -> Te
         .filter(|rest| rest.is_empty() || rest.starts_with(' '))
         .unwrap_or(line)
         .trim();
-    let command = ["kubectl ", line].concat();
     match kubectl::split_line(line) {
         Ok(arguments) => {
             let outcome = kubectl::run(&mut |request| cluster.send(request), client, &arguments, manifest);
             TerminalEntry {
-                command,
+                // A link may bring the line, and a shell would expand what this prompt took as text.
+                command: shell::join("kubectl", &arguments),
                 stdout: outcome.stdout,
                 stderr: outcome.stderr,
                 failed: outcome.exit != 0,
@@ -72,7 +71,12 @@ fn run(cluster: &mut Cluster, client: Version, line: &str, manifest: &str) -> Te
                 notes: outcome.notes,
             }
         }
-        Err(why) => TerminalEntry { command, stderr: why, failed: true, ..TerminalEntry::default() },
+        Err(why) => TerminalEntry {
+            command: ["kubectl ", line].concat(),
+            stderr: why,
+            failed: true,
+            ..TerminalEntry::default()
+        },
     }
 }
 
@@ -90,11 +94,12 @@ fn request_line(errand: &[Exchange]) -> Option<String> {
 fn suggestions(moment: &Moment) -> Vec<String> {
     let mut commands = vec!["apply -f -".to_string()];
     if let Some((first, exchange)) = moment.submissions.iter().find_map(|one| Some((one, one.accepted()?))) {
-        let (kind, name) = (shell_word(&exchange.gvk.kind.to_lowercase()), submission::name(first.manifest));
+        let (kind, name) =
+            (shell::quote(&exchange.gvk.kind.to_lowercase()), submission::name(first.manifest));
         let namespace = first.manifest.root.text_at(&["metadata", "namespace"]);
         let scope =
-            if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
-        commands.push(format!("get {kind} {}{scope} -o yaml", shell_word(name)));
+            if namespace.is_empty() { String::new() } else { format!(" -n {}", shell::quote(namespace)) };
+        commands.push(format!("get {kind} {}{scope} -o yaml", shell::quote(name)));
         commands.push(format!("explain {kind}"));
     }
     commands.extend(["api-versions", "api-resources"].map(String::from));

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::SchemaFile;
 use crate::engine::custom::lifecycle::{Lifecycle, is_lifecycle};
 use crate::engine::document::{Content, Document, Json, Node, Span, SyntaxError};
-use crate::engine::meta::Path;
+use crate::engine::meta::{Path, shell};
 use crate::engine::release::Release;
 use crate::scenario::manifest::{self, Positions};
 use crate::scenario::report::{Location, Problem, Severity};
@@ -167,7 +167,8 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
     if json.starts_with('{')
         && ["\"format\"", "\"binary\"", "\"versionInfo\""].iter().all(|key| json.contains(key))
     {
-        let release = Release::parse(json).map_err(|why| SyntaxError::new(why, Span::default()))?;
+        let release = Release::parse(json).and_then(with_plain_names);
+        let release = release.map_err(|why| SyntaxError::new(why, Span::default()))?;
         return Ok(Holdings { release: Some(Rc::new(release)), ..Holdings::default() });
     }
     let mut holdings = Holdings::default();
@@ -182,6 +183,18 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
         }
     }
     Ok(holdings)
+}
+
+/// A link may bring a release file, and its names go into commands that are offered for copying.
+fn with_plain_names(release: Release) -> Result<Release, String> {
+    for api in &release.apis {
+        let resources = api.resources.iter().map(|resource| resource.name().to_string());
+        let mut names = resources.chain([api.group_version.to_string()]);
+        if let Some(odd) = names.find(|name| shell::quote(name) != *name) {
+            return Err(format!("this is not a release file: no API is named {odd:?}"));
+        }
+    }
+    Ok(release)
 }
 
 /// One that was copied from a cluster has a resource version, which kubectl too leaves out of a create.
