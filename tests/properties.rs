@@ -8,10 +8,12 @@ use kubecompat::engine::cluster::Cluster;
 use kubecompat::engine::config::Config;
 use kubecompat::engine::document::diff::{self, Marked};
 use kubecompat::engine::document::{emit, json, yaml};
-use kubecompat::engine::meta::Quantity;
+use kubecompat::engine::kinds;
+use kubecompat::engine::meta::{Gvk, Path, Quantity};
 use kubecompat::engine::release::{Release, history};
 use kubecompat::engine::schema::{self, Form, Opaque, Shape, TypeGraph};
 use kubecompat::engine::server::{Body, Request, YAML, convert, openapi};
+use kubecompat::scenario::conversion::{self, Converted};
 use serde_json::{Value, json};
 
 const PIECES: [&str; 30] = [
@@ -158,6 +160,7 @@ fn typed_value(random: &mut Rng, graph: &TypeGraph, shape: &Shape, depth: usize)
     match graph.resolve(shape) {
         Shape::Bool => random.bool().into(),
         Shape::Int32 | Shape::Int64 | Shape::Float => random.i64(0..3).into(),
+        Shape::Bytes => "YQ==".into(),
         Shape::List(item) => {
             (0..random.usize(..3).min(depth)).map(|_| typed_value(random, graph, item, depth - 1)).collect()
         }
@@ -196,4 +199,59 @@ fn defaulting_twice_is_defaulting_once() {
             }
         }
     }
+}
+
+/// Without zero values, which a server cannot tell from fields that are unset.
+fn without_zeros(value: Value) -> Option<Value> {
+    match value {
+        Value::Array(items) => Some(items.into_iter().filter_map(without_zeros).collect()),
+        Value::Object(members) => Some(
+            members.into_iter().filter_map(|(name, member)| Some((name, without_zeros(member)?))).collect(),
+        ),
+        scalar => Some(scalar),
+    }
+    .filter(|value| ![json!(null), json!(0), json!(false), json!(""), json!([]), json!({})].contains(value))
+}
+
+fn converted(cluster: &Cluster, object: &Value, to: &Gvk) -> Converted {
+    let document = json::parse(&object.to_string()).unwrap();
+    conversion::convert(cluster.config(), cluster, &document, &to.group_version).unwrap()
+}
+
+#[test]
+fn a_built_in_kind_loses_on_the_way_there_and_back_only_what_is_reported() {
+    let (mut random, mut trips, mut losses) = (Rng::with_seed(7), 0, 0);
+    for version in ["1.17", "1.21", "1.25", "1.34"] {
+        let cluster = cluster(version);
+        let config = cluster.config();
+        let mut known = Vec::new();
+        for (api, resources) in config.apis() {
+            let main = resources.filter(|(resource, _)| resource.subresource().is_none());
+            known.extend(main.map(|(resource, _)| api.kind_of(resource)));
+        }
+        let pairs = known.iter().flat_map(|from| known.iter().map(move |to| (from, to)));
+        for (from, to) in pairs.filter(|(from, to)| from != to && kinds::share_hub(from, to)) {
+            for _ in 0..3 {
+                let shape = Shape::Named(config.release.type_of(from).unwrap());
+                let mut written =
+                    without_zeros(typed_value(&mut random, config.types(), &shape, 6)).unwrap_or_default();
+                written["apiVersion"] = from.group_version.to_string().into();
+                written["kind"] = from.kind.as_str().into();
+                written["metadata"] = json!({"name": "a"});
+
+                let there = converted(&cluster, &written, to);
+                let back = converted(&cluster, &there.object, from).object;
+                let reported: Vec<_> =
+                    there.lost.iter().map(|loss| Path::parse(loss.split(' ').next().unwrap())).collect();
+                for gone in diff::between(&written, &back).removed {
+                    let is_reported =
+                        reported.iter().any(|path| gone.starts_with(path) || path.starts_with(&gone));
+                    assert!(is_reported, "{gone} of {written} by way of {to} on {version}: {:?}", there.lost);
+                    losses += 1;
+                }
+                trips += 1;
+            }
+        }
+    }
+    assert!(trips > 500 && losses > 25, "{trips} trips lost {losses} fields");
 }
