@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { readTree } from "./tree.js";
 
-const NOT_FOR_THE_PAGE = /^(service-worker\.js|embed\.js|api\.)/;
+const NOT_FOR_THE_PAGE = /^(service-worker\.js|embed\.js|api\.|THIRD-PARTY-NOTICES)/;
 const ON_DEMAND = /^(rules[._]|descriptions\.json|releases\/)/;
 
 const site = process.argv[2];

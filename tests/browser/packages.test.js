@@ -84,3 +84,12 @@ test("the zip works under a sub-path", async (t) => {
   t.after(site.close);
   await opens(site.url);
 });
+
+test("both packages carry the notices of the site", async () => {
+  const notices = await readFile(inRepository("dist/THIRD-PARTY-NOTICES.txt"));
+  const zipped = unzipSync(await readFile(await built(".zip")))["THIRD-PARTY-NOTICES.txt"];
+  assert.ok(notices.equals(zipped));
+  assert.ok(
+    notices.equals(await readFile(join(project, "node_modules/kubecompat/site/THIRD-PARTY-NOTICES.txt"))),
+  );
+});

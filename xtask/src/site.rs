@@ -40,6 +40,7 @@ pub fn serve(options: &ServeOptions) -> Result<()> {
 
 pub fn dist(options: &DistOptions) -> Result<()> {
     process::run(trunk("build")?.args((!options.debug).then_some("--release")))?;
+    process::run(process::command("node").args(["www/notices.js", "dist"]))?;
     // `serve` leaves this out, since a service worker would hold on to old builds.
     process::run(process::command("node").args(["www/seal.js", "dist"]))?;
     eprintln!("xtask: the site is in {}", process::root().join("dist").display());
