@@ -63,6 +63,19 @@ test("the deepest rules fit the stack of wasm", async () => {
   assert.match(tooDeep.notModelled.join(), /nested too deeply/);
 });
 
+test("the deepest objects fit the stack of wasm, and deeper ones are refused", async () => {
+  const schemas = [
+    DEFINITION.replace("properties: {low", "x-kubernetes-preserve-unknown-fields: true\n              $&"),
+  ];
+  const run = (depth) => {
+    const nested = `${"{a: ".repeat(depth)}1${"}".repeat(depth)}`;
+    return kubecompat.run({ schemas, manifest: WIDGET.replace("low: 2", `low: 0, more: ${nested}`) });
+  };
+  assert.equal((await run(197)).objects[0].outcome, "accepted");
+  assert.match((await run(200)).problems[0].message, /200 levels/);
+  assert.equal((await run(100_000)).ok, false);
+});
+
 test("a bad manifest or a refused flag is a result, and a wrong option is an error", async () => {
   const broken = await kubecompat.run({ manifest: "kind: Pod\n\tspec: [" });
   assert.deepEqual([broken.ok, broken.problems[0].severity, broken.objects], [false, "error", []]);
@@ -80,6 +93,7 @@ test("a bad manifest or a refused flag is a result, and a wrong option is an err
     [undefined, /must be an object/],
   ];
   for (const [scenario, message] of wrong) await assert.rejects(kubecompat.run(scenario), message);
+  await assert.rejects(load({ base: "." }), /has no option base/);
 });
 
 test("get reads discovery", async () => {
@@ -88,6 +102,7 @@ test("get reads discovery", async () => {
   assert.equal((await kubecompat.get(path, { release: "1.24" })).body.resources[0].kind, "CronJob");
   assert.equal((await kubecompat.get(path, { release: "1.25" })).status, 404);
   await assert.rejects(kubecompat.get(path, { emulate: "1.20" }), /does not start/);
+  await assert.rejects(kubecompat.get(path, { steps: [] }), /has no option steps/);
 });
 
 test("Chromium gives the result that Node gives", async (t) => {

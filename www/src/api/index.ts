@@ -3,7 +3,7 @@
 import { Engine, type Program } from "../engine/engine";
 import type { Site } from "../site";
 import type * as Api from "./api";
-import { scenarioOf } from "./options";
+import { checkLoadOptions, scenarioOf, withoutManifest } from "./options";
 
 /** The exports of src/js. Each takes a scenario as JSON, and throws a string if it cannot be read. */
 interface Exports extends Program {
@@ -16,6 +16,7 @@ interface Node {
 }
 
 export const load: typeof Api.load = async (options = {}) => {
+  checkLoadOptions(options);
   const given = new URL(options.site ?? ".", options.site ? globalThis.location?.href : import.meta.url);
   const site = { base: new URL(given.href.replace(/\/?$/, "/")), read };
   const text = async (file: string) => new TextDecoder().decode(await read(new URL(file, site.base)));
@@ -67,7 +68,7 @@ export const load: typeof Api.load = async (options = {}) => {
     async get(path, server = {}) {
       if (typeof path !== "string" || !path.startsWith("/"))
         throw new TypeError("the path must start with /");
-      const options = { ...server, manifest: "" };
+      const options = withoutManifest(server);
       const { status, body } = await inTurn(() => call(options, (program, json) => program.get(json, path)));
       return { status, body: JSON.parse(body) };
     },

@@ -2,7 +2,7 @@
 
 import type { Scenario, Server } from "./api";
 
-type Kind = "a string" | "a list of strings" | "a list";
+type Kind = "a string" | "a URL" | "a list of strings" | "a list";
 
 const SERVER = { release: "a string", emulate: "a string", flags: "a list of strings" } as const;
 const SCENARIO = {
@@ -51,6 +51,15 @@ export function scenarioOf(options: unknown, versions: string[]): { scenario: ob
   return { scenario, needed: [...needed] };
 }
 
+/** The options of `get`, as those of a scenario that sends nothing. */
+export function withoutManifest(server: unknown): Scenario {
+  return { ...checked<Server>(server, { ...SERVER, schemas: SCENARIO.schemas }, "the server"), manifest: "" };
+}
+
+export function checkLoadOptions(options: unknown): void {
+  checked(options, { site: "a URL" }, "the argument of load");
+}
+
 function checked<T>(options: unknown, allowed: Record<string, Kind>, name: string): T {
   if (typeof options !== "object" || options === null) throw new TypeError(`${name} must be an object`);
   for (const [key, value] of Object.entries(options)) {
@@ -64,5 +73,6 @@ function checked<T>(options: unknown, allowed: Record<string, Kind>, name: strin
 
 function is(kind: Kind, value: unknown): boolean {
   if (kind === "a string") return typeof value === "string";
+  if (kind === "a URL") return typeof value === "string" || value instanceof URL;
   return Array.isArray(value) && (kind === "a list" || value.every((item) => typeof item === "string"));
 }
