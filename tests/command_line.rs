@@ -153,6 +153,73 @@ fn files_are_read_as_people_have_them() {
 }
 
 #[test]
+fn the_output_of_other_tools_is_judged_as_a_clean_file() {
+    let gist = |input: &str| {
+        let found = report("--emulated-version 1.32 -", input);
+        json!([found["summary"], found["unreadable"], found["objects"][0]["findings"][0]["message"]])
+    };
+    for name in ["helm", "kustomize", "kubectl-get", "kubectl-get-list"] {
+        let text = fs::read_to_string(format!("tests/fixtures/tools/{name}.yaml")).unwrap();
+        assert_eq!(gist(&text), gist(POD), "{name}");
+    }
+}
+
+#[test]
+fn a_slip_is_named_at_its_line() {
+    for (right, wrong, line, cause) in [
+        ("  hostUsers", "\thostUsers", 5, "this line has a tab"),
+        ("  containers", "\u{a0}\u{a0}containers", 6, "non-breaking space"),
+        ("name: till}", "name: “till”}", 3, "curly quotes"),
+        ("false", "{{ .Values.users }}", 5, "not rendered"),
+        ("image: till", "image: no", 6, "YAML reads no as false"),
+        ("Pod", "pod", 2, "did you mean Pod?"),
+    ] {
+        let found = run("check -", format!("{POD}---\n{}", POD.replace(right, wrong)));
+        let place = format!("<stdin>:{}:", line + 7);
+        let is_it = |said: &str| said.starts_with(&place) && said.contains(cause);
+        assert!(found.exit != 0 && found.stdout.lines().any(is_it), "{wrong}: {}", found.stdout);
+    }
+}
+
+#[test]
+fn definitions_are_read_as_people_have_them() {
+    let json = manifest::objects(DEFINITION).unwrap()[0].root.to_value();
+    let windows = format!("\u{feff}{}", DEFINITION.replace('\n', "\r\n"));
+    let forms: [Vec<u8>; 5] = [
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.into(),
+        format!("---\n# Source: a.yaml\n---\n{POD}---\n{}", DEFINITION.trim_end()).into(),
+        format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": [json]})).into(),
+        format!("{{}}{json}").into(),
+    ];
+    write("till.yaml", TILL);
+    let plain = report("--crd - till.yaml", DEFINITION);
+    assert_eq!(each(&plain, "verdict"), json!(["refused"]));
+    forms.iter().for_each(|form| assert_eq!(report("--crd - till.yaml", form), plain));
+
+    let tabbed = run("check --crd - till.yaml", DEFINITION.replace("  group", "\tgroup"));
+    assert_has(&tabbed.stderr, "<stdin>:5:");
+    assert_has(&tabbed.stderr, "this line has a tab");
+}
+
+#[test]
+fn the_json_of_version_1_keeps_its_members() {
+    fn has_members_of(earlier: &Value, now: &Value) -> bool {
+        match earlier {
+            Value::Object(members) => members.iter().all(|(name, member)| {
+                let is_wording = name == "message" || name == "notModelled";
+                now.get(name).is_some_and(|own| is_wording || has_members_of(member, own))
+            }),
+            Value::Array(items) => items.iter().enumerate().all(|(at, item)| has_members_of(item, &now[at])),
+            scalar => scalar == now,
+        }
+    }
+    let earlier: Value = serde_json::from_str(include_str!("fixtures/check-1.json")).unwrap();
+    let now = report("--release 1.34 --emulated-version 1.32 -", format!("{POD}---\n{TILL}---\n\"a"));
+    assert!(has_members_of(&earlier, &now), "{now:#}");
+}
+
+#[test]
 fn a_directory_is_walked_by_name() {
     for name in ["b.yaml", "a/z.yml", "a.YAML", ".git/c.yaml", "notes.txt"] {
         write(&format!("tree/{name}"), POD);
@@ -189,6 +256,13 @@ fn a_long_input_keeps_its_order_and_its_definitions() {
         json!([vec!["notChecked"; 30], vec!["accepted"], vec!["refused"; 60]].concat())
     );
     assert!(each(&found, "line").as_array().unwrap().is_sorted_by_key(Value::as_u64));
+}
+
+#[test]
+fn a_document_is_limited_to_64_mib() {
+    let found = run("check -", format!("{POD}---\n{}", "#".repeat(64 << 20)));
+    assert_has(&found.stdout, "<stdin>:7:1: error: the text from here is larger than 64 MiB");
+    assert_eq!(found.exit, 2);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { deflateSync } from "node:zlib";
 import { fixture, lacks, pageTest, shows } from "./support/playground.js";
 
 async function sharedFragment(app) {
@@ -72,6 +73,34 @@ pageTest("Share warns of a Secret, and offers a large scenario as a file that op
   await app.pick("Open a file…", { "saved.json": file.slice(0, 99) });
   await shows(app.alert, "This file is damaged");
   await shows(app.editor, "name: large");
+});
+
+pageTest("markup anywhere in a link stays text", async (app) => {
+  const markup = "<img id=injected>";
+  const scenario = {
+    release: "1.34",
+    flags: [],
+    validation: "Warn",
+    manifest: `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: "${markup}"}}`,
+    schemas: [{ name: markup, text: fixture("two-versions.yaml") }],
+    steps: [{ apply: { only: markup } }],
+    kubectl: { commands: [`get '${markup}'`] },
+  };
+  const packed = deflateSync(JSON.stringify({ format: 1, scenario })).toString("base64url");
+  const staysText = async (locator) => {
+    await shows(locator, markup);
+    assert.equal(await app.page.locator("#injected").count(), 0);
+  };
+  await app.open(`#v=1&s=${packed}`);
+  for (const view of ["Object", "Releases", "kubectl"]) {
+    await app.show(view);
+    await app.settled();
+    await staysText(app.view);
+  }
+  await app.show("Schemas");
+  await staysText(app.role("list", "Files"));
+  await app.visit(`#v=1&release=${encodeURIComponent(markup)}`);
+  await staysText(app.alert);
 });
 
 pageTest("a link that is cut short, or of a later format, says so", async (app) => {

@@ -62,17 +62,7 @@ pageTest("a dropped file of a megabyte is a schema, and the page stays", async (
     "{type: string}",
     `{type: string}\n${"# padding padding padding\n".repeat(40_000)}`,
   );
-  const dataTransfer = await app.page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "big.yaml"));
-    return transfer;
-  }, text);
-  const isLeftToBrowser = await app.view.evaluate(
-    (view, dataTransfer) =>
-      view.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true })),
-    dataTransfer,
-  );
-  assert.equal(isLeftToBrowser, false);
+  assert.equal(await app.drop(app.view, { "big.yaml": text }), false);
   await shows(app.role("list", "Files"), /big\.yaml.*1 definition/);
   await app.click("Load a sample Lamp");
   await shows(app.status, /^201 Created/);

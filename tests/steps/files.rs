@@ -41,6 +41,13 @@ fn the_wrapping_of_an_object_makes_no_difference() {
     ] {
         assert_eq!(gist(&variant), clean, "{variant}");
     }
+    for name in ["helm", "kustomize", "kubectl-get", "kubectl-get-list"] {
+        assert_eq!(gist(&file(&format!("tests/fixtures/tools/{name}.yaml"))), clean, "{name}");
+    }
+    let both = gist(&format!("{pod}---\n{}", pod.replace("first", "second")));
+    for separator in ["", "\r\n", "\n---\n"] {
+        assert_eq!(gist(&[json, separator, &json.replace("first", "second")].concat()), both);
+    }
     assert_eq!(
         verdicts(&scenario("1.34", &read_back, &["apply", "apply"])),
         ["201 Created", "200 OK, unchanged"]
@@ -60,6 +67,7 @@ fn a_slip_is_named_at_its_line() {
         ("ConfigMap", "ConfigMap\u{a0}", 2, "non-breaking space"),
         ("name: a", "name:\u{a0}a\n  namespace: b", 4, "non-breaking space"),
         ("apiVersion", "```yaml\napiVersion", 1, "Markdown fence"),
+        ("kind", "\u{feff}kind", 2, "byte order mark"),
         ("name: a", "name: “a”", 4, "curly quotes"),
         (": se", ": “se”", 6, "curly quotes"),
         ("name: a", "name: {{ .Release.Name }}", 4, "not rendered"),
@@ -79,13 +87,6 @@ fn a_slip_is_named_at_its_line() {
         assert_eq!(gist(&manifest.replace(": se", &format!(": {meant}"))), ["201 Created"]);
     }
     assert_eq!(gist(&format!("{manifest}immutable: no\n")), ["201 Created"]);
-}
-
-#[test]
-fn the_editor_has_limits() {
-    assert_says(gist(&"#".repeat((4 << 20) + 1)), "at most 4 MiB");
-    let error = report(&"a: 1\n---\n".repeat(5001)).syntax_error.unwrap();
-    assert_eq!((error.location.line, error.message.contains("5,000 objects")), (10_001, true));
 }
 
 /// A scenario that lists its step takes no short cut.

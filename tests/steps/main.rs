@@ -4,6 +4,7 @@ mod compare;
 mod files;
 mod kubectl;
 mod lessons;
+mod limits;
 mod links;
 mod matrix;
 mod plan;

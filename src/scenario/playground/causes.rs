@@ -59,6 +59,8 @@ fn in_key(entry: &Entry, text: &str) -> Option<Slip> {
         return None;
     } else if entry.key.contains('\u{a0}') {
         "This key has a non-breaking space, as text copied from a web page often does".into()
+    } else if entry.key.starts_with('\u{feff}') {
+        "This key starts with a byte order mark, as happens where files are joined".into()
     } else if entry.key.contains(CURLY_QUOTES) {
         "The curly quotes are part of this key, since YAML knows only straight ones".into()
     } else {

@@ -112,6 +112,23 @@ class Playground {
     await picker.setFiles(Object.entries(files).map(file));
   }
 
+  /** Drops files on an element, and says whether the browser was left to open them. */
+  drop(locator, files) {
+    const contents = Object.entries(files).map(([name, content]) => [
+      name,
+      Buffer.from(content).toString("base64"),
+    ]);
+    return locator.evaluate((target, contents) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, encoded] of contents) {
+        dataTransfer.items.add(
+          new File([Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0))], name),
+        );
+      }
+      return target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }, contents);
+  }
+
   /** The text of the file that a button gives. */
   async download(button) {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.click(button)]);
