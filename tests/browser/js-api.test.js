@@ -76,6 +76,17 @@ test("the deepest objects fit the stack of wasm, and deeper ones are refused", a
   assert.equal((await run(100_000)).ok, false);
 });
 
+test("a manifest or a schema past its limit is refused by name", async () => {
+  const huge = "🙂".repeat(20e6);
+  const { problems } = await kubecompat.run({ manifest: huge, schemas: [DEFINITION, huge, DEFINITION] });
+  const limits = problems.map(({ schema, message }) => [schema, message.match(/\d+ MiB/)[0]]);
+  assert.deepEqual(limits, [
+    [1, "32 MiB"],
+    [2, "32 MiB"],
+    [null, "4 MiB"],
+  ]);
+});
+
 test("a bad manifest or a refused flag is a result, and a wrong option is an error", async () => {
   const broken = await kubecompat.run({ manifest: "kind: Pod\n\tspec: [" });
   assert.deepEqual([broken.ok, broken.problems[0].severity, broken.objects], [false, "error", []]);

@@ -12,6 +12,9 @@ const SCENARIO = {
   schemas: "a list of strings",
   steps: "a list",
 } as const;
+/** The engine's limits, in bytes. A text has at least as many bytes as its length. */
+const LONGEST_MANIFEST = 4 << 20;
+const LONGEST_SCHEMAS = 32 << 20;
 const ONLY = { only: "a string" } as const;
 const STEPS = new Map<string, Record<string, Kind>>([
   ["apply", ONLY],
@@ -46,9 +49,24 @@ export function scenarioOf(options: unknown, versions: string[]): { scenario: ob
     const valid = checked<Server>(details, allowed, `steps[${index}].${verb}`);
     return { [verb]: verb === "restart" ? setupOf(valid) : valid };
   };
-  const files = schemas.map((text, index) => ({ name: `schemas[${index}]`, text }));
-  const scenario = { ...setupOf(given), manifest, validation, schemas: files, steps: steps.map(stepOf) };
+  const scenario = {
+    ...setupOf(given),
+    manifest: within(LONGEST_MANIFEST)(manifest),
+    validation,
+    schemas: schemas.map(within(LONGEST_SCHEMAS)).map((text, index) => ({ name: `schemas[${index}]`, text })),
+    steps: steps.map(stepOf),
+  };
   return { scenario, needed: [...needed] };
+}
+
+/** Of texts past a limit the engine gets just enough to refuse them, since wasm never gives memory back. */
+function within(limit: number): (text: string) => string {
+  let room = limit;
+  return (text) => {
+    const sent = text.length <= room ? text : " ".repeat(room + 1);
+    room -= sent.length;
+    return sent;
+  };
 }
 
 /** The options of `get`, as those of a scenario that sends nothing. */
