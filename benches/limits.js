@@ -1,0 +1,267 @@
+// The cost of input around each limit of docs/fidelity.md and docs/cel.md, natively and in wasm.
+// It needs dist/ and GNU time: node benches/limits.js target/release/kubecompat [PART OF A NAME]
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const MIB = 1 << 20;
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const nested = (count, open, core, close) => open.repeat(count) + core + close.repeat(count);
+const configMap = (rest, name = "a") =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\n${rest}\n`;
+const jar = (spec) => `{"apiVersion":"example.com/v1","kind":"Jar","metadata":{"name":"a"},"spec":${spec}}`;
+
+function custom(schema, spec) {
+  const openAPIV3Schema = { type: "object", properties: { spec: schema } };
+  const definition = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "jars.example.com" },
+    spec: {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { plural: "jars", kind: "Jar" },
+      versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }],
+    },
+  };
+  return { schemas: [JSON.stringify(definition)], manifest: jar(JSON.stringify(spec)) };
+}
+
+const ruled = (schema, ...rules) => ({
+  ...schema,
+  "x-kubernetes-validations": rules.map((rule) => ({ rule })),
+});
+const rule = (text, spec = [1]) => custom(ruled({ type: "array", items: { type: "integer" } }, text), spec);
+const pattern = (text) => custom({ type: "string", pattern: text }, "a");
+const anything = (manifest) => ({ ...custom({ "x-kubernetes-preserve-unknown-fields": true }, 0), manifest });
+const SQUARE = "self.all(a, self.all(b, a + b >= 0))";
+
+/** A name, what a refusal says, a size inside, just past and far past the limit, the input, and any one target. */
+const LIMITS = [
+  [
+    "Object of one string",
+    /too large|at most 4 MiB/,
+    [3 * MIB - 200, 3 * MIB, 60 * MIB],
+    (size) => anything(jar(`"${"a".repeat(size)}"`)),
+  ],
+  [
+    "Object of numbers, JSON",
+    /too large|at most 4 MiB/,
+    [3 * MIB - 200, 3 * MIB, 60 * MIB],
+    (size) => anything(jar(`[${"1,".repeat(size / 2)}1]`)),
+  ],
+  [
+    "Object of keys, YAML",
+    /too large|at most 4 MiB/,
+    [2 * MIB, 3.1 * MIB, 60 * MIB],
+    (size) => configMap(`data:\n${times(size / 16, (index) => `  k${1e7 + index}: ab`).join("\n")}`),
+  ],
+  [
+    "Aliased nodes",
+    /alias/,
+    [2, 4, 30],
+    (levels) =>
+      configMap(
+        `x:\n- &a0 [${times(9, () => 1)}]\n${times(levels, (n) => `- &a${n + 1} [${times(9, () => `*a${n}`)}]`).join("\n")}`,
+      ),
+  ],
+  [
+    "Aliased nodes, padded",
+    /alias|too large/,
+    [10, 1000, 100_000],
+    (count) =>
+      configMap(
+        `w: [${times(100_000, () => 1)}]\nx: &a [${times(2000, () => "{a: 1}")}]\nz: [${times(count, () => "*a")}]`,
+      ),
+  ],
+  [
+    "Aliased text",
+    /alias/,
+    [31, 33, 100_000],
+    (count) => configMap(`x: &a ${"a".repeat(MIB)}\nz: [${times(count, () => "*a")}]`),
+  ],
+  ["Nesting, JSON", /levels/, [198, 201, MIB], (depth) => anything(jar(nested(depth, "[", "", "]")))],
+  [
+    "Nesting, flow YAML",
+    /levels|recursion/,
+    [198, 201, MIB / 2],
+    (depth) => anything(`# YAML\n${jar(nested(depth, "{a: ", "1", "}"))}`),
+  ],
+  [
+    "Nesting, block YAML",
+    /levels|recursion/,
+    [198, 201, MIB],
+    (depth) => configMap(`x:\n${"- ".repeat(depth)}a`),
+  ],
+  [
+    "Editor bytes",
+    /at most 4 MiB/,
+    [4 * MIB - 99, 4 * MIB, 40 * MIB],
+    (size) => configMap("#".repeat(size)),
+    "wasm",
+  ],
+  [
+    "Editor objects",
+    /5,000 objects/,
+    [5000, 5001, 70_000],
+    (count) => times(count, (index) => configMap("---", `a${index}`)).join(""),
+    "wasm",
+  ],
+  [
+    "Editor objects, tiny",
+    /5,000 objects/,
+    [5000, 5001, 460_000],
+    (count) => "a: 1\n---\n".repeat(count),
+    "wasm",
+  ],
+  [
+    "Schema files",
+    /exceed 32 MiB/,
+    [31, 32, 60],
+    (size) => {
+      const { schemas, manifest } = pattern("a");
+      return { manifest, schemas: [...schemas, ...times(size, (index) => `#${index}${" ".repeat(MIB)}`)] };
+    },
+  ],
+  [
+    "Command-line document",
+    /larger than 64 MiB/,
+    [63, 64, 400],
+    (size) => configMap("#".repeat(size * MIB)),
+    "native",
+  ],
+  [
+    "Pattern length",
+    /pattern/,
+    [64 << 10, (64 << 10) + 1, 2 * MIB],
+    (size) => pattern("a|".repeat(size).slice(0, size)),
+  ],
+  ["Pattern compiled", /pattern/, [49, 51, 6000], (count) => pattern("a{0,1000}".repeat(count))],
+  [
+    "Patterns compiled, many",
+    /pattern/,
+    [2, 50, 1000],
+    (count) => {
+      const each = (make) => Object.fromEntries(times(count, (index) => [`f${index}`, make(index)]));
+      const properties = each((index) => ({
+        type: "string",
+        pattern: `${"a{0,1000}".repeat(49)}|${index}`,
+      }));
+      return custom(
+        { type: "object", properties },
+        each(() => "a"),
+      );
+    },
+  ],
+  [
+    "Rule length",
+    /longer than/,
+    [16_380, 16_392, 2 * MIB],
+    (size) => rule(`${"true && ".repeat(size / 8)}true`),
+  ],
+  ["Rule nesting", /too deeply/, [30, 35, 8000], (depth) => rule(nested(depth, "(", "true", ")"))],
+  ["Rule chain", /too deeply/, [30, 50, 4000], (count) => rule(`${"1 + ".repeat(count)}1 > 0`)],
+  [
+    "Rule depth in a schema",
+    /levels down|too deeply/,
+    [58, 61, 90],
+    (depth) => {
+      let [schema, spec] = [ruled({ type: "integer" }, "self > 0"), 1];
+      for (let level = 0; level < depth; level++) {
+        [schema, spec] = [{ type: "object", properties: { a: schema } }, { a: spec }];
+      }
+      return custom(schema, spec);
+    },
+  ],
+  [
+    "Rule cost",
+    /costs about/,
+    [200, 600, 50_000],
+    (count) =>
+      rule(
+        SQUARE,
+        times(count, () => 1),
+      ),
+  ],
+  [
+    "Object cost",
+    /cost too much/,
+    [2, 6, 2000],
+    (count) =>
+      custom(
+        { type: "array", items: ruled({ type: "array", items: { type: "integer" } }, SQUARE) },
+        times(count, () => times(200, () => 1)),
+      ),
+  ],
+];
+
+/** In a process of its own, so that its peak of memory is this input's. Starting the engine is not counted. */
+async function runInWasm(manifestFile, ...schemaFiles) {
+  const kubecompat = await (await import("../dist/api.js")).load();
+  await kubecompat.run(rule("true"));
+  const [manifest, ...schemas] = [manifestFile, ...schemaFiles].map((file) => readFileSync(file, "utf8"));
+  const [before, held] = [process.cpuUsage(), process.memoryUsage.rss()];
+  const { problems, objects } = await kubecompat.run({ manifest, schemas });
+  const { user, system } = process.cpuUsage(before);
+  const said = [
+    ...problems.map(({ message }) => message),
+    ...objects.flatMap(({ notModelled }) => notModelled),
+  ];
+  console.log(
+    `${said.map((text) => text.slice(-300)).join("\n")}\nseconds ${(user + system) / 1e6}\nheld ${held / 1024}`,
+  );
+}
+
+function measure(command) {
+  const limited = ["-f", "cost %U %S %M", "timeout", "60", ...command];
+  const { status, stdout, stderr } = spawnSync("time", limited, { encoding: "utf8", maxBuffer: 1 << 28 });
+  const [user, system, kilobytes] = stderr
+    .slice(stderr.lastIndexOf("cost ") + 5)
+    .split(" ")
+    .map(Number);
+  const seconds = Number(stdout.match(/^seconds (.*)$/m)?.[1] ?? user + system);
+  const held = Number(stdout.match(/^held (.*)$/m)?.[1] ?? 0);
+  const crashed = status > (command[0] === process.execPath ? 0 : 2);
+  return { said: stdout + stderr, crashed, seconds, megabytes: (kilobytes - held) / 1000 };
+}
+
+function runAll(native, only = "") {
+  const directory = mkdtempSync(join(tmpdir(), "kubecompat-limits-"));
+  const save = (text, index) => {
+    writeFileSync(join(directory, `${index}.yaml`), text);
+    return join(directory, `${index}.yaml`);
+  };
+  console.log("| Limit | Input | Target | CPU seconds | MB | Fault |\n|---|---|---|---|---|---|");
+  for (const [name, refusal, sizes, make, target] of LIMITS.filter(([name]) => name.includes(only))) {
+    for (const [index, where] of ["inside", "just past", "far past"].entries()) {
+      const input = make(sizes[index]);
+      const [manifest, ...schemas] = [input.manifest ?? input, ...(input.schemas ?? [])].map(save);
+      const commands = {
+        native: [native, "check", "-o", "json", ...schemas.flatMap((file) => ["--crd", file]), manifest],
+        wasm: [process.execPath, fileURLToPath(import.meta.url), "--wasm", manifest, ...schemas],
+      };
+      for (const each of target ? [target] : Object.keys(commands)) {
+        const { said, crashed, seconds, megabytes } = measure(commands[each]);
+        const isPast = index > 0;
+        const faults = {
+          crashed,
+          [isPast ? "not refused" : "refused"]: refusal.test(said) !== isPast,
+          slow: isPast && seconds > 1,
+          large: isPast && megabytes > 256,
+        };
+        const fault = Object.keys(faults).filter((key) => faults[key]);
+        if (fault.length > 0) process.exitCode = 1;
+        console.log(
+          `| ${[name, where, each, seconds.toFixed(2), megabytes.toFixed(0), fault].join(" | ")} |`,
+        );
+      }
+    }
+  }
+  rmSync(directory, { recursive: true });
+}
+
+const [first, ...rest] = process.argv.slice(2);
+await (first === "--wasm" ? runInWasm(...rest) : runAll(first, ...rest));
