@@ -33,7 +33,16 @@ impl GroupVersion {
 
     /// `/api/v1` or `/apis/GROUP/VERSION`.
     pub fn path(&self) -> String {
-        format!("/{}/{self}", if self.group.is_empty() { "api" } else { "apis" })
+        [if self.group.is_empty() { "/api" } else { "/apis/" }, &self.group, "/", &self.version].concat()
+    }
+
+    /// As it is displayed, without the cost of a formatter.
+    pub fn api_version(&self) -> String {
+        [&self.group, self.separator(), &self.version].concat()
+    }
+
+    fn separator(&self) -> &'static str {
+        if self.group.is_empty() { "" } else { "/" }
     }
 
     pub fn with_kind(&self, kind: &str) -> Gvk {
@@ -58,10 +67,7 @@ impl GroupVersion {
 
 impl fmt::Display for GroupVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.group.is_empty() {
-            write!(f, "{}/", self.group)?;
-        }
-        f.write_str(&self.version)
+        f.write_str(&self.api_version())
     }
 }
 
@@ -94,11 +100,16 @@ impl Gvk {
     pub fn version(&self) -> &str {
         &self.group_version.version
     }
+
+    /// `apps/v1 Deployment`, as it is displayed and as a release file names it.
+    pub fn title(&self) -> String {
+        [self.group(), self.group_version.separator(), self.version(), " ", &self.kind].concat()
+    }
 }
 
 impl fmt::Display for Gvk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.group_version, self.kind)
+        f.write_str(&self.title())
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod field_error;
 mod group_version;
+mod name_index;
+mod order;
 mod path;
 pub mod pattern;
 mod quantity;
@@ -13,6 +15,8 @@ mod version;
 
 pub use field_error::{Fault, FieldError};
 pub use group_version::{GroupVersion, Gvk, Level};
+pub use name_index::NameIndex;
+pub use order::{Gather, Order};
 pub use path::{Path, Segment};
 pub use quantity::Quantity;
 pub use status::Status;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use super::FieldError;
 use super::text::{aggregate, quote};
+use super::{FieldError, Gather};
 
 /// A request's failure, as the server reports it.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +68,7 @@ impl Status {
 
     fn about(self, group: &str, kind: &str, name: &str) -> Self {
         let named = [("name", name), ("group", group), ("kind", kind)];
-        Self { details: named.into_iter().filter(|(_, value)| !value.is_empty()).collect(), ..self }
+        Self { details: named.into_iter().filter(|(_, value)| !value.is_empty()).gather_object(), ..self }
     }
 
     pub fn to_json(&self) -> Value {
@@ -77,7 +77,7 @@ impl Status {
             let cause = |error: &FieldError| {
                 let parts =
                     [("reason", error.reason()), ("message", &error.message()), ("field", &error.field)];
-                parts.into_iter().filter(|(_, text)| !text.is_empty()).collect::<Value>()
+                parts.into_iter().filter(|(_, text)| !text.is_empty()).gather_object()
             };
             details.insert("causes".into(), self.causes.iter().map(cause).collect());
         }

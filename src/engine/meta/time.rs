@@ -48,12 +48,17 @@ pub fn print((mut year, mut month, mut day): (i64, i64, i64), seconds: i64, frac
         (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
     }
     let clock = seconds.rem_euclid(86_400);
-    format!(
-        "{year:04}-{month:02}-{day:02}T{:02}:{:02}:{:02}{fraction}Z",
-        clock / 3600,
-        clock / 60 % 60,
-        clock % 60
-    )
+    let mut text = format!("{year:04}");
+    for (separator, number) in
+        [('-', month), ('-', day), ('T', clock / 3600), (':', clock / 60 % 60), (':', clock % 60)]
+    {
+        text.extend([
+            separator,
+            char::from(b'0' + (number / 10) as u8),
+            char::from(b'0' + (number % 10) as u8),
+        ]);
+    }
+    text + fraction + "Z"
 }
 
 fn days_in(year: i64, month: i64) -> i64 {
