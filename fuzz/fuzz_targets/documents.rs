@@ -1,4 +1,5 @@
 //! Any text is read or refused at a place within it, and what is read prints and reads back the same.
+//! Where the fast YAML reader answers, the full one gives the same.
 #![no_main]
 
 use kubecompat::engine::document::outline::Outline;
@@ -7,6 +8,9 @@ use kubecompat::scenario::manifest::{self, Positions};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     Outline::scan(text);
+    if let Some(fast) = yaml::simple::parse_all(text) {
+        assert_eq!(Ok(fast), yaml::full::documents(text).collect());
+    }
     match manifest::objects(text) {
         Err(error) => drop(Positions::new(text).locate(error.span)),
         Ok(documents) => {

@@ -25,7 +25,7 @@ pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
 pub fn objects_in_editor(text: &str) -> Result<Vec<Document>, SyntaxError> {
     let refuse = |what: &str, start| {
         let message = format!("The editor takes at most {what}. For more, use kubecompat check.");
-        Err(SyntaxError { own_limit: true, ..SyntaxError::new(message, Span { start, end: start }) })
+        Err(SyntaxError::beyond_limit(message, Span { start, end: start }))
     };
     if text.len() > MAX_EDITOR_BYTES {
         return refuse("4 MiB", 0);

@@ -118,8 +118,11 @@ pub fn files(path: &Path) -> Vec<Result<PathBuf, Unreadable>> {
 
 /// As UTF-8, without a byte order mark. PowerShell's `>` writes UTF-16.
 fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    let mut source: Box<dyn BufRead> =
-        if path == "-" { Box::new(io::stdin().lock()) } else { Box::new(BufReader::new(File::open(path)?)) };
+    let mut source: Box<dyn BufRead> = if path == "-" {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(BufReader::with_capacity(64 << 10, File::open(path)?))
+    };
     let mut bytes = Vec::new();
     source.by_ref().take(3).read_to_end(&mut bytes)?;
     let unit = match bytes[..] {
@@ -177,6 +180,18 @@ fn starts_document(before: &[u8], line: &[u8]) -> bool {
     }
 }
 
+/// The length of some whole lines at the start of `bytes`, none of which can start a document.
+fn lines_before_a_start(bytes: &[u8]) -> usize {
+    let may_start = |byte: u8| (byte == b'-') | (byte == b'{');
+    let Some((_, next)) = bytes.split_first().filter(|(first, _)| !may_start(**first)) else { return 0 };
+    // Blocks without an early exit compile to vector instructions.
+    let is_ordinary = |(bytes, next): &(&[u8; 32], &[u8; 32])| {
+        !bytes.iter().zip(*next).fold(false, |any, (byte, next)| any | ((*byte == b'\n') & may_start(*next)))
+    };
+    let blocks = bytes.as_chunks().0.iter().zip(next.as_chunks().0).take_while(is_ordinary).count();
+    bytes[..blocks * 32].iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1)
+}
+
 /// Gives each part of a file to `take`, so that a stream of any length needs the memory of one document.
 pub fn read_parts(path: &Path, take: &mut dyn FnMut(Result<Part, Unreadable>)) {
     if let Err(error) = split(path, take) {
@@ -187,14 +202,28 @@ pub fn read_parts(path: &Path, take: &mut dyn FnMut(Result<Part, Unreadable>)) {
 fn split(path: &Path, take: &mut dyn FnMut(Result<Part, Unreadable>)) -> io::Result<()> {
     let (mut source, file) = (open(path)?, name_of(path));
     let (mut held, mut first_line) = (Vec::new(), 1);
-    for line_number in 1.. {
+    loop {
+        let room = |held: &Vec<u8>| MOST_BYTES as usize + 1 - held.len();
+        if held.ends_with(b"\n") {
+            // Most lines cannot start a document, and are taken together.
+            let buffered = source.fill_buf()?;
+            if buffered.is_empty() {
+                break;
+            }
+            let passed = lines_before_a_start(&buffered[..buffered.len().min(room(&held))]);
+            held.extend_from_slice(&buffered[..passed]);
+            source.consume(passed);
+        }
         let start = held.len();
-        if source.by_ref().take(MOST_BYTES + 1 - start as u64).read_until(b'\n', &mut held)? == 0 {
+        if source.by_ref().take(room(&held) as u64).read_until(b'\n', &mut held)? == 0 {
             break;
         }
         if start > 0 && starts_document(&held[..start], &held[start..]) {
-            take(decode(&file, first_line, held.drain(..start).collect()));
-            first_line = line_number;
+            let whole = held[..start].to_vec();
+            let lines = whole.iter().filter(|byte| **byte == b'\n').count();
+            take(decode(&file, first_line, whole));
+            held.drain(..start);
+            first_line += lines;
         }
     }
     take(decode(&file, first_line, held));

@@ -19,6 +19,44 @@ fn split_last(path: &str) -> (&str, &str) {
     dot.and_then(|dot| path.get(..dot).zip(path.get(dot + 1..))).unwrap_or(("", path))
 }
 
+/// The member that a path's first step names, and the path after that step, which ends at a dot or at `also_ends`.
+#[inline]
+pub fn leading_member<'a, 'p>(
+    members: &'a Map<String, Value>,
+    path: &'p str,
+    also_ends: u8,
+) -> Option<(&'a Value, &'p str)> {
+    // Most fields that rules ask for are absent, which the keys' first bytes tell sooner than a search does.
+    const FEW: usize = 24;
+    let ends_step = |byte: u8| byte == b'.' || byte == also_ends;
+    let initial = path.bytes().next().filter(|byte| !ends_step(*byte));
+    let (Some(initial), true) = (initial, members.len() <= FEW) else {
+        let (step, rest) = path.split_at_checked(path.bytes().position(ends_step).unwrap_or(path.len()))?;
+        return Some((members.get(step)?, rest));
+    };
+    for (key, member) in members {
+        let own_initial = key.bytes().next().unwrap_or_default();
+        if own_initial > initial {
+            break;
+        } else if own_initial == initial
+            && let Some((step, rest)) = path.split_at_checked(key.len())
+            && rest.bytes().next().is_none_or(ends_step)
+            && key.bytes().zip(step.bytes()).all(|(own, wanted)| own == wanted && !ends_step(own))
+        {
+            return Some((member, rest));
+        }
+    }
+    None
+}
+
+fn find<'a>(mut value: &'a Value, mut path: &str) -> Option<&'a Value> {
+    while !path.is_empty() {
+        let (member, rest) = leading_member(value.as_object()?, path, b'.')?;
+        (value, path) = (member, rest.get(1..).unwrap_or_default());
+    }
+    Some(value)
+}
+
 pub trait Json {
     /// Null if absent. The empty path is the value itself.
     fn at(&self, path: &str) -> &Value;
@@ -60,8 +98,13 @@ pub trait Json {
 }
 
 impl Json for Value {
+    #[inline]
     fn at(&self, path: &str) -> &Value {
-        steps(path).try_fold(self, |value, name| value.as_object()?.get(name)).unwrap_or(&NULL)
+        match self {
+            _ if path.is_empty() => self,
+            Value::Object(_) => find(self, path).unwrap_or(&NULL),
+            _ => &NULL,
+        }
     }
 }
 
@@ -99,6 +142,9 @@ impl JsonMut for Value {
     }
 
     fn remove(&mut self, path: &str) -> Value {
+        if find(self, path).is_none() {
+            return Value::Null;
+        }
         let (parent, name) = split_last(path);
         take(self, parent, name).unwrap_or_default()
     }
@@ -127,8 +173,12 @@ fn insert(root: &mut Value, parent: &str, name: &str, value: Value) {
         take(root, parent, name);
         return;
     }
-    let holder = steps(parent)
-        .try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null)));
+    // Only a step that is missing needs a copy of its name.
+    let holder = match find(root, parent) {
+        Some(_) => root.at_mut(parent),
+        None => steps(parent)
+            .try_fold(root, |holder, step| Some(members(holder)?.entry(step).or_insert(Value::Null))),
+    };
     if let Some(members) = holder.and_then(members) {
         members.insert(name.into(), value);
     }

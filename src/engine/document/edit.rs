@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{Content, Entry, Node, Span, emit};
-use crate::engine::meta::{Path, Segment};
+use crate::engine::meta::{Order, Path, Segment};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
@@ -53,7 +53,7 @@ pub fn move_entry(text: &str, root: &Node, from: &Path, to: Option<(&Path, &Valu
             break;
         }
     }
-    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    edits.order_by_key(|edit| (edit.span.start, edit.span.end));
     Some(edits)
 }
 

@@ -1,10 +1,11 @@
 //! A JSON reader that keeps positions, repeated keys and the spelling of numbers, which serde does not.
 
+use super::limits::ValueCount;
 use super::{Content, Document, Entry, MAX_DEPTH, Node, Span, SyntaxError};
 
 /// A request's body: exactly one value.
 pub fn parse(text: &str) -> Result<Document, SyntaxError> {
-    let mut reader = Reader { text, at: 0 };
+    let mut reader = Reader { text, at: 0, count: ValueCount::default() };
     let root = reader.value(0)?;
     match reader.peek() {
         None => Ok(Document { root, duplicates: Vec::new() }),
@@ -14,9 +15,14 @@ pub fn parse(text: &str) -> Result<Document, SyntaxError> {
 
 /// A file: any number of values, one after another, after an optional byte order mark.
 pub fn parse_all(text: &str) -> Result<Vec<Document>, SyntaxError> {
-    let mut reader = Reader { text, at: text.len() - text.trim_start_matches('\u{feff}').len() };
+    let mut reader = Reader {
+        text,
+        at: text.len() - text.trim_start_matches('\u{feff}').len(),
+        count: ValueCount::default(),
+    };
     let mut documents = Vec::new();
     while reader.peek().is_some() {
+        reader.count = ValueCount::default();
         documents.push(Document { root: reader.value(0)?, duplicates: Vec::new() });
     }
     Ok(documents)
@@ -25,6 +31,7 @@ pub fn parse_all(text: &str) -> Result<Vec<Document>, SyntaxError> {
 struct Reader<'a> {
     text: &'a str,
     at: usize,
+    count: ValueCount,
 }
 
 impl<'a> Reader<'a> {
@@ -32,16 +39,26 @@ impl<'a> Reader<'a> {
         self.text.get(self.at..).unwrap_or_default()
     }
 
-    /// The next character after white space.
-    fn peek(&mut self) -> Option<char> {
-        self.at += self.rest().bytes().take_while(|byte| b" \t\r\n".contains(byte)).count();
-        self.rest().chars().next()
+    /// The next byte after white space.
+    fn peek(&mut self) -> Option<u8> {
+        while let Some(byte) = self.text.as_bytes().get(self.at) {
+            if !matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
+                return Some(*byte);
+            }
+            self.at += 1;
+        }
+        None
     }
 
-    fn take(&mut self, token: &str) -> bool {
-        self.peek();
-        let found = self.rest().starts_with(token);
-        self.at += if found { token.len() } else { 0 };
+    fn take(&mut self, token: u8) -> bool {
+        let found = self.peek() == Some(token);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn take_word(&mut self, word: &str) -> bool {
+        let found = self.rest().starts_with(word);
+        self.at += if found { word.len() } else { 0 };
         found
     }
 
@@ -59,13 +76,13 @@ impl<'a> Reader<'a> {
         let start = self.at;
         let content = match first {
             _ if depth > MAX_DEPTH => return Err(SyntaxError::too_deep(Span { start, end: start })),
-            Some('{') => Content::Map(self.sequence("}", |reader| reader.entry(depth + 1))?),
-            Some('[') => Content::List(self.sequence("]", |reader| reader.value(depth + 1))?),
-            Some('"') => Content::String(self.string()?),
-            Some('-' | '0'..='9') => Content::Number(self.number()?),
-            _ if self.take("true") => Content::Bool(true),
-            _ if self.take("false") => Content::Bool(false),
-            _ if self.take("null") => Content::Null,
+            Some(b'{') => Content::Map(self.sequence(b'}', depth, |reader| reader.entry(depth))?),
+            Some(b'[') => Content::List(self.sequence(b']', depth, |reader| reader.value(depth + 1))?),
+            Some(b'"') => Content::String(self.string()?),
+            Some(b'-' | b'0'..=b'9') => Content::Number(self.number()?),
+            _ if self.take_word("true") => Content::Bool(true),
+            _ if self.take_word("false") => Content::Bool(false),
+            _ if self.take_word("null") => Content::Null,
             _ => return Err(self.unexpected("a value")),
         };
         Ok(Node { content, span: Span { start, end: self.at } })
@@ -73,31 +90,36 @@ impl<'a> Reader<'a> {
 
     fn sequence<T>(
         &mut self,
-        close: &str,
+        close: u8,
+        depth: usize,
         item: impl Fn(&mut Self) -> Result<T, SyntaxError>,
     ) -> Result<Vec<T>, SyntaxError> {
         self.at += 1;
         let mut items = Vec::new();
         while !self.take(close) {
-            if !items.is_empty() && !self.take(",") {
-                return Err(self.unexpected(&format!("',' or '{close}'")));
+            if !items.is_empty() && !self.take(b',') {
+                return Err(self.unexpected(&format!("',' or '{}'", char::from(close))));
             }
             items.push(item(self)?);
+            self.count
+                .add(depth)
+                .ok_or_else(|| SyntaxError::too_many_values(Span { start: self.at, end: self.at }))?;
         }
         Ok(items)
     }
 
     fn entry(&mut self, depth: usize) -> Result<Entry, SyntaxError> {
-        if self.peek() != Some('"') {
+        if self.peek() != Some(b'"') {
             return Err(self.unexpected("a key in double quotes"));
         }
         let start = self.at;
         let key = self.string()?;
         let key_span = Span { start, end: self.at };
-        if !self.take(":") {
+        if !self.take(b':') {
             return Err(self.unexpected("':'"));
         }
-        Ok(Entry { key, key_span, value: self.value(depth)? })
+        self.count.note_key(depth, Some(&key));
+        Ok(Entry { key, key_span, value: self.value(depth + 1)? })
     }
 
     fn string(&mut self) -> Result<String, SyntaxError> {
@@ -105,9 +127,13 @@ impl<'a> Reader<'a> {
         let mut text = String::new();
         loop {
             let rest = self.rest();
-            let (plain, rest) =
-                rest.split_at(rest.find(|c| c == '"' || c == '\\' || c < ' ').unwrap_or(rest.len()));
-            text.push_str(plain);
+            let special = rest.bytes().position(|byte| byte == b'"' || byte == b'\\' || byte < b' ');
+            let (plain, rest) = rest.split_at(special.unwrap_or(rest.len()));
+            if text.is_empty() {
+                text = plain.into();
+            } else {
+                text.push_str(plain);
+            }
             self.at += plain.len();
             if rest.starts_with('"') {
                 self.at += 1;

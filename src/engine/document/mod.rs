@@ -5,6 +5,7 @@ pub mod diff;
 pub mod edit;
 pub mod emit;
 pub mod json;
+mod limits;
 mod node;
 pub mod outline;
 pub mod patch;
@@ -12,8 +13,6 @@ pub mod reader;
 mod scalar;
 pub mod yaml;
 
-pub use access::{Json, JsonMut};
+pub use access::{Json, JsonMut, leading_member};
+pub use limits::MAX_DEPTH;
 pub use node::{Content, Document, Duplicate, Entry, Node, Span, SyntaxError};
-
-/// Deeper than any real object, and shallow enough for the stack of a wasm worker.
-pub const MAX_DEPTH: usize = 200;

@@ -1,6 +1,7 @@
 use serde_json::Value;
 
-use crate::engine::meta::{Path, Segment};
+use super::limits::{MAX_DEPTH, MAX_VALUES};
+use crate::engine::meta::{Gather, Path, Segment};
 
 /// A range of the source, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,14 +11,14 @@ pub struct Span {
 }
 
 /// One document, as the JSON that the server's decoder sees.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     pub root: Node,
     /// Repeated YAML keys, of which the last has won. Repeated JSON keys stay in the tree.
     pub duplicates: Vec<Duplicate>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Duplicate {
     /// The key as Go prints it.
     pub key: String,
@@ -39,21 +40,26 @@ impl SyntaxError {
         Self { message: message.into(), span, own_limit: false }
     }
 
+    pub fn beyond_limit(message: impl Into<String>, span: Span) -> Self {
+        Self { own_limit: true, ..Self::new(message, span) }
+    }
+
     pub fn too_deep(span: Span) -> Self {
-        Self {
-            own_limit: true,
-            ..Self::new(format!("nesting deeper than {} levels", super::MAX_DEPTH), span)
-        }
+        Self::beyond_limit(format!("nesting deeper than {MAX_DEPTH} levels"), span)
+    }
+
+    pub fn too_many_values(span: Span) -> Self {
+        Self::beyond_limit(format!("an object with more than {MAX_VALUES} values"), span)
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     pub content: Content,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Content {
     #[default]
     Null,
@@ -65,7 +71,7 @@ pub enum Content {
     Map(Vec<Entry>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub key: String,
     pub key_span: Span,
@@ -144,7 +150,7 @@ impl Node {
             Content::String(text) => Value::String(text.clone()),
             Content::List(items) => items.iter().map(Self::to_value).collect(),
             Content::Map(entries) => {
-                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_value())).collect()
+                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_value())).gather_object()
             }
         }
     }

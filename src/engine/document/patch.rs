@@ -3,6 +3,8 @@
 pub use json_patch::merge;
 use serde_json::Value;
 
+use crate::engine::meta::Gather;
+
 /// The merge patch that turns `from` into `to`, or `None` if they are equal.
 pub fn between(from: &Value, to: &Value) -> Option<Value> {
     if from == to {
@@ -13,5 +15,5 @@ pub fn between(from: &Value, to: &Value) -> Option<Value> {
     let changed = new.iter().filter_map(|(name, value)| {
         Some((name.clone(), between(old.get(name).unwrap_or(&Value::Null), value)?))
     });
-    Some(removed.chain(changed).collect())
+    Some(removed.chain(changed).gather_object())
 }

@@ -1,26 +1,27 @@
-//! YAML as the server turns it into JSON: 1.1 scalars, merge keys, sorted maps and a limit on aliases.
+//! Reads any YAML, from the events of a complete parser.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry as Slot;
+use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
-use super::scalar::Scalar;
-use super::{Content, Document, Duplicate, Entry, MAX_DEPTH, Node, Span, SyntaxError};
+use crate::engine::document::limits::ValueCount;
+use crate::engine::document::scalar::Scalar;
+use crate::engine::document::{Content, Document, Duplicate, Entry, MAX_DEPTH, Node, Span, SyntaxError};
+use crate::engine::meta::Order;
 use crate::engine::meta::text::quote;
 
 /// The server limits the number of nodes that aliases add, but not their size.
 const MAX_ALIASED_BYTES: usize = 32 << 20;
+/// Nor does it see more than one document of a file.
+const MAX_ALIASED_NODES: usize = 500_000;
 
-/// A request's body. The server never looks past the first document.
-pub fn parse_first(text: &str) -> Result<Document, SyntaxError> {
-    Ok(Reader::new(text).document()?.unwrap_or_default())
-}
-
-pub fn parse_all(text: &str) -> Result<Vec<Document>, SyntaxError> {
+/// Not to be read past an error.
+pub fn documents(text: &str) -> impl Iterator<Item = Result<Document, SyntaxError>> {
     let mut reader = Reader::new(text);
-    std::iter::from_fn(|| reader.document().transpose()).collect()
+    std::iter::from_fn(move || reader.document().transpose())
 }
 
 /// A node before it is known to be a key or a value.
@@ -31,12 +32,13 @@ struct Parsed {
     line: usize,
 }
 
+/// An anchor and its aliases share a collection, so nothing is copied until the document has passed every limit.
 #[derive(Clone)]
 enum Parts {
     Scalar(Scalar),
     MergeKey,
-    List(Vec<Parsed>),
-    Map(BTreeMap<Key, Box<Pair>>),
+    List(Rc<Vec<Parsed>>),
+    Map(Rc<BTreeMap<Key, Box<Pair>>>),
 }
 
 /// `1` and `"1"` are two keys in YAML, and become one in JSON.
@@ -71,6 +73,8 @@ struct Reader<'a> {
     duplicates: Vec<Duplicate>,
     total: Size,
     aliased: Size,
+    aliased_nodes_in_file: usize,
+    count: ValueCount,
     /// The greatest depth reached within the node being read.
     deepest: usize,
 }
@@ -91,6 +95,8 @@ impl<'a> Reader<'a> {
             duplicates: Vec::new(),
             total: Size::default(),
             aliased: Size::default(),
+            aliased_nodes_in_file: 0,
+            count: ValueCount::default(),
             deepest: 0,
         }
     }
@@ -117,9 +123,14 @@ impl<'a> Reader<'a> {
                 return Err(SyntaxError::new("the server reads only YAML 1.1", *span));
             }
             // Bytes add up over a whole file, and nodes over a document.
-            (self.total.nodes, self.aliased.nodes) = (0, 0);
+            (self.total.nodes, self.aliased.nodes, self.count) = (0, 0, ValueCount::default());
             if let Some(root) = self.node(event, 0)? {
                 self.anchors.clear();
+                self.aliased_nodes_in_file += self.aliased.nodes;
+                if self.aliased_nodes_in_file > MAX_ALIASED_NODES {
+                    let message = format!("aliases that expand to more than {MAX_ALIASED_NODES} nodes");
+                    return Err(SyntaxError::beyond_limit(message, root.span));
+                }
                 return Ok(Some(Document {
                     root: root.into_node()?,
                     duplicates: std::mem::take(&mut self.duplicates),
@@ -165,10 +176,8 @@ impl<'a> Reader<'a> {
                 )
             }
             Event::Alias { anchor_id, .. } => Some(self.expand(anchor_id, span, depth)?),
-            Event::SequenceStart { .. } => Some(Parts::List(
-                std::iter::from_fn(|| self.child(&mut span, depth).transpose()).collect::<Result<_, _>>()?,
-            )),
-            Event::MappingStart { .. } => Some(Parts::Map(self.mapping(&mut span, depth)?)),
+            Event::SequenceStart { .. } => Some(Parts::List(self.sequence(&mut span, depth)?.into())),
+            Event::MappingStart { .. } => Some(Parts::Map(self.mapping(&mut span, depth)?.into())),
             _ => None,
         };
         let height = self.deepest - depth;
@@ -200,10 +209,7 @@ impl<'a> Reader<'a> {
         if self.total.nodes > 1000 && self.aliased.nodes as f64 > allowed {
             Err(SyntaxError::new("document contains excessive aliasing", span))
         } else if self.aliased.bytes > MAX_ALIASED_BYTES {
-            Err(SyntaxError {
-                own_limit: true,
-                ..SyntaxError::new("aliases that expand to more than 32 MiB", span)
-            })
+            Err(SyntaxError::beyond_limit("aliases that expand to more than 32 MiB", span))
         } else if self.deepest > MAX_DEPTH {
             Err(SyntaxError::too_deep(span))
         } else {
@@ -211,10 +217,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn sequence(&mut self, span: &mut Span, depth: usize) -> Result<Vec<Parsed>, SyntaxError> {
+        let mut items = Vec::new();
+        while let Some(item) = self.child(span, depth)? {
+            self.count.add(depth).ok_or_else(|| SyntaxError::too_many_values(item.span))?;
+            items.push(item);
+        }
+        Ok(items)
+    }
+
     fn mapping(&mut self, span: &mut Span, depth: usize) -> Result<BTreeMap<Key, Box<Pair>>, SyntaxError> {
         let mut pairs = BTreeMap::new();
         while let Some(key) = self.child(span, depth)? {
+            let text =
+                if let Parts::Scalar(Scalar::String(text)) = &key.shape { Some(&**text) } else { None };
+            self.count.note_key(depth, text);
             let Some(mut value) = self.child(span, depth)? else { break };
+            self.count.add(depth).ok_or_else(|| SyntaxError::too_many_values(value.span))?;
             value.line = value.line.max(key.line);
             let (name, is_typed) = match key.shape {
                 Parts::MergeKey => {
@@ -251,7 +270,7 @@ impl<'a> Reader<'a> {
 
 /// The pairs that `<<` brings in, weakest first.
 fn merged(source: Parsed) -> Result<Vec<(Key, Box<Pair>)>, SyntaxError> {
-    let maps = if let Parts::List(maps) = source.shape { maps } else { vec![source] };
+    let maps = if let Parts::List(maps) = source.shape { Rc::unwrap_or_clone(maps) } else { vec![source] };
     let mut pairs = Vec::new();
     for map in maps.into_iter().rev() {
         let Parts::Map(own) = map.shape else {
@@ -260,8 +279,9 @@ fn merged(source: Parsed) -> Result<Vec<(Key, Box<Pair>)>, SyntaxError> {
                 map.span,
             ));
         };
-        let by_position = own.into_iter().map(|(key, pair)| ((pair.key_span.start, key), pair));
-        pairs.extend(by_position.collect::<BTreeMap<_, _>>().into_iter().map(|((_, key), pair)| (key, pair)));
+        let mut own: Vec<_> = Rc::unwrap_or_clone(own).into_iter().collect();
+        own.order_by_key(|(_, pair)| pair.key_span.start);
+        pairs.append(&mut own);
     }
     Ok(pairs)
 }
@@ -298,12 +318,12 @@ impl Parsed {
                 .into_content()
                 .ok_or_else(|| SyntaxError::new("JSON has no infinity and no NaN", self.span))?,
             Parts::MergeKey => Content::String("<<".into()),
-            Parts::List(items) => {
-                Content::List(items.into_iter().map(Self::into_node).collect::<Result<_, _>>()?)
-            }
+            Parts::List(items) => Content::List(
+                Rc::unwrap_or_clone(items).into_iter().map(Self::into_node).collect::<Result<_, _>>()?,
+            ),
             Parts::Map(pairs) => {
                 let mut entries = Vec::with_capacity(pairs.len());
-                for (key, pair) in pairs {
+                for (key, pair) in Rc::unwrap_or_clone(pairs) {
                     entries.push(Entry {
                         key: key.name,
                         key_span: pair.key_span,
