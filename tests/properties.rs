@@ -192,9 +192,9 @@ fn defaulting_twice_is_defaulting_once() {
             for _ in 0..8 {
                 let mut once = typed_value(&mut random, config.types(), &Shape::Named(id), 7);
                 schema::conform(config.types(), id, &mut once, Form::Memory);
-                convert::default(&config, id, &mut once);
+                kinds::apply_defaults(&config, id, &mut once);
                 let mut twice = once.clone();
-                convert::default(&config, id, &mut twice);
+                kinds::apply_defaults(&config, id, &mut twice);
                 assert!(once == twice, "{kind} on {version}: {:?}", diff::between(&once, &twice).added);
             }
         }

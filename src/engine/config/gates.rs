@@ -1,11 +1,12 @@
 //! The state of the feature gates.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::behavior::{self, Behavior};
-use crate::engine::meta::Version;
 use crate::engine::meta::text::{aggregate, parse_bool};
+use crate::engine::meta::{Gather, NameIndex, Version};
 use crate::engine::release::{GateSpec, Release, Stage, history};
 
 const ALL_OF_A_STAGE: [(&str, Stage); 2] = [("AllAlpha", Stage::Alpha), ("AllBeta", Stage::Beta)];
@@ -41,6 +42,8 @@ pub struct Gates {
     emulated: Version,
     settings: Settings,
     of_components: Vec<ComponentGate>,
+    /// The gates that are on. Rules ask about several for every object.
+    enabled: OnceCell<Rc<(Vec<String>, NameIndex)>>,
 }
 
 /// A gate of a user's own component, which has versions of its own.
@@ -61,7 +64,7 @@ impl Gates {
         let settings = parse(&release, pairs)?;
         let errors = errors(&release, emulated, &settings);
         if errors.is_empty() {
-            Ok(Self { release, emulated, settings, of_components: Vec::new() })
+            Ok(Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() })
         } else {
             Err(aggregate(errors))
         }
@@ -73,12 +76,18 @@ impl Gates {
             .iter()
             .filter_map(|pair| parse(&release, std::slice::from_ref(pair)).ok())
             .flatten()
-            .collect();
-        Self { release, emulated, settings, of_components: Vec::new() }
+            .gather();
+        Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() }
     }
 
     pub(super) fn with_components(&self, of_components: Vec<ComponentGate>) -> Self {
-        Self { release: Rc::clone(&self.release), settings: self.settings.clone(), of_components, ..*self }
+        Self {
+            release: Rc::clone(&self.release),
+            settings: self.settings.clone(),
+            of_components,
+            enabled: self.enabled.clone(),
+            ..*self
+        }
     }
 
     fn of_component(&self, name: &str) -> Option<&ComponentGate> {
@@ -100,17 +109,29 @@ impl Gates {
         self.of_component(name).map_or_else(|| self.release.gate_at(name, self.emulated), |gate| gate.spec)
     }
 
-    /// A gate that the binary lacks is on if its feature has graduated, and off if it is still to come.
     pub fn is_on(&self, name: &str) -> bool {
         if let Some(gate) = self.of_component(name) {
             return gate.is_on;
         }
+        let (names, index) = &**self.enabled.get_or_init(|| {
+            let lacking =
+                history::recorded().gates_on.keys().filter(|name| !self.release.gates.contains_key(*name));
+            let all = self.release.gates.keys().chain(lacking);
+            let names: Vec<String> = all.filter(|name| self.decide(name)).cloned().collect();
+            let index = NameIndex::new(&mut names.iter().map(String::as_str));
+            Rc::new((names, index))
+        });
+        index.find(names, name, |own| own == name).is_some()
+    }
+
+    /// A gate that the binary lacks is on if its feature has graduated, and off if it is still to come.
+    fn decide(&self, name: &str) -> bool {
         if !self.release.gates.contains_key(name) {
             let was_on =
                 history::recorded().gates_on.get(name).is_some_and(|since| *since <= self.release.version);
             return was_on && !WITHDRAWN.contains(&name);
         }
-        self.spec(name).is_some_and(|spec| {
+        self.release.gate_at(name, self.emulated).is_some_and(|spec| {
             let of_its_stage = || {
                 ALL_OF_A_STAGE
                     .iter()
@@ -197,7 +218,7 @@ fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
             parse_bool(value).map_err(|why| format!("invalid value of {name}={value}, err: {why}"))?,
         ))
     };
-    pairs.iter().map(setting).collect()
+    Ok(pairs.iter().map(setting).collect::<Result<Vec<_>, String>>()?.into_iter().gather())
 }
 
 fn errors(release: &Release, emulated: Version, settings: &Settings) -> Vec<String> {

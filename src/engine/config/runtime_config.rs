@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::behavior;
 use crate::engine::meta::text::{parse_bool, quote};
-use crate::engine::meta::{GroupVersion, Level, Version};
+use crate::engine::meta::{Gather, GroupVersion, Level, Version};
 use crate::engine::release::{Api, Release, Resource};
 
 /// Later ones override earlier ones.
@@ -26,7 +26,7 @@ impl RuntimeConfig {
             });
             (if is_core { "/v1" } else { key.trim() }.into(), value.trim().into())
         };
-        Self(pairs.iter().map(entry).filter(|(key, _)| key != "api/legacy").collect())
+        Self(pairs.iter().map(entry).filter(|(key, _)| key != "api/legacy").gather())
     }
 
     /// Each key that names a group version, with that version and the resource if it names one too.

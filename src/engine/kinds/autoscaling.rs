@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::{Constant, Family, Moves, move_from_hub, move_to_hub};
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut, Node, json};
-use crate::engine::meta::Gvk;
+use crate::engine::meta::{Gather, Gvk};
 use crate::engine::schema::decode::decode;
 use crate::engine::schema::{Shape, Type, TypeId, go_json};
 
@@ -262,7 +262,7 @@ fn with_lower_case_keys(value: Value) -> Value {
             let lowered = members
                 .into_iter()
                 .map(|(key, member)| (with_initial(&key, str::to_lowercase), with_lower_case_keys(member)));
-            lowered.collect::<Map<_, _>>().into()
+            lowered.gather::<Map<_, _>>().into()
         }
         scalar => scalar,
     }

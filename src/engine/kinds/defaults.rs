@@ -5,47 +5,35 @@ use serde_json::Value;
 use super::{family_named, first_label};
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::schema::{Shape, TypeId};
+use crate::engine::schema::{Form, Type, TypeId, conform_after};
 
 /// A struct's name, a field's path in it, and the default as JSON.
 pub type Constant = (&'static str, &'static str, &'static str);
 
-/// `object` is in memory form. A default for a field that the release lacks goes when it is next conformed.
+/// `object` is in memory form, and stays in it. So a default for a field that the release lacks goes again.
 pub fn apply_defaults(config: &Config, id: TypeId, object: &mut Value) {
-    let owner = config.types().get(id);
+    conform_after(config.types(), id, object, Form::Memory, &|owner, value| {
+        default_struct(config, owner, value)
+    });
+}
+
+fn default_struct(config: &Config, owner: &Type, value: &mut Value) {
     let folder = first_label(owner.package());
     let folders: &[&str] = match folder {
         "meta" => return,
         "extensions" => &["apps", "networking", "policy"],
         _ => &[folder],
     };
-    let name = owner.short_name();
-    for family in folders.iter().map(|folder| family_named(folder)) {
-        for (_, path, json) in family.constants().iter().filter(|(of, ..)| *of == name) {
-            if !object.has(path) {
-                object.set(path, serde_json::from_str::<Value>(json).unwrap_or_default());
-            }
-        }
-        family.default(owner, object, config);
-    }
-    for (name, value) in object.as_object_mut().into_iter().flatten() {
-        if (value.is_object() || value.is_array())
-            && let Some(field) = owner.field(name)
-        {
-            descend(config, &field.shape, value);
+    let families = || folders.iter().map(|folder| family_named(folder));
+    let constants = owner.constants.get_or_init(|| {
+        let own =
+            families().flat_map(|family| family.constants()).filter(|(of, ..)| *of == owner.short_name());
+        own.map(|(_, path, json)| (*path, serde_json::from_str(json).unwrap_or_default())).collect()
+    });
+    for (path, constant) in constants {
+        if !value.has(path) {
+            value.set(path, constant.clone());
         }
     }
-}
-
-fn descend(config: &Config, shape: &Shape, value: &mut Value) {
-    match (config.types().resolve(shape), value) {
-        (Shape::List(item), Value::Array(items)) => {
-            items.iter_mut().for_each(|value| descend(config, item, value))
-        }
-        (Shape::Map(entry), Value::Object(entries)) => {
-            entries.values_mut().for_each(|value| descend(config, entry, value))
-        }
-        (Shape::Named(id), value @ Value::Object(_)) => apply_defaults(config, *id, value),
-        _ => {}
-    }
+    families().for_each(|family| family.default(owner, value, config));
 }

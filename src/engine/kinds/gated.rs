@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::engine::config::Config;
-use crate::engine::document::{Json, JsonMut};
+use crate::engine::document::{Json, JsonMut, leading_member};
 use crate::engine::meta::{FieldError, Gvk, Path, Segment};
 use crate::engine::release::gated::{GateRule, Holder, Inert};
 
@@ -27,7 +27,7 @@ pub fn inert_fields_and_values<'a>(
     config: &'a Config,
     gvk: &Gvk,
 ) -> impl Iterator<Item = InertField<'a>> + use<'a> {
-    let (kind, gated) = (gvk.to_string(), &config.release.gated);
+    let (kind, gated) = (gvk.title(), &config.release.gated);
     let rule_at = |index: usize| match index.checked_sub(gated.rules.len()) {
         None => gated.rules.get(index).map(|rule| (rule, None)),
         Some(index) => gated.value_rules.get(index).map(|of_value| (&of_value.rule, Some(&of_value.value))),
@@ -55,7 +55,7 @@ fn is_active(config: &Config, rule: &GateRule) -> bool {
 /// The paths of a kind where it is not known whether a gate applies.
 pub fn unverified<'a>(config: &'a Config, gvk: &Gvk) -> &'a [String] {
     // The prober stops at a schema's own nesting, where `extension.rs` drops the gated keywords.
-    let paths = config.release.gated.unverified.get(&gvk.to_string());
+    let paths = config.release.gated.unverified.get(&gvk.title());
     paths.filter(|_| gvk.kind != "CustomResourceDefinition").map_or(&[], Vec::as_slice)
 }
 
@@ -65,6 +65,12 @@ pub fn unverified_in<'a>(config: &'a Config, gvk: &Gvk, object: &Value) -> Vec<&
         !path.starts_with("status") && find(object, path, &|value| !value.lacks("")).is_some()
     };
     unverified(config, gvk).iter().filter(is_used).collect()
+}
+
+/// Whether an object has one of them at all. One that is empty in memory may be printed with members.
+pub fn has_unverified(config: &Config, gvk: &Gvk, object: &Value) -> bool {
+    let is_there = |path: &String| !path.starts_with("status") && find(object, path, &|_| true).is_some();
+    unverified(config, gvk).iter().any(is_there)
 }
 
 /// The value of `x-kubecompat-inert`, without its paths.
@@ -183,22 +189,31 @@ fn next_step(path: &str) -> (&str, &str) {
         path.bytes().position(|byte| byte == b'.' || byte == b'[').unwrap_or(path.len())
     };
     let (step, rest) = path.split_at(end);
-    (step, rest.strip_prefix('.').unwrap_or(rest))
+    (step, without_dot(rest))
+}
+
+fn without_dot(rest: &str) -> &str {
+    rest.strip_prefix('.').unwrap_or(rest)
 }
 
 /// The first place that a path matches whose value passes a test.
 fn find(value: &Value, path: &str, test: &dyn Fn(&Value) -> bool) -> Option<Path> {
-    let (step, rest) = next_step(path);
-    let (segment, Path(mut below)) = match (step, value) {
-        ("", _) => return test(value).then(Path::default),
-        (EVERY, Value::Array(items)) => items
+    if path.is_empty() {
+        return test(value).then(Path::default);
+    }
+    let (segment, Path(mut below)) = match (path.strip_prefix(EVERY), value) {
+        (Some(rest), Value::Array(items)) => items
             .iter()
             .enumerate()
-            .find_map(|(index, item)| Some((Segment::Index(index), find(item, rest, test)?)))?,
-        (EVERY, Value::Object(entries)) => entries.iter().find_map(|(key, entry)| {
-            find(entry, rest, test).map(|below| (Segment::Field(key.clone()), below))
+            .find_map(|(index, item)| Some((Segment::Index(index), find(item, without_dot(rest), test)?)))?,
+        (Some(rest), Value::Object(entries)) => entries.iter().find_map(|(key, entry)| {
+            find(entry, without_dot(rest), test).map(|below| (Segment::Field(key.clone()), below))
         })?,
-        (name, _) => find(value.get(name)?, rest, test).map(|below| (Segment::Field(name.into()), below))?,
+        _ => {
+            let (member, rest) = leading_member(value.as_object()?, path, b'[')?;
+            let below = find(member, without_dot(rest), test)?;
+            (Segment::Field(next_step(path).0.into()), below)
+        }
     };
     below.insert(0, segment);
     Some(Path(below))

@@ -152,11 +152,20 @@ impl Resource {
 
     /// `pods` for both `pods` and `pods/status`.
     pub fn plural(&self) -> &str {
-        self.name().split('/').next().unwrap_or_default()
+        self.name().get(..self.slash()).unwrap_or_default()
     }
 
     pub fn subresource(&self) -> Option<&str> {
-        self.name().split_once('/').map(|(_, subresource)| subresource)
+        self.name().get(self.slash() + 1..)
+    }
+
+    fn slash(&self) -> usize {
+        self.name().bytes().position(|byte| byte == b'/').unwrap_or(self.name().len())
+    }
+
+    pub fn is(&self, plural: &str, subresource: Option<&str>) -> bool {
+        let length = plural.len() + subresource.map_or(0, |subresource| 1 + subresource.len());
+        self.name().len() == length && self.plural() == plural && self.subresource() == subresource
     }
 
     pub fn allows(&self, verb: &str) -> bool {

@@ -5,13 +5,14 @@ pub mod gated;
 pub mod history;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use format::{Api, GateSpec, Resource, Stage};
 use format::{Binary, FORMAT, Operation, ReleaseFile};
 use sha2::{Digest, Sha256};
 
-use super::meta::{GroupVersion, Gvk, Version};
+use super::meta::{GroupVersion, Gvk, NameIndex, Version};
 use super::schema::{TypeGraph, TypeId};
 
 #[derive(Clone, Debug)]
@@ -25,7 +26,8 @@ pub struct Release {
     pub types: TypeGraph,
     pub operations: Vec<Operation>,
     pub gated: gated::GatedFields,
-    kinds: BTreeMap<GroupVersion, BTreeMap<String, String>>,
+    registered: Vec<GroupVersion>,
+    kinds: Rc<(Vec<(Gvk, TypeId)>, NameIndex)>,
     /// Empty as recorded. A server with custom resources runs on a copy that has theirs added.
     pub custom_kinds: BTreeMap<Gvk, TypeId>,
 }
@@ -47,6 +49,13 @@ impl Release {
         if file.format != FORMAT {
             return Err(later(file.format));
         }
+        let (types, mut kinds) = (TypeGraph::new(file.types)?, Vec::new());
+        for (group_version, type_names) in &file.kinds {
+            for (kind, type_name) in type_names {
+                kinds.extend(types.find(type_name).map(|id| (group_version.with_kind(kind), id)));
+            }
+        }
+        let by_kind = NameIndex::new(&mut kinds.iter().map(|(gvk, _)| gvk.kind.as_str()));
         Ok(Self {
             version: file.version,
             binary: file.binary,
@@ -54,20 +63,20 @@ impl Release {
             flags: file.flags,
             gates: file.gates,
             apis: file.apis,
-            types: TypeGraph::new(file.types)?,
+            types,
             operations: file.operations,
             gated: file.gated,
-            kinds: file.kinds,
+            registered: file.kinds.into_keys().collect(),
+            kinds: Rc::new((kinds, by_kind)),
             custom_kinds: BTreeMap::new(),
         })
     }
 
     /// The type of a kind that the binary can decode, whether or not it serves it.
     pub fn type_of(&self, gvk: &Gvk) -> Option<TypeId> {
-        self.custom_kinds
-            .get(gvk)
-            .copied()
-            .or_else(|| self.types.find(self.kinds.get(&gvk.group_version)?.get(&gvk.kind)?))
+        let (kinds, by_kind) = &*self.kinds;
+        let built_in = || by_kind.find(kinds, &gvk.kind, |(own, _)| own == gvk).map(|(_, (_, id))| *id);
+        self.custom_kinds.get(gvk).copied().or_else(built_in)
     }
 
     pub fn is_custom(&self, group_version: &GroupVersion) -> bool {
@@ -76,7 +85,7 @@ impl Release {
 
     /// Every group version that the binary can decode.
     pub fn registered(&self) -> impl Iterator<Item = &GroupVersion> {
-        self.kinds.keys()
+        self.registered.iter()
     }
 
     pub fn api(&self, group_version: &GroupVersion) -> Option<&Api> {

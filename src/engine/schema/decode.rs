@@ -2,10 +2,11 @@
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use serde_json::map::Entry as Slot;
 use serde_json::{Map, Value};
 
-use super::form::zero;
-use super::{Body, Form, Opaque, Shape, Type, TypeGraph, TypeId, conform};
+use super::form::{add_unset, conform_value, is_kept, zero};
+use super::{Body, Form, Opaque, Shape, Type, TypeGraph, TypeId};
 use crate::engine::document::{Content, Entry, Node, Span};
 use crate::engine::meta::text::quote;
 use crate::engine::meta::time::{self, Precision};
@@ -56,13 +57,18 @@ pub struct Mismatch {
 }
 
 pub fn decode(graph: &TypeGraph, id: TypeId, root: &Node) -> Result<Decoded, Mismatch> {
-    let mut decoder = Decoder { graph, trail: Vec::new(), strays: Vec::new(), first_mismatch: None };
+    let mut decoder = Decoder {
+        graph,
+        trail: Vec::with_capacity(16),
+        seen: Vec::with_capacity(32),
+        strays: Vec::new(),
+        first_mismatch: None,
+    };
     let mut object = Value::Null;
     decoder.value(&Shape::Named(id), root, &mut object)?;
     if let Some(mismatch) = decoder.first_mismatch {
         return Err(mismatch);
     }
-    conform(graph, id, &mut object, Form::Memory);
     Ok(Decoded { object, strays: decoder.strays, most_named: MAX_STRICT_ERRORS })
 }
 
@@ -77,6 +83,8 @@ enum Step<'a> {
 struct Decoder<'a> {
     graph: &'a TypeGraph,
     trail: Vec<Step<'a>>,
+    /// The positions of the fields read so far, in each struct that is open.
+    seen: Vec<usize>,
     strays: Vec<Stray>,
     first_mismatch: Option<Mismatch>,
 }
@@ -132,7 +140,8 @@ impl<'a> Decoder<'a> {
         let graph = self.graph;
         let read = match (graph.resolve(shape), &node.content) {
             (_, Content::Null) => {
-                let zero = zero(graph, shape);
+                let mut zero = zero(graph, shape);
+                conform_value(graph, shape, &mut zero, Form::Memory);
                 Some(if zero.is_null() || target.is_null() { zero } else { target.take() })
             }
             (Shape::Bool, Content::Bool(truth)) => Some((*truth).into()),
@@ -187,12 +196,13 @@ impl<'a> Decoder<'a> {
     fn map(&mut self, shape: &Shape, entries: &'a [Entry], earlier: Value) -> Result<Value, Mismatch> {
         let mut map = Map::new();
         for entry in entries {
-            if map.contains_key(&entry.key) {
+            let slot = map.entry(&entry.key);
+            if matches!(slot, Slot::Occupied(_)) {
                 self.stray(entry, None);
             }
-            let mut value = Value::Null;
-            self.within(Step::Key(&entry.key), shape, &entry.value, &mut value)?;
-            map.insert(entry.key.clone(), value);
+            let target = slot.or_insert(Value::Null);
+            *target = Value::Null;
+            self.within(Step::Key(&entry.key), shape, &entry.value, target)?;
         }
         let Value::Object(mut merged) = earlier else { return Ok(map.into()) };
         merged.append(&mut map);
@@ -202,20 +212,25 @@ impl<'a> Decoder<'a> {
     fn fields(&mut self, id: TypeId, entries: &'a [Entry], earlier: Value) -> Result<Value, Mismatch> {
         let owner = self.graph.get(id);
         let mut members = if let Value::Object(members) = earlier { members } else { Map::new() };
-        let mut seen: Vec<&str> = Vec::new();
+        let outer_seen = self.seen.len();
         for entry in entries {
-            let Some(field) = owner.field(&entry.key) else {
+            let Some((position, field)) = owner.numbered_field(&entry.key) else {
                 self.stray(entry, Some(id));
                 continue;
             };
-            if seen.contains(&field.name.as_str()) {
+            if self.seen.iter().skip(outer_seen).any(|seen| *seen == position) {
                 self.stray(entry, None);
             } else {
-                seen.push(&field.name);
+                self.seen.push(position);
             }
             let target = members.entry(&field.name).or_insert(Value::Null);
             self.within(Step::Field(owner, &field.name), &field.shape, &entry.value, target)?;
+            if !is_kept(self.graph, field, target, Form::Memory) {
+                members.remove(&field.name);
+            }
         }
+        self.seen.truncate(outer_seen);
+        add_unset(self.graph, owner, &mut members, Form::Memory);
         Ok(members.into())
     }
 

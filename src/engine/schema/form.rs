@@ -17,56 +17,114 @@ pub fn conform(graph: &TypeGraph, id: TypeId, object: &mut Value, form: Form) {
     conform_value(graph, &Shape::Named(id), object, form);
 }
 
-fn conform_value(graph: &TypeGraph, shape: &Shape, value: &mut Value, form: Form) {
-    match (graph.resolve(shape), value) {
-        (Shape::List(item), Value::Array(items)) => {
-            items.iter_mut().for_each(|value| conform_value(graph, item, value, form))
+/// The same in one pass with `edit`, which gets each struct that the object holds, outer ones first.
+pub fn conform_after(graph: &TypeGraph, id: TypeId, object: &mut Value, form: Form, edit: Edit) {
+    Pass { graph, form, edit: Some(edit) }.value(&Shape::Named(id), object);
+}
+
+pub(super) fn conform_value(graph: &TypeGraph, shape: &Shape, value: &mut Value, form: Form) {
+    Pass { graph, form, edit: None }.value(shape, value);
+}
+
+type Edit<'a> = &'a dyn Fn(&Type, &mut Value);
+
+struct Pass<'a> {
+    graph: &'a TypeGraph,
+    form: Form,
+    edit: Option<Edit<'a>>,
+}
+
+impl Pass<'_> {
+    fn value(&self, shape: &Shape, value: &mut Value) {
+        let Self { graph, form, edit } = *self;
+        match (graph.resolve(shape), value) {
+            (Shape::List(item), Value::Array(items)) => {
+                items.iter_mut().for_each(|value| self.member(item, value))
+            }
+            (Shape::Map(entry), Value::Object(entries)) if **entry != Shape::String => {
+                entries.values_mut().for_each(|value| self.member(entry, value))
+            }
+            (Shape::Named(id), value) => match (graph.get(*id), value) {
+                (Type { body: Body::Opaque(Opaque::SchemaOr(schema)), .. }, value) => match value {
+                    Value::Array(items) => {
+                        items.iter_mut().for_each(|item| conform(graph, *schema, item, form))
+                    }
+                    single => conform(graph, *schema, single, form),
+                },
+                (owner @ Type { body: Body::Struct(_), .. }, value @ Value::Object(_)) => {
+                    if let Some(edit) = edit {
+                        edit(owner, value);
+                    }
+                    if let Value::Object(members) = value {
+                        self.members(owner, members);
+                    }
+                }
+                _ => {}
+            },
+            _ => {}
         }
-        (Shape::Map(entry), Value::Object(entries)) => {
-            entries.values_mut().for_each(|value| conform_value(graph, entry, value, form))
+    }
+
+    #[inline]
+    fn member(&self, shape: &Shape, value: &mut Value) {
+        if value.is_object() || value.is_array() {
+            self.value(shape, value);
         }
-        (Shape::Named(id), value) if let Body::Opaque(Opaque::SchemaOr(schema)) = graph.get(*id).body => {
-            match value {
-                Value::Array(items) => items.iter_mut().for_each(|item| conform(graph, schema, item, form)),
-                single => conform(graph, schema, single, form),
+    }
+
+    fn members(&self, owner: &Type, members: &mut Map<String, Value>) {
+        let Self { graph, form, .. } = *self;
+        let shown = always_shown(graph, owner, form);
+        // Most objects lose nothing, and `retain` is slow even then.
+        let (mut unwanted, mut shown_already) = (Vec::new(), 0);
+        for (name, value) in members.iter_mut() {
+            let kept = owner.numbered_field(name).filter(|(_, field)| {
+                self.member(&field.shape, value);
+                is_kept(graph, field, value, form)
+            });
+            match kept {
+                Some((position, _)) => shown_already += usize::from(shown.contains(&position)),
+                None => unwanted.push(name.clone()),
             }
         }
-        (Shape::Named(id), Value::Object(members)) => {
-            if let owner @ Type { body: Body::Struct(_), .. } = graph.get(*id) {
-                conform_struct(graph, owner, members, form);
-            }
+        unwanted.iter().for_each(|name| drop(members.remove(name)));
+        if shown_already < shown.len() {
+            add_unset(graph, owner, members, form);
         }
-        _ => {}
     }
 }
 
-fn conform_struct(graph: &TypeGraph, owner: &Type, members: &mut Map<String, Value>, form: Form) {
-    let is_kept = |name: &String, value: &mut Value| {
-        let Some(field) = owner.field(name) else { return false };
-        if value.is_object() || value.is_array() {
-            conform_value(graph, &field.shape, value, form);
-        }
-        !value.is_null() && !is_left_out(graph, field, value, form)
-    };
-    // Most objects lose nothing, and `retain` is slow even then.
-    let unwanted: Vec<String> = members
-        .iter_mut()
-        .filter_map(|(name, value)| (!is_kept(name, value)).then(|| name.clone()))
-        .collect();
-    unwanted.iter().for_each(|name| drop(members.remove(name)));
-
-    let [in_memory, on_wire] = &owner.always_shown;
-    let shown = if form == Form::Memory { in_memory } else { on_wire }.get_or_init(|| {
-        let fields = owner.fields().iter().enumerate();
-        fields.filter(|(_, field)| is_always_shown(graph, field, form)).map(|(index, _)| index).collect()
-    });
-    for field in shown.iter().filter_map(|index| owner.fields().get(*index)) {
+/// Adds the fields that show even when unset.
+pub(super) fn add_unset(graph: &TypeGraph, owner: &Type, members: &mut Map<String, Value>, form: Form) {
+    for field in always_shown(graph, owner, form).iter().filter_map(|index| owner.fields().get(*index)) {
         if !members.contains_key(&field.name) {
             let mut value = zero(graph, &field.shape);
             conform_value(graph, &field.shape, &mut value, form);
             members.insert(field.name.clone(), value);
         }
     }
+}
+
+#[inline]
+fn always_shown<'a>(graph: &TypeGraph, owner: &'a Type, form: Form) -> &'a [usize] {
+    let [in_memory, on_wire] = &owner.always_shown;
+    if form == Form::Memory { in_memory } else { on_wire }.get_or_init(|| {
+        let fields = owner.fields().iter().enumerate();
+        fields.filter(|(_, field)| is_always_shown(graph, field, form)).map(|(index, _)| index).collect()
+    })
+}
+
+#[inline]
+pub(super) fn is_kept(graph: &TypeGraph, field: &Field, value: &Value, form: Form) -> bool {
+    let is_blank = match value {
+        Value::Null => return false,
+        Value::Bool(truth) => !truth,
+        Value::Number(number) => number.as_i64() == Some(0),
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+    };
+    !is_blank || !is_left_out(graph, field, value, form)
 }
 
 fn is_always_shown(graph: &TypeGraph, field: &Field, form: Form) -> bool {

@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::engine::meta::NameIndex;
+
 /// A type in a release file. It has fields, or is an alias, or has its own JSON form.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TypeRecord {
@@ -69,6 +71,9 @@ pub struct Type {
     starts: (usize, usize),
     /// For each form, the indices of the fields that show even when unset.
     pub(super) always_shown: [OnceLock<Vec<usize>>; 2],
+    field_index: OnceLock<NameIndex>,
+    /// The defaults without a condition, by path. `kinds::defaults` fills them in when first asked.
+    pub constants: OnceLock<Vec<(&'static str, Value)>>,
 }
 
 #[derive(Debug)]
@@ -115,7 +120,15 @@ pub struct Field {
 impl Type {
     pub fn new(name: String, body: Body, schema_patch: Option<Value>) -> Self {
         let start = |from_last| name.rmatch_indices('.').nth(from_last).map_or(0, |(dot, _)| dot + 1);
-        Self { starts: (start(2), start(0)), name, body, schema_patch, always_shown: Default::default() }
+        Self {
+            starts: (start(2), start(0)),
+            name,
+            body,
+            schema_patch,
+            always_shown: Default::default(),
+            field_index: OnceLock::new(),
+            constants: OnceLock::new(),
+        }
     }
 
     /// `Deployment`.
@@ -141,7 +154,14 @@ impl Type {
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields().iter().find(|field| field.name == name)
+        self.numbered_field(name).map(|(_, field)| field)
+    }
+
+    /// With its position among the fields.
+    #[inline]
+    pub(super) fn numbered_field(&self, name: &str) -> Option<(usize, &Field)> {
+        let names = || NameIndex::new(&mut self.fields().iter().map(|field| field.name.as_str()));
+        self.field_index.get_or_init(names).find(self.fields(), name, |field| field.name == name)
     }
 }
 
@@ -159,6 +179,8 @@ static NO_TYPE: Type = Type {
     schema_patch: None,
     starts: (0, 0),
     always_shown: [OnceLock::new(), OnceLock::new()],
+    field_index: OnceLock::new(),
+    constants: OnceLock::new(),
 };
 
 impl TypeGraph {
@@ -217,6 +239,7 @@ impl TypeGraph {
         self.0.get_mut(layer).into_iter().for_each(|slot| *slot = Rc::clone(&types));
     }
 
+    #[inline]
     pub fn get(&self, id: TypeId) -> &Type {
         self.0.get(id.layer).and_then(|layer| layer.get(id.index)).unwrap_or(&NO_TYPE)
     }
@@ -235,14 +258,14 @@ impl TypeGraph {
     }
 
     /// The shape without pointers and aliases around it.
-    pub fn resolve<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
-        match shape {
-            Shape::Pointer(inner) => self.resolve(inner),
-            Shape::Named(id) => match &self.get(*id).body {
-                Body::Alias(inner) => self.resolve(inner),
-                Body::Struct(_) | Body::Opaque(_) => shape,
-            },
-            _ => shape,
+    #[inline]
+    pub fn resolve<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
+        loop {
+            shape = match shape {
+                Shape::Pointer(inner) => inner,
+                Shape::Named(id) if let Body::Alias(inner) = &self.get(*id).body => inner,
+                _ => return shape,
+            };
         }
     }
 

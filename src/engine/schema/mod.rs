@@ -5,5 +5,5 @@ mod form;
 mod graph;
 pub mod publish;
 
-pub use form::{Form, conform, go_json};
+pub use form::{Form, conform, conform_after, go_json};
 pub use graph::{Body, Field, FieldRecord, Omit, Opaque, Shape, Type, TypeGraph, TypeId, TypeRecord};

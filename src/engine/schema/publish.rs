@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Body, Shape, TypeGraph, TypeId};
 use crate::engine::document::{JsonMut, patch};
+use crate::engine::meta::Gather;
 
 pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
@@ -23,7 +24,7 @@ pub fn implied_schema(graph: &TypeGraph, id: TypeId) -> Value {
     let mut schema = json!({"type": "object"});
     if !fields.is_empty() {
         let properties: Map<String, Value> =
-            fields.iter().map(|field| (field.name.clone(), of_shape(graph, &field.shape))).collect();
+            fields.iter().map(|field| (field.name.clone(), of_shape(graph, &field.shape))).gather();
         schema.set("properties", properties);
     }
     schema

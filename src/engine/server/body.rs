@@ -38,7 +38,14 @@ impl Options {
     /// `kind` names the options in an error, such as `CreateOptions`.
     pub fn read(config: &Config, request: &Request, kind: &str) -> Result<Self, Status> {
         let mut errors = Vec::new();
-        let dry_run: Vec<String> = request.parameters("dryRun").collect();
+        let (mut dry_run, mut mode) = (Vec::new(), None);
+        for (key, value) in request.parameters() {
+            match &*key {
+                "dryRun" => dry_run.push(value),
+                "fieldValidation" => mode = mode.or(Some(value)),
+                _ => {}
+            }
+        }
         if dry_run.iter().any(|value| value != "All") {
             let listed = dry_run.iter().map(|value| quote(value)).collect::<Vec<_>>();
             let printed = if config.has(behavior::VALUES_AS_JSON) {
@@ -48,12 +55,11 @@ impl Options {
             };
             errors.push(FieldError::not_supported("dryRun", printed, &["All"]));
         }
-        let mode =
-            request.parameter("fieldValidation").filter(|_| config.has(behavior::FIELD_VALIDATION_PARAMETER));
+        let mode = mode.filter(|_| config.has(behavior::FIELD_VALIDATION_PARAMETER));
         let field_validation = match mode.as_deref() {
             Some("Ignore") => FieldValidation::Ignore,
             Some("Strict") => FieldValidation::Strict,
-            Some("Warn") | None => FieldValidation::Warn,
+            Some("Warn" | "") | None => FieldValidation::Warn,
             Some(other) => {
                 errors.push(FieldError::not_supported(
                     "fieldValidation",
@@ -206,7 +212,8 @@ impl Server<'_> {
         options: &Options,
     ) -> Result<(), String> {
         self.trace.record(|log| log.strays.clone_from(&decoded.strays));
-        if options.field_validation == FieldValidation::Ignore {
+        let is_clean = decoded.strays.is_empty() && document.duplicates.is_empty();
+        if is_clean || options.field_validation == FieldValidation::Ignore {
             return Ok(());
         }
         let in_yaml: Vec<_> = document

@@ -10,6 +10,7 @@ use super::store::Record;
 use crate::engine::config::Config;
 use crate::engine::custom::{DefinedVersion, Definition};
 use crate::engine::document::{JsonMut, Node};
+use crate::engine::kinds;
 use crate::engine::meta::{Path, Status};
 use crate::engine::schema::Form;
 use crate::engine::schema::decode::{Decoded, Mismatch, decode};
@@ -39,7 +40,7 @@ impl Target<'_> {
     pub fn apply_defaults(&self, config: &Config, object: &mut Value) -> Result<(), Status> {
         match self.custom {
             Some(custom) => custom.version.apply_defaults(config, object),
-            None => convert::default(config, self.type_id(config)?, object),
+            None => kinds::apply_defaults(config, self.type_id(config)?, object),
         }
         Ok(())
     }

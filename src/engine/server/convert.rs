@@ -21,12 +21,6 @@ pub fn type_of(config: &Config, gvk: &Gvk) -> Result<TypeId, Status> {
     config.release.type_of(gvk).ok_or_else(|| Status::internal(not_registered(config, gvk)))
 }
 
-/// `object` is in memory form.
-pub fn default(config: &Config, id: TypeId, object: &mut Value) {
-    apply_defaults(config, id, object);
-    conform(config.types(), id, object, Form::Memory);
-}
-
 pub fn to_hub(config: &Config, from: &Gvk, mut object: Value) -> Value {
     object.remove("apiVersion");
     object.remove("kind");
@@ -40,7 +34,7 @@ pub fn from_hub(config: &Config, to: &Gvk, mut object: Value, form: Form) -> Res
 }
 
 pub fn in_form(config: &Config, gvk: &Gvk, id: TypeId, mut object: Value, form: Form) -> Value {
-    object.set("apiVersion", gvk.group_version.to_string());
+    object.set("apiVersion", gvk.group_version.api_version());
     object.set("kind", gvk.kind.as_str());
     conform(config.types(), id, &mut object, form);
     object
@@ -53,6 +47,6 @@ pub fn read(config: &Config, mut stored: Value) -> Result<Value, Status> {
         .with_kind(stored.text("kind"));
     let id = type_of(config, &gvk)?;
     conform(config.types(), id, &mut stored, Form::Memory);
-    default(config, id, &mut stored);
+    apply_defaults(config, id, &mut stored);
     Ok(to_hub(config, &gvk, stored))
 }

@@ -11,6 +11,7 @@ use crate::engine::config::Config;
 use crate::engine::custom::lifecycle::Deployment;
 use crate::engine::custom::{self, Definition};
 use crate::engine::document::{Json, JsonMut};
+use crate::engine::meta::Gather;
 use crate::engine::meta::text::quote;
 
 pub const FOLDER: &str = "/registry/apiextensions.k8s.io/customresourcedefinitions/";
@@ -93,7 +94,7 @@ fn accept_names(store: &mut Store) {
             **other != key && rival.object.at("spec.group") == record.object.at("spec.group")
         });
         let taken: BTreeMap<_, _> =
-            rivals.flat_map(|(_, rival)| claims(rival.object.at("status.acceptedNames"))).collect();
+            rivals.flat_map(|(_, rival)| claims(rival.object.at("status.acceptedNames"))).gather();
         let conflict =
             claims(record.object.at("spec.names")).filter(|(name, _)| taken.contains_key(name)).last();
         let since = record.object.at("metadata.creationTimestamp");

@@ -42,14 +42,12 @@ impl<'a> Request<'a> {
         self.url.split('?').next().unwrap_or_default()
     }
 
-    pub fn parameters(&self, name: &str) -> impl Iterator<Item = String> {
-        let query = self.url.split_once('?').map_or("", |(_, query)| query);
-        form_urlencoded::parse(query.as_bytes())
-            .filter(move |(key, _)| key == name)
-            .map(|(_, value)| value.into_owned())
+    pub fn parameters(&self) -> form_urlencoded::Parse<'a> {
+        form_urlencoded::parse(self.url.split_once('?').map_or("", |(_, query)| query).as_bytes())
     }
 
     pub fn parameter(&self, name: &str) -> Option<String> {
-        self.parameters(name).next().filter(|value| !value.is_empty())
+        let (_, value) = self.parameters().find(|(key, _)| key == name)?;
+        (!value.is_empty()).then(|| value.into_owned())
     }
 }

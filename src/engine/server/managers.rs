@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::route::Target;
 use crate::engine::config::{Config, behavior};
 use crate::engine::kinds::strategy;
-use crate::engine::meta::GroupVersion;
+use crate::engine::meta::{Gather, GroupVersion};
 
 /// Each API version that has written to an object, and each gated field that it sent.
 /// Ownership is noted before such a field is dropped, so the object changes though the field never shows.
@@ -33,6 +33,6 @@ impl Managers {
         let kept = earlier.iter().flat_map(|earlier| &earlier.0).filter(|(version, _)| is_readable(version));
         let own =
             is_changed.then(String::new).into_iter().chain(dropped.iter().cloned()).filter(|_| is_tracked);
-        Self(kept.cloned().chain(own.map(|field| (target.gvk.group_version.clone(), field))).collect())
+        Self(kept.cloned().chain(own.map(|field| (target.gvk.group_version.clone(), field))).gather())
     }
 }

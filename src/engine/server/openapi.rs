@@ -9,7 +9,7 @@ use crate::engine::config::{Config, behavior};
 use crate::engine::custom;
 use crate::engine::document::{JsonMut, patch};
 use crate::engine::kinds::gated::{self, InertField};
-use crate::engine::meta::Path;
+use crate::engine::meta::{Gather, Path};
 use crate::engine::release::format::Operation;
 use crate::engine::release::{Api, Resource};
 use crate::engine::schema::{Shape, TypeGraph, TypeId, publish};
@@ -24,12 +24,12 @@ pub fn is_published(config: &Config) -> bool {
 pub fn index(config: &Config) -> Value {
     let paths = config.served_apis().filter(|api| api.published).map(|api| api.group_version.path());
     if config.has(behavior::OPENAPI_INDEX_IS_A_LIST) {
-        return json!({"Paths": paths.map(|path| path.trim_start_matches('/').to_string()).collect::<BTreeSet<_>>()});
+        return json!({"Paths": paths.map(|path| path.trim_start_matches('/').to_string()).gather::<BTreeSet<_>>()});
     }
     let entries = paths.map(|path| {
         (path.trim_start_matches('/').to_string(), json!({"serverRelativeURL": format!("/openapi/v3{path}")}))
     });
-    json!({"paths": entries.collect::<Map<_, _>>()})
+    json!({"paths": entries.gather::<Map<_, _>>()})
 }
 
 pub fn document(config: &Config, api: &Api, with_marks: bool) -> Value {
@@ -46,7 +46,7 @@ pub fn document(config: &Config, api: &Api, with_marks: bool) -> Value {
             let operations = operations.iter().filter_map(|index| config.release.operations.get(*index));
             let mut item: Value = operations
                 .map(|operation| (operation.method.clone(), describe(config, api, resource, operation)))
-                .collect();
+                .gather_object();
             let placeholders =
                 pattern.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
             item.set("parameters", placeholders.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}})).collect::<Value>());

@@ -47,6 +47,7 @@ impl Server<'_> {
             if !is_grandfathered && field.is_used_in(object) {
                 rejections.extend(field.refusal(object));
                 field.apply(object);
+                self.trace.record(|log| log.meets_gated_field = true);
                 dropped.push(field.rule.field.clone());
                 self.trace.step(Stage::Prepared, || {
                     (Reason::Gated(field.rule.clone()), target.printed(self.config, object))
@@ -69,10 +70,9 @@ impl Server<'_> {
         write.warn(remove_repeated_owners(hub));
         (write.explain)(hub, "the same owner is listed twice");
 
-        let has_status = self
-            .config
-            .served(&target.api.group_version)
-            .any(|other| other.plural() == target.resource.plural() && other.subresource() == Some("status"));
+        let plural = target.resource.plural();
+        let has_status =
+            self.config.served(&target.api.group_version).any(|other| other.is(plural, Some("status")));
         match write.old {
             Some(old) if write.is_status && target.custom.is_some() => {
                 let status = hub.remove("status");
@@ -123,6 +123,9 @@ impl Server<'_> {
 
 /// Returns the server's warning.
 fn remove_repeated_owners(hub: &mut Value) -> Option<String> {
+    if hub.items("metadata.ownerReferences").len() < 2 {
+        return None;
+    }
     let owners = hub.at_mut("metadata.ownerReferences")?.as_array_mut()?;
     let (mut seen, mut repeated) = (BTreeSet::new(), Vec::new());
     owners.retain(|owner| {

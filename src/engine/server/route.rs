@@ -46,18 +46,16 @@ impl Target<'_> {
     /// The start of the keys of every namespace.
     pub fn folder(&self) -> String {
         if self.custom.is_some() {
-            return format!("/registry/{}/{}/", self.group(), self.resource.plural());
+            return ["/registry/", self.group(), "/", self.resource.plural(), "/"].concat();
         }
-        format!(
-            "/registry/{}/",
-            strategy::storage_folder(kinds::home_group(&self.gvk), self.resource.plural())
-        )
+        ["/registry/", &strategy::storage_folder(kinds::home_group(&self.gvk), self.resource.plural()), "/"]
+            .concat()
     }
 
     /// With an empty name, the start of the collection's keys.
     pub fn key(&self, name: &str) -> String {
         match self.namespace {
-            Some(namespace) => format!("{}{namespace}/{name}", self.folder()),
+            Some(namespace) => [&self.folder(), namespace, "/", name].concat(),
             None => self.folder() + name,
         }
     }
@@ -149,12 +147,10 @@ fn target<'a>(
         [plural, name, subresource] => (plural, Some(name), Some(subresource)),
         _ => return None,
     };
-    let find = |subresource| {
-        config
-            .served(&api.group_version)
-            .find(|resource| resource.plural() == plural && resource.subresource() == subresource)
-    };
-    let (main, resource) = (find(None)?, find(subresource)?);
+    let find =
+        |subresource| config.served(&api.group_version).find(|resource| resource.is(plural, subresource));
+    let main = find(None)?;
+    let resource = if subresource.is_some() { find(subresource)? } else { main };
     let fits_scope =
         if main.listing.namespaced { namespace.is_some() || name.is_none() } else { namespace.is_none() };
     let stored_as = config.storage_version(main).map(|version| version.with_kind(&main.listing.kind));

@@ -65,6 +65,8 @@ pub struct Log {
     /// The annotations that a lifecycle has made fields.
     pub promoted: Vec<Promoted>,
     pub refusal: Option<Status>,
+    /// The object uses a field whose gate is off.
+    pub meets_gated_field: bool,
     /// The checks that a real server runs on this request and kubecompat does not.
     pub not_modelled: Vec<String>,
 }
@@ -74,6 +76,7 @@ pub struct Log {
 pub struct Trace {
     log: Option<RefCell<Log>>,
     takes_snapshots: bool,
+    pub(super) ends_at_verdict: bool,
 }
 
 impl Trace {
@@ -83,7 +86,13 @@ impl Trace {
 
     /// Everything but the steps, each of which costs a copy of the object.
     pub fn without_snapshots() -> Self {
-        Self { log: Some(RefCell::default()), takes_snapshots: false }
+        Self { log: Some(RefCell::default()), ..Self::default() }
+    }
+
+    /// The same for a caller that needs no reply. A built-in object then does not go to storage and back,
+    /// which can neither refuse it nor warn. In place of the reply it gets the validated object, in no particular form.
+    pub fn until_verdict() -> Self {
+        Self { ends_at_verdict: true, ..Self::without_snapshots() }
     }
 
     pub fn into_log(self) -> Log {

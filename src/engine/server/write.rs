@@ -97,14 +97,14 @@ impl Server<'_> {
         let (dropped, rejections) = self.drop_gated(target, &mut object, old)?;
 
         let mut hub = target.to_hub(config, object);
-        let (store, trace, folder) = (&*self.store, self.trace, target.folder());
-        let own_key = target.key(hub.text("metadata.name"));
+        let (store, trace, sent_name) = (&*self.store, self.trace, hub.text("metadata.name").to_string());
         let as_sent = |hub: &Value| target.leave_hub(config, hub.clone(), Form::Wire).unwrap_or_default();
         let explain =
             |hub: &Value, reason: &str| trace.step(Stage::Prepared, || (reason.into(), as_sent(hub)));
         let peers = || {
+            let own_key = target.key(&sent_name);
             store
-                .below(&folder)
+                .below(&target.folder())
                 .filter(|(key, _)| **key != own_key)
                 .map(|(_, record)| &record.object)
                 .collect()
@@ -158,7 +158,7 @@ impl Server<'_> {
         dropped: &[String],
         options: &Options,
     ) -> Reply {
-        let config = self.config;
+        let (config, status) = (self.config, if old.is_none() { 201 } else { 200 });
         let (key, mut revision) =
             (target.key(hub.text("metadata.name")), hub.remove("metadata.resourceVersion"));
         if old.is_none()
@@ -172,6 +172,10 @@ impl Server<'_> {
                 target.resource.plural(),
                 hub.text("metadata.name"),
             ));
+        }
+        if self.trace.ends_at_verdict && options.dry_run && target.custom.is_none() {
+            kinds::family(&target.gvk).leave_hub(&target.gvk, &mut hub, config);
+            return Ok((status, hub));
         }
         let is_finalized = hub.has("metadata.deletionTimestamp")
             && hub.lacks("metadata.finalizers")
@@ -221,7 +225,7 @@ impl Server<'_> {
                 returned.clone(),
             )
         });
-        Ok((if old.is_none() { 201 } else { 200 }, returned))
+        Ok((status, returned))
     }
 }
 

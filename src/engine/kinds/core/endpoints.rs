@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::engine::config::behavior;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::Write;
+use crate::engine::meta::Order;
 
 /// The server orders ports and subsets by a hash of Go's memory, which is not modelled; addresses go by IP.
 pub fn prepare(endpoints: &mut Value, write: &Write) {
@@ -18,7 +19,7 @@ pub fn prepare(endpoints: &mut Value, write: &Write) {
         let mut sorted = Value::Null;
         for list in ["addresses", "notReadyAddresses"] {
             let mut addresses = subset.items(list).to_vec();
-            addresses.sort_by(|a, b| a.text("ip").cmp(b.text("ip")));
+            addresses.order_by(|a, b| a.text("ip").cmp(b.text("ip")));
             addresses.dedup();
             // An address that is listed both ways counts as not ready.
             addresses.retain(|address| {

@@ -31,6 +31,9 @@ pub fn default(owner: &Type, value: &mut Value, config: &Config) {
 }
 
 fn erase_init_container_annotations(holder: &mut Value) {
+    if !holder.has("metadata.annotations") {
+        return;
+    }
     for annotation in INIT_CONTAINER_ANNOTATIONS {
         holder.remove_entry("metadata.annotations", annotation);
     }
@@ -132,6 +135,9 @@ pub fn prepare(pod: &mut Value, write: &Write) {
 }
 
 fn merge_label_keys(pod: &mut Value, config: &Config) {
+    if !pod.has("spec.affinity") && !pod.has("spec.topologySpreadConstraints") {
+        return;
+    }
     let labels = pod.at("metadata.labels").clone();
     let merge = |term: &mut Value| {
         let mut expressions = term.items("labelSelector.matchExpressions").to_vec();

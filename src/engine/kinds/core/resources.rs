@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::engine::config::Config;
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::Quantity;
+use crate::engine::meta::{Gather, Quantity};
 use crate::engine::schema::{Shape, Type};
 
 pub type Amounts = BTreeMap<String, Quantity>;
@@ -16,7 +16,7 @@ pub fn quantity(value: &Value) -> Quantity {
 }
 
 pub fn amounts(holder: &Value, path: &str) -> Amounts {
-    holder.entries(path).map(|(name, value)| (name.clone(), quantity(value))).collect()
+    holder.entries(path).map(|(name, value)| (name.clone(), quantity(value))).gather()
 }
 
 /// Every `ResourceList` is rounded up to thousandths.
@@ -127,7 +127,7 @@ pub fn qos_class(spec: &Value, config: &Config) -> &'static str {
         let counts = |(name, amount): &(String, Quantity)| {
             (name == "cpu" || name == "memory") && *amount > Quantity::default()
         };
-        amounts(holder, list).into_iter().filter(counts).collect()
+        amounts(holder, list).into_iter().filter(counts).gather()
     };
     let (mut requests, mut limits, mut all_limited) = (Amounts::new(), Amounts::new(), true);
     for holder in holders {

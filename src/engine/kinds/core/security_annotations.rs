@@ -63,9 +63,12 @@ impl Copying {
         spec: &mut Value,
         inherited: &Value,
     ) {
+        if !self.to_annotation && annotations.is_null() {
+            return;
+        }
         for list in CONTAINER_LISTS {
             for container in spec.items_mut(list) {
-                self.copy(annotations, &format!("{prefix}{}", container.text("name")), container, inherited);
+                self.copy(annotations, &[prefix, container.text("name")].concat(), container, inherited);
             }
         }
     }
@@ -111,7 +114,7 @@ pub fn lone_apparmor_annotations<'a>(
     let without_field = CONTAINER_LISTS
         .iter()
         .flat_map(|list| spec.items(list))
-        .filter(|container| !container.has(APPARMOR_FIELD));
+        .filter(|container| !annotations.is_null() && !container.has(APPARMOR_FIELD));
     without_field.map(|container| format!("{APPARMOR_CONTAINER}{}", container.text("name"))).filter(|key| {
         annotations
             .entry_of("", key)

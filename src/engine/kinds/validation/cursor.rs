@@ -195,10 +195,16 @@ impl At<'_> {
         self.record(|review| review.errors.push(error));
     }
 
-    pub fn invalid(&self, detail: &str) {
+    #[inline]
+    fn report_value(&self, fault: Fault, detail: &str) {
         if !self.muted {
-            self.invalid_as(self.printed(), detail);
+            self.report(fault, Some(&self.printed()), detail);
         }
+    }
+
+    #[inline]
+    pub fn invalid(&self, detail: &str) {
+        self.report_value(Fault::Invalid, detail);
     }
 
     pub fn invalid_as(&self, printed: impl Display, detail: &str) {
@@ -229,14 +235,17 @@ impl At<'_> {
     }
 
     pub fn duplicate(&self) {
-        self.report(Fault::Duplicate, Some(&self.printed()), "");
+        self.report_value(Fault::Duplicate, "");
     }
 
     pub fn not_found(&self) {
-        self.report(Fault::NotFound, Some(&self.printed()), "");
+        self.report_value(Fault::NotFound, "");
     }
 
     pub fn too_long(&self, limit: usize) {
+        if self.muted {
+            return;
+        }
         let detail = self.either(
             behavior::TOO_LONG_MAY_NOT_BE_MORE,
             format!("may not be more than {limit} bytes"),
@@ -290,7 +299,7 @@ impl<'a> At<'a> {
     }
 
     pub fn one_of(self, supported: &[&str]) -> Self {
-        if !supported.contains(&self.str()) {
+        if !self.muted && !supported.contains(&self.str()) {
             self.unsupported_as(self.printed(), supported);
         }
         self
@@ -306,7 +315,7 @@ impl<'a> At<'a> {
     }
 
     pub fn between(self, low: i64, high: i64) -> Self {
-        if !(low..=high).contains(&self.number()) {
+        if !self.muted && !(low..=high).contains(&self.number()) {
             self.invalid_as(self.number(), &format!("must be between {low} and {high}, inclusive"));
         }
         self

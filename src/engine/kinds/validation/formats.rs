@@ -11,7 +11,13 @@ const NAME_RULE: &str =
     "alphanumeric characters, '-', '_' or '.', and must start and end with an alphanumeric character";
 
 fn complaints<const N: usize>(checks: [(bool, &dyn Fn() -> String); N]) -> Vec<String> {
-    checks.into_iter().filter(|(holds, _)| !holds).map(|(_, complaint)| complaint()).collect()
+    let mut found = Vec::new();
+    for (holds, complaint) in checks {
+        if !holds {
+            found.push(complaint());
+        }
+    }
+    found
 }
 
 fn too_long(limit: usize) -> String {
@@ -26,8 +32,13 @@ fn is_lower_alphanumeric(c: char) -> bool {
     c.is_ascii_lowercase() || c.is_ascii_digit()
 }
 
+#[inline]
 fn is_bounded(text: &str, edge: fn(char) -> bool, inside: &str) -> bool {
-    text.starts_with(edge) && text.ends_with(edge) && text.chars().all(|c| edge(c) || inside.contains(c))
+    let is_edge = |byte: &u8| edge(char::from(*byte));
+    let bytes = text.as_bytes();
+    bytes.first().is_some_and(is_edge)
+        && bytes.last().is_some_and(is_edge)
+        && bytes.iter().all(|byte| is_edge(byte) || inside.bytes().any(|allowed| allowed == *byte))
 }
 
 fn is_label(text: &str) -> bool {
@@ -101,6 +112,9 @@ pub fn dns_1035_label(text: &str, _: &impl Binary) -> Vec<String> {
 }
 
 pub fn qualified_name(text: &str, config: &impl Binary) -> Vec<String> {
+    if text.len() <= 63 && is_name(text) {
+        return Vec::new();
+    }
     let rule = || {
         with_pattern(
             &format!("must consist of {NAME_RULE}"),

@@ -84,10 +84,11 @@ pub fn validate_for_storage(metadata: &At, write: &Write) {
 
 pub fn validate_with(metadata: &At, name_format: Format) {
     let prefix = metadata.get("generateName").optional();
-    name_format(&completed(prefix.str()), metadata.config())
-        .iter()
-        .filter(|_| prefix.is_set())
-        .for_each(|complaint| prefix.invalid(complaint));
+    if prefix.is_set() {
+        name_format(&completed(prefix.str()), metadata.config())
+            .iter()
+            .for_each(|complaint| prefix.invalid(complaint));
+    }
     metadata.get("name").required_because("name or generateName is required").is(name_format);
     metadata.get("namespace").optional().is(dns_label);
     metadata.get("generation").non_negative();

@@ -183,6 +183,9 @@ fn traffic(spec: &At) {
 }
 
 fn hints(annotations: &At) {
+    if annotations.lacks("") {
+        return;
+    }
     let (old, new) = (
         annotations.key(OLD_HINTS).optional().since(behavior::SERVICE_WARNINGS),
         annotations.key(TOPOLOGY_MODE),

@@ -21,7 +21,8 @@ const RETIRED: [(&str, u32, u32, Behavior); 8] = [
 ];
 
 pub fn exactly_one(holder: &At, sources: &[&str], check: fn(&str, &At)) {
-    let mut present = sources.iter().filter(|name| holder.has(name));
+    let members: Vec<&str> = holder.entries("").map(|(name, _)| name.as_str()).collect();
+    let mut present = sources.iter().filter(|name| members.contains(name) && holder.has(name));
     match present.next() {
         Some(&"gcePersistentDisk") => {
             check("gcePersistentDisk", &holder.get("gcePersistentDisk").called("persistentDisk"))

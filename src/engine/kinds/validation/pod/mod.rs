@@ -148,6 +148,9 @@ fn dns(spec: &At) {
             return;
         }
     }
+    if !settings.is_set() {
+        return;
+    }
     settings
         .get("nameservers")
         .when(settings.items("nameservers").len() > 3)

@@ -8,7 +8,7 @@ use crate::engine::kinds::core::resources::{amounts, is_huge_pages, peak, quanti
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{dns_label, dns_subdomain, qualified_name};
 use crate::engine::meta::text::quote;
-use crate::engine::meta::{Fault, Quantity};
+use crate::engine::meta::{Fault, Gather, Quantity};
 
 /// Standard names that are no resources of a container.
 const OTHER_STANDARD: [&str; 17] = [
@@ -142,7 +142,7 @@ fn claim_references(resources: &At, spec: &At) {
         .iter()
         .map(|claim| claim.text("name"))
         .filter(|name| !name.is_empty())
-        .collect();
+        .gather();
     let mut used: BTreeSet<(String, String)> = BTreeSet::new();
     for claim in resources.each("claims") {
         let name = claim.get("name").called("").required();

@@ -35,9 +35,11 @@ const NOT_ON_WINDOWS: [&str; 16] = [
     "sysctls",
 ];
 
-pub fn of_pod(spec: &At) {
-    let context = spec.get("securityContext");
-    common(&context, spec);
+fn pod_context(context: &At, spec: &At) {
+    if context.lacks("") {
+        return;
+    }
+    common(context, spec);
     context.get("fsGroup").user_id();
     for group in context.each("supplementalGroups") {
         group.user_id();
@@ -49,7 +51,11 @@ pub fn of_pod(spec: &At) {
     } else {
         &["Recursive"]
     });
-    sysctls(&context, spec);
+    sysctls(context, spec);
+}
+
+pub fn of_pod(spec: &At) {
+    pod_context(&spec.get("securityContext"), spec);
     let shared = spec.get("shareProcessNamespace").called("securityContext.shareProcessNamespace");
     shared
         .when(spec.is_true("hostPID") && shared.is_true(""))
@@ -100,6 +106,9 @@ fn host_process(spec: &At) {
 }
 
 fn sysctls(context: &At, spec: &At) {
+    if context.lacks("sysctls") {
+        return;
+    }
     let takes_slashes = spec.config().has(behavior::SYSCTLS_TAKE_SLASHES);
     let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_part = |part: &str| {
@@ -135,6 +144,9 @@ fn sysctls(context: &At, spec: &At) {
 
 pub fn of_container(container: &At, spec: &At) {
     let context = container.get("securityContext");
+    if context.lacks("") {
+        return;
+    }
     common(&context, spec);
     let mount = context.get("procMount").optional().one_of(&["Default", "Unmasked"]);
     mount
@@ -244,6 +256,9 @@ pub fn annotations(annotations: &At, spec: &At) {
 }
 
 pub fn annotations_match_fields(annotations: &Value, spec: &At) {
+    if annotations.lacks("") {
+        return;
+    }
     let agree = |key: &str, field: &At, path: &str, noun: &str| {
         let Some(text) =
             annotations.entry_of("", key).filter(|_| PROFILE_TYPES.contains(&field.text("type")))
@@ -262,9 +277,7 @@ pub fn annotations_match_fields(annotations: &Value, spec: &At) {
         }
     };
     agree(SECCOMP_POD, &spec.get(SECCOMP_FIELD), SECCOMP_FIELD, "seccomp");
-    for container in
-        CONTAINER_LISTS.iter().flat_map(|list| spec.each(list)).filter(|_| !annotations.lacks(""))
-    {
+    for container in CONTAINER_LISTS.iter().flat_map(|list| spec.each(list)) {
         let name = container.text("name");
         agree(&format!("{SECCOMP_CONTAINER}{name}"), &container.get(SECCOMP_FIELD), SECCOMP_FIELD, "seccomp");
         let own = container.get(APPARMOR_FIELD).when(spec.text("os.name") != "windows");

@@ -6,6 +6,7 @@ use crate::engine::config::behavior;
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::same;
 use crate::engine::kinds::validation::cursor::At;
+use crate::engine::meta::Gather;
 
 pub fn validate(spec: &At, old: &Value) {
     for list in ["containers", "initContainers"] {
@@ -29,7 +30,7 @@ pub fn validate(spec: &At, old: &Value) {
             .entries("")
             .filter(|(name, _)| *name != "tolerationSeconds")
             .map(|(name, value)| (name.clone(), value.clone()))
-            .collect::<Value>()
+            .gather_object()
     };
     let tolerations: Vec<Value> = spec.items("tolerations").iter().map(without_seconds).collect();
     let keeps_all =

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use super::environment::{field_reference, resource_reference};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
@@ -13,8 +11,8 @@ use crate::engine::kinds::validation::formats::{descending_path, dns_label, dns_
 use crate::engine::kinds::validation::{metadata, volume_claim, volume_sources};
 use crate::engine::meta::text::quote;
 
-/// The valid volumes, by name. A mount of an invalid one counts as not found.
-pub type Volumes = BTreeMap<String, Value>;
+/// The valid volumes by name, each with whether it is a claim. A mount of an invalid one counts as not found.
+pub type Volumes = BTreeMap<String, bool>;
 
 /// In the order in which the server looks, since it checks the first and forbids the rest.
 const SOURCES: [&str; 30] = [
@@ -59,7 +57,7 @@ pub fn validate(spec: &At) -> Volumes {
         name.required().is(dns_label);
         name.when(valid.contains_key(name.str())).duplicate();
         if spec.error_count() == errors_before {
-            valid.insert(name.str().into(), volume.value.clone());
+            valid.insert(name.str().into(), volume.has("persistentVolumeClaim") || volume.has("ephemeral"));
         }
     }
     valid
@@ -209,8 +207,8 @@ pub fn mounts(container: &At, volumes: &Volumes) {
         name.required();
         name.when(!names.insert(name.str().to_string())).invalid("must be unique");
         match volumes.get(name.str()) {
-            Some(volume) if volume.has("persistentVolumeClaim") || volume.has("ephemeral") => {}
-            Some(_) => name.invalid(name.either(
+            Some(true) => {}
+            Some(false) => name.invalid(name.either(
                 behavior::EPHEMERAL_BLOCK_VOLUMES,
                 "can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode",
                 "can only use volume source type of PersistentVolumeClaim for block mode",
@@ -227,8 +225,8 @@ pub fn mounts(container: &At, volumes: &Volumes) {
 }
 
 fn mount_options(mount: &At, container: &At) {
-    mount.get("subPath").is(descending_path);
-    mount.get("subPathExpr").is(descending_path);
+    mount.get("subPath").optional().is(descending_path);
+    mount.get("subPathExpr").optional().is(descending_path);
     let propagation =
         mount.get("mountPropagation").optional().one_of(&["Bidirectional", "HostToContainer", "None"]);
     propagation

@@ -60,9 +60,9 @@ pub fn of_pod(pod: &At) {
         }
     }
     for container in containers(&spec) {
+        let lists = [container.get("resources.limits"), container.get("resources.requests")];
         for name in ["memory", "ephemeral-storage"] {
-            fractional_bytes(&container.get("resources.limits").key(name));
-            fractional_bytes(&container.get("resources.requests").key(name));
+            lists.iter().for_each(|list| fractional_bytes(&list.key(name)));
         }
         repeated_variables(&container);
     }
@@ -77,11 +77,11 @@ pub fn of_pod(pod: &At) {
 
 fn overlapping_files(volume: &At) {
     let sources = [
-        ("configMap.items", format!("ConfigMap {}", quote(volume.text("configMap.name")))),
-        ("secret.items", format!("Secret {}", quote(volume.text("secret.secretName")))),
-        ("downwardAPI.items", "DownwardAPI".into()),
+        ("configMap.items", "ConfigMap", Some("configMap.name")),
+        ("secret.items", "Secret", Some("secret.secretName")),
+        ("downwardAPI.items", "DownwardAPI", None),
     ];
-    for (items, source) in sources {
+    for (items, kind, name_path) in sources {
         let mut earlier: Vec<&str> = Vec::new();
         for path in volume.items(items).iter().map(|item| item.text("path").trim_end_matches('/')) {
             let lies_in = |inner: &str, outer: &str| {
@@ -89,6 +89,8 @@ fn overlapping_files(volume: &At) {
             };
             for other in earlier.iter().filter(|other| lies_in(path, other) || lies_in(other, path)) {
                 let name = quote(volume.text("name"));
+                let source =
+                    name_path.map_or(kind.into(), |path| format!("{kind} {}", quote(volume.text(path))));
                 volume.warn_plainly(&format!(
                     "volume {name} ({source}): overlapping paths: {} with {}",
                     quote(path),
@@ -108,6 +110,9 @@ fn containers<'a>(spec: &'a At) -> impl Iterator<Item = At<'a>> {
 }
 
 pub fn fractional_bytes(amount: &At) {
+    if !amount.is_set() {
+        return;
+    }
     let mut bytes = quantity(amount.value);
     bytes.round_up(-3);
     if bytes.in_units(0).is_none() {
@@ -147,8 +152,8 @@ fn annotations(annotations: &At, spec: &At) {
 fn repeated_variables(container: &At) {
     let mut seen = BTreeSet::new();
     for variable in container.each("env") {
-        let name = variable.text("name");
-        if seen.insert(name.to_string()) {
+        let name = variable.value.text("name");
+        if seen.insert(name) {
             continue;
         } else if !container.config().has(behavior::WARNS_OF_HIDDEN_VARIABLES) {
             variable.get("name").warn(&format!("duplicate name {}", quote(name)));
@@ -169,11 +174,10 @@ fn repeated_variables(container: &At) {
 
 fn repeated_ports(spec: &At) {
     let spec = spec.since(behavior::WARNS_OF_DUPLICATE_PORTS);
-    /// A port's path, its host address and its host port.
-    type Binding = (String, String, i64);
-    let mut earlier: BTreeMap<(i64, String), Vec<Binding>> = BTreeMap::new();
-    let mut named: BTreeMap<String, String> = BTreeMap::new();
-    for container in containers(&spec) {
+    let mut earlier: BTreeMap<(i64, &str), Vec<At>> = BTreeMap::new();
+    let mut named: BTreeMap<&str, At> = BTreeMap::new();
+    let containers: Vec<At> = containers(&spec).collect();
+    for container in &containers {
         for port in container.each("ports") {
             let (host_ip, host_port) = (port.text("hostIP"), port.int("hostPort"));
             let as_go_prints = || {
@@ -187,27 +191,25 @@ fn repeated_ports(spec: &At) {
             if !host_ip.is_empty() && host_port == 0 {
                 port.warn(&format!("hostIP set without hostPort: {}", as_go_prints()));
             }
-            let others =
-                earlier.entry((port.int("containerPort"), port.text("protocol").into())).or_default();
-            for (place, other_ip, other_port) in others.iter() {
-                if other_ip == host_ip && *other_port == host_port {
+            let others = earlier.entry((port.int("containerPort"), port.value.text("protocol"))).or_default();
+            for place in others.iter() {
+                let (other_ip, other_port) = (place.text("hostIP"), place.int("hostPort"));
+                if other_ip == host_ip && other_port == host_port {
                     port.warn(&format!("duplicate port definition with {place}"));
-                } else if host_port == 0 || *other_port == 0 {
+                } else if host_port == 0 || other_port == 0 {
                     port.warn(&format!("overlapping port definition with {place}"));
-                } else if *other_port == host_port && host_ip.is_empty() != other_ip.is_empty() {
+                } else if other_port == host_port && host_ip.is_empty() != other_ip.is_empty() {
                     port.warn(&format!("dangerously ambiguous port definition with {place}"));
                 }
             }
-            others.push((port.to_string(), host_ip.into(), host_port));
-            if port.has("name") {
-                let first = named.entry(port.text("name").into()).or_insert_with(|| port.to_string());
-                let advice = format!(
+            others.push(port);
+            let Some(name) = port.value.at("name").as_str() else { continue };
+            let first = named.entry(name).or_insert(port);
+            if !std::ptr::eq(first.value, port.value) {
+                port.since(behavior::WARNS_OF_DUPLICATE_PORT_NAMES).warn(&format!(
                     "duplicate port name {} with {first}, services and probes that select ports by name will use {first}",
-                    quote(port.text("name"))
-                );
-                port.when(*first != port.to_string())
-                    .since(behavior::WARNS_OF_DUPLICATE_PORT_NAMES)
-                    .warn(&advice);
+                    quote(name)
+                ));
             }
         }
     }
