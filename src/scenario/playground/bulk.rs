@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::address::Address;
 use super::findings::Found;
+use super::screening::screen;
 use super::submission::{Exchange, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::acceptance::is_definition;
 use crate::engine::document::{Document, Node, Span};
 use crate::engine::server::trace::Log;
-use crate::engine::server::{Request, Response};
+use crate::engine::server::{Request, Response, Trace};
 use crate::scenario::Validation;
 
 /// In a manifest of up to this many objects, a Service is shown with the very address that it would get.
@@ -110,7 +111,8 @@ impl<'a> Batch<'a> {
             document.root.span.start,
         );
         let known = memory.current.get(&key).or(memory.previous.get(&key)).cloned().unwrap_or_else(|| {
-            let submission = Submission::try_out(cluster, document, self.validation);
+            let submission = screen(cluster, document, self.validation, Trace::without_snapshots())
+                .unwrap_or_else(|| Submission::try_out(cluster, document, self.validation));
             let found = submission.found();
             let (status, warnings) = submission
                 .result

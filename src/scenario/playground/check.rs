@@ -3,17 +3,18 @@
 use serde_json::Value;
 
 use super::address::{Address, declared_kind};
+use super::causes;
 pub use super::findings::Found;
 pub use super::object::NEVER_MODELLED;
+use super::screening::screen;
 use super::submission::{self, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::acceptance;
-use crate::engine::document::{Content, Document, Json, Node};
+use crate::engine::document::Document;
 use crate::engine::kinds::gated;
 use crate::engine::meta::Gvk;
-use crate::engine::schema::{Body as Declared, Opaque, Shape, TypeGraph};
-use crate::engine::server::{Body, JSON, Request, Trace};
+use crate::engine::server::{Request, Trace};
 use crate::scenario::Validation;
 use crate::scenario::report::{Grade, Severity};
 
@@ -48,7 +49,8 @@ pub fn identity(document: &Document) -> [&str; 3] {
 }
 
 fn is_definition(document: &Document) -> bool {
-    declared_kind(&document.root).is_ok_and(|gvk| acceptance::is_definition(&gvk))
+    document.root.text_at(&["kind"]) == DEFINITION
+        && declared_kind(&document.root).is_ok_and(|gvk| acceptance::is_definition(&gvk))
 }
 
 impl Checker {
@@ -57,7 +59,7 @@ impl Checker {
         if is_definition(document) {
             return judge(&self.define(document), text);
         }
-        self.check_if_clean(document).unwrap_or_else(|| self.check_in_full(document, text))
+        self.check_quickly(document, text).unwrap_or_else(|| self.check_in_full(document, text))
     }
 
     /// Takes in a definition that another checker reports on, and passes over anything else.
@@ -87,29 +89,20 @@ impl Checker {
         submission
     }
 
-    /// `None` unless the server takes the object without a word, and gives back all that it says.
-    fn check_if_clean(&mut self, document: &Document) -> Option<Checked> {
-        let Address { gvk, collection, .. } = Address::of(self.cluster.config(), &document.root).ok()?;
-        let url = [&collection, "?dryRun=All&fieldValidation=", self.validation.as_str()].concat();
-        let (request, trace) = (
-            Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON },
-            Trace::without_snapshots(),
-        );
-        let (response, log) = (self.cluster.send_traced(&request, &trace), trace.into_log());
-        let is_quiet = response.status == 201 && response.warnings.is_empty() && log.findings.is_empty();
-        if !is_quiet || !log.strays.is_empty() || !document.duplicates.is_empty() {
-            return None;
+    /// `None` if the object needs a full trace.
+    fn check_quickly(&mut self, document: &Document, text: &str) -> Option<Checked> {
+        let submission = screen(&mut self.cluster, document, self.validation, Trace::until_verdict())?;
+        let findings = submission.found();
+        match submission.result {
+            Ok(exchange) if findings.is_empty() => Some(Checked {
+                verdict: Verdict::Accepted,
+                findings,
+                not_modelled: exchange.log.not_modelled,
+            }),
+            // A create may refuse an address or a port that a dry run lets through.
+            Ok(ref exchange) if exchange.gvk.kind == "Service" => None,
+            _ => Some(judge_by(&submission, findings, text)),
         }
-        let config = self.cluster.config();
-        let root = Shape::Named(config.release.type_of(&gvk)?);
-        let is_whole = document.root.entries().iter().all(|entry| {
-            let shape = member_shape(config.types(), Some(&root), &entry.key);
-            // No gate guards metadata, and the server's own changes to it and to the status are no findings.
-            ["metadata", "status"].contains(&entry.key.as_str())
-                || survives(config.types(), shape, &entry.value, response.body.get(&entry.key))
-        });
-        let not_modelled = unchecked(config, &gvk, log.not_modelled, &response.body);
-        is_whole.then_some(Checked { verdict: Verdict::Accepted, findings: Vec::new(), not_modelled })
     }
 }
 
@@ -121,11 +114,16 @@ fn unchecked(config: &Config, gvk: &Gvk, mut checks: Vec<String>, object: &Value
 }
 
 fn judge(submission: &Submission, text: &str) -> Checked {
-    let (mut findings, exchange) = (submission.explained(text), submission.result.as_ref().ok());
+    judge_by(submission, submission.found(), text)
+}
+
+fn judge_by(submission: &Submission, mut findings: Vec<Found>, text: &str) -> Checked {
+    let ((grade, _), exchange) = (submission.grade_by(&findings), submission.result.as_ref().ok());
+    causes::explain(&mut findings, &submission.manifest.root, text);
     findings.sort_by_key(|(_, _, span, _)| span.start);
     let has_strays = exchange.is_some_and(|exchange| !exchange.log.strays.is_empty())
         || !submission.document.duplicates.is_empty();
-    let verdict = match submission.grade().0 {
+    let verdict = match grade {
         Grade::Unknown => Verdict::NotChecked,
         Grade::NotServed | Grade::Refused => Verdict::Refused,
         _ if has_strays || findings.iter().any(|(severity, ..)| *severity == Severity::Dropped) => {
@@ -138,43 +136,4 @@ fn judge(submission: &Submission, text: &str) -> Checked {
         unchecked(&submission.config, &exchange.gvk, exchange.log.not_modelled.clone(), decoded)
     });
     Checked { verdict, findings, not_modelled: not_modelled.unwrap_or_default() }
-}
-
-fn member_shape<'a>(graph: &'a TypeGraph, holder: Option<&'a Shape>, name: &str) -> Option<&'a Shape> {
-    match graph.resolve(holder?) {
-        Shape::List(inner) | Shape::Map(inner) => Some(inner),
-        Shape::Named(id) => graph.get(*id).field(name).map(|field| &field.shape),
-        _ => None,
-    }
-}
-
-/// Whether the reply holds what was written, up to the zero values that Go leaves out and the form of a quantity.
-fn survives(graph: &TypeGraph, shape: Option<&Shape>, written: &Node, returned: Option<&Value>) -> bool {
-    let is_quantity = || matches!(shape.map(|shape| graph.resolve(shape)), Some(Shape::Named(id)) if matches!(graph.get(*id).body, Declared::Opaque(Opaque::Quantity)));
-    let can_be_omitted = !matches!(shape, None | Some(Shape::Pointer(_)));
-    match (&written.content, returned) {
-        (Content::Null, _) => true,
-        (Content::Map(entries), Some(Value::Object(members))) => entries.iter().all(|entry| {
-            survives(graph, member_shape(graph, shape, &entry.key), &entry.value, members.get(&entry.key))
-        }),
-        (Content::List(items), Some(Value::Array(others))) => {
-            let item_shape = member_shape(graph, shape, "");
-            items.len() == others.len()
-                && items
-                    .iter()
-                    .zip(others)
-                    .all(|(item, other)| survives(graph, item_shape, item, Some(other)))
-        }
-        (Content::String(text), Some(other)) => other.text("") == text || is_quantity(),
-        (Content::Number(digits), Some(other)) => {
-            digits.parse::<serde_json::Number>().ok().as_ref() == other.as_number() || is_quantity()
-        }
-        (Content::Bool(truth), Some(other)) => other.as_bool() == Some(*truth),
-        (Content::Bool(truth), None) => can_be_omitted && !truth,
-        (Content::Number(digits), None) => can_be_omitted && digits == "0",
-        (Content::String(text), None) => can_be_omitted && text.is_empty(),
-        (Content::List(items), None) => can_be_omitted && items.is_empty(),
-        (Content::Map(entries), None) => can_be_omitted && entries.is_empty(),
-        (Content::Map(_) | Content::List(_), Some(_)) => false,
-    }
 }

@@ -57,9 +57,12 @@ impl Submission<'_> {
 
     /// How it fared, and the first of its worst problems.
     pub fn grade(&self) -> (Grade, String) {
-        let found = self.found().into_iter().rev();
-        let worst =
-            found.max_by_key(|(severity, ..)| *severity).map(|(severity, message, ..)| (severity, message));
+        self.grade_by(&self.found())
+    }
+
+    pub fn grade_by(&self, found: &[Found]) -> (Grade, String) {
+        let worst = found.iter().rev().max_by_key(|(severity, ..)| *severity);
+        let worst = worst.map(|(severity, message, ..)| (*severity, message.clone()));
         match (&self.result, worst) {
             (Err(unsent), _) => (unsent.grade, unsent.message.clone()),
             (Ok(_), None) => (Grade::Accepted, String::new()),

@@ -18,6 +18,7 @@ mod object;
 mod plan;
 mod rehearsal;
 mod schema;
+mod screening;
 mod server;
 mod stages;
 mod submission;

@@ -64,7 +64,10 @@ impl Exchange {
     }
 
     pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request) -> Self {
-        let trace = Trace::recording();
+        Self::send_with(cluster, gvk, request, Trace::recording())
+    }
+
+    fn send_with(cluster: &mut Cluster, gvk: Gvk, request: &Request, trace: Trace) -> Self {
         let response = cluster.send_traced(request, &trace);
         Self::new(gvk, request.method, request.url, response, trace.into_log())
     }
@@ -114,20 +117,35 @@ impl<'a> Submission<'a> {
 
     /// Posts the document as it stands in the manifest.
     pub fn create(cluster: &mut Cluster, manifest: &'a Document, validation: Validation) -> Self {
-        Self::post(cluster, manifest, validation, "")
+        Self::post(cluster, manifest, validation, "", Trace::recording())
     }
 
     /// The same as a dry run.
     pub fn try_out(cluster: &mut Cluster, manifest: &'a Document, validation: Validation) -> Self {
-        Self::post(cluster, manifest, validation, "&dryRun=All")
+        Self::try_out_with(cluster, manifest, validation, Trace::recording())
     }
 
-    fn post(cluster: &mut Cluster, manifest: &'a Document, validation: Validation, options: &str) -> Self {
+    pub fn try_out_with(
+        cluster: &mut Cluster,
+        manifest: &'a Document,
+        validation: Validation,
+        trace: Trace,
+    ) -> Self {
+        Self::post(cluster, manifest, validation, "&dryRun=All", trace)
+    }
+
+    fn post(
+        cluster: &mut Cluster,
+        manifest: &'a Document,
+        validation: Validation,
+        options: &str,
+        trace: Trace,
+    ) -> Self {
         let (config, document) = (Rc::clone(cluster.config()), without_resource_version(manifest));
         let result = Address::of(&config, &manifest.root).map(|address| {
-            let url = format!("{}?fieldValidation={}{options}", address.collection, validation.as_str());
+            let url = [&address.collection, "?fieldValidation=", validation.as_str(), options].concat();
             let request = Request { method: "POST", url: &url, body: Body::Parsed(&document), accept: JSON };
-            Exchange::send(cluster, address.gvk, &request)
+            Exchange::send_with(cluster, address.gvk, &request, trace)
         });
         let mut submission = Self { document, ..Self::new(config, manifest, validation, result) };
         if let Cow::Owned(_) = submission.document {
