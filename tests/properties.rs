@@ -12,7 +12,7 @@ use kubecompat::engine::kinds;
 use kubecompat::engine::meta::{Gvk, Path, Quantity};
 use kubecompat::engine::release::{Release, history};
 use kubecompat::engine::schema::{self, Form, Opaque, Shape, TypeGraph};
-use kubecompat::engine::server::{Body, Request, YAML, convert, openapi};
+use kubecompat::engine::server::{Body, Request, YAML, openapi};
 use kubecompat::scenario::conversion::{self, Converted};
 use serde_json::{Value, json};
 

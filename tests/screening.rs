@@ -1,0 +1,51 @@
+//! `check` passes most objects without a full trace, and must find what one finds.
+
+use std::fs;
+
+use kubecompat::scenario::check::Checker;
+use kubecompat::scenario::{Flags, Servers, Setup, Validation, manifest};
+
+const POD_SPECS: [&str; 8] = [
+    "hostUsers: false",
+    "hostUser: false",
+    "hostUser: false, hostUsers: false, resources: {limits: {cpu: 1}}",
+    "hostname: a, hostname: b",
+    "imagePullSecrets: [{name: a}, {name: a}]",
+    "initContainers: [{name: b, image: b, restartPolicy: Always, lifecycle: {}}]",
+    "restartPolicy: Sometimes",
+    "serviceAccount: a, serviceAccountName: b",
+];
+const OTHERS: [&str; 4] = [
+    "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: b}}",
+    "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {type: NodePort, port: 1, ports: [{port: 80, nodePort: 80}]}}",
+    "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: a, resourceVersion: '7'}}",
+    "{apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: a}, spec: {devices: [{name: a, capacity: {a: {value: 1, requestPolicy: {}}}}]}}",
+];
+
+#[test]
+fn the_findings_are_those_of_a_full_trace() {
+    let pod = |spec| {
+        format!(
+            "{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: a, image: a}}], {spec}}}}}"
+        )
+    };
+    let text = [&POD_SPECS.map(pod)[..], &OTHERS.map(String::from)].concat().join("\n---\n");
+    let mut servers = Servers::default();
+    for (release, flag) in
+        [("1.21", None), ("1.25", None), ("1.34", None), ("1.34", Some("--feature-gates=AllAlpha=true"))]
+    {
+        servers.load_release(&fs::read_to_string(format!("www/releases/{release}.json")).unwrap()).unwrap();
+        let flags = Flags(flag.into_iter().map(String::from).collect());
+        let setup = Setup { release: release.into(), flags, ..Setup::default() };
+        for validation in [Validation::Ignore, Validation::Warn, Validation::Strict] {
+            let mut checker = Checker { cluster: servers.start(&setup).unwrap().unwrap(), validation };
+            for document in manifest::objects(&text).unwrap() {
+                assert_eq!(
+                    checker.check(&document, &text),
+                    checker.check_in_full(&document, &text),
+                    "{release}"
+                );
+            }
+        }
+    }
+}
