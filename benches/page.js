@@ -54,19 +54,20 @@ function percentile(times, share) {
 function watch([type, text]) {
   const view = () => document.getElementById("view");
   window.elapsed = new Promise((resolve) => {
-    addEventListener(
-      type,
-      ({ timeStamp }) => {
-        const observer = new MutationObserver(() => {
-          if (!view()?.textContent.includes(text)) return;
-          observer.disconnect();
-          view().getBoundingClientRect();
-          resolve(performance.now() - timeStamp);
-        });
-        observer.observe(document.body, { subtree: true, childList: true, characterData: true });
-      },
-      { once: true, capture: true },
-    );
+    const start = ({ timeStamp }) => {
+      const stop = () => resolve(performance.now() - timeStamp);
+      // Without a text, until the next frame is drawn.
+      if (text === null)
+        return requestAnimationFrame(() => scheduler.postTask(stop, { priority: "user-blocking" }));
+      const observer = new MutationObserver(() => {
+        if (!view()?.textContent.includes(text)) return;
+        observer.disconnect();
+        view().getBoundingClientRect();
+        stop();
+      });
+      observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+    };
+    addEventListener(type, start, { once: true, capture: true });
   });
 }
 
@@ -96,19 +97,31 @@ async function open(scenario) {
   return page;
 }
 
+/** In the page: swaps the editor for one that tells the app nothing. */
+async function detachEditor(manifest) {
+  const { YamlEditor } = await import("./editor.js");
+  const host = document.querySelector(".editor");
+  host.replaceChildren();
+  new YamlEditor(host, "Manifest", "", manifest, undefined, () => {});
+}
+
 /** Types into an annotation of a first object, which the Object view shows. */
-async function keystrokes(first, rest, schemas = []) {
-  const typedInto = `metadata:\n  annotations:\n    note: x\n  name: typed\n${first}`;
-  const page = await open({ manifest: [typedInto, ...rest].join("---\n"), schemas });
+async function keystrokes(first, rest, { schemas = [], isDetached = false } = {}) {
+  const manifest = [`metadata:\n  annotations:\n    note: x\n  name: typed\n${first}`, ...rest].join("---\n");
+  const page = await open({ manifest, schemas });
   await page.getByRole("button", { name: /^Sent/ }).click();
+  await page.locator("#view:not([aria-busy])").waitFor();
+  if (isDetached) await page.evaluate(detachEditor, manifest);
   await page.locator(".cm-line", { hasText: "note: x" }).first().click();
   await page.keyboard.press("End");
   const times = [];
   for (let typed = 1; typed <= WARM_UP + KEYSTROKES; typed++) {
-    times.push(await time(page, "keydown", `note: x${"a".repeat(typed)}`, () => page.keyboard.press("a")));
+    const text = isDetached ? null : `note: x${"a".repeat(typed)}`;
+    times.push(await time(page, "keydown", text, () => page.keyboard.press("a")));
   }
   await page.context().close();
-  return percentile(times.slice(WARM_UP), 0.95);
+  const of = (share) => percentile(times.slice(WARM_UP), share);
+  return { p95: of(0.95), median: of(0.5) };
 }
 
 /** Each change is to flags that the engine has not started with before. */
@@ -168,9 +181,10 @@ try {
   const downloads = await firstResultDownloads(browser, site.url);
   const figures = {
     keystroke: await keystrokes(workload, manifestOfLines(200)),
-    keystrokeWithDefinition: await keystrokes(loom, manifestOfLines(200), [
-      { name: "looms.json", text: largeDefinition() },
-    ]),
+    keystrokeWithDefinition: await keystrokes(loom, manifestOfLines(200), {
+      schemas: [{ name: "looms.json", text: largeDefinition() }],
+    }),
+    keyAlone: await keystrokes(workload, manifestOfLines(200), { isDetached: true }),
     keystrokeWithObjects: await keystrokes(workload, objects(199)),
     emulation: await emulationChanges(),
     create: await createsInWasm(),
