@@ -3,6 +3,8 @@ use serde_json::Value;
 use super::limits::{MAX_DEPTH, MAX_VALUES};
 use crate::engine::meta::{Gather, Path, Segment};
 
+const LARGE_MAP: usize = 64;
+
 /// A range of the source, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -125,13 +127,21 @@ impl Node {
         let (mut node, mut span) = (self, self.head());
         for segment in &path.0 {
             let found = match segment {
-                Segment::Field(name) => node.entry(name).map(|entry| (&entry.value, entry.head())),
+                Segment::Field(name) => node.search(name).map(|entry| (&entry.value, entry.head())),
                 Segment::Index(index) => node.items().get(*index).map(|item| (item, item.head())),
             };
             let Some(found) = found else { return (span, false) };
             (node, span) = found;
         }
         (span, true)
+    }
+
+    /// Like `entry`, and quick in a large map that came from YAML, whose keys are sorted.
+    fn search(&self, key: &str) -> Option<&Entry> {
+        let entries = self.entries();
+        let sorted = (entries.len() > LARGE_MAP)
+            .then(|| entries.binary_search_by(|entry| entry.key.as_str().cmp(key)));
+        sorted.and_then(|found| entries.get(found.ok()?)).or_else(|| self.entry(key))
     }
 
     /// The first key of a map, or else the whole node.

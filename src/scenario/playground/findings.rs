@@ -14,6 +14,9 @@ use crate::scenario::Validation;
 use crate::scenario::manifest::Positions;
 use crate::scenario::report::{Grade, ObjectSummary, Outcome, Problem, Remedy, Severity};
 
+/// Each suggestion searches the object, and the server itself names no more unknown fields than this.
+const MOST_SUGGESTED: usize = 100;
+
 impl Submission<'_> {
     pub fn summary(&self, problems: &[Problem], positions: &Positions) -> ObjectSummary {
         let root = &self.manifest.root;
@@ -99,6 +102,9 @@ impl Submission<'_> {
     }
 
     pub fn suggestion(&self, exchange: &Exchange, stray: &Stray) -> String {
+        if exchange.log.strays.iter().take(MOST_SUGGESTED).all(|early| early.span != stray.span) {
+            return String::new();
+        }
         // A body that was made from the manifest has defaults too, and a field that is set is never suggested.
         let is_written = self.manifest.root.locate(&stray.path).1;
         let root = if is_written { &self.manifest.root } else { &self.document.root };

@@ -1,5 +1,7 @@
 //! The trace of a write as one diff for each stage, with a reason on every change.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::submission::{Exchange, Submission};
@@ -8,6 +10,7 @@ use crate::engine::config::Config;
 use crate::engine::document::diff::{self, Difference, Marked};
 use crate::engine::document::{Json, Node, Span};
 use crate::engine::meta::Path;
+use crate::engine::schema::decode::Stray;
 use crate::engine::server::trace::{Reason, Stage, Step};
 use crate::scenario::manifest::Positions;
 use crate::scenario::report::{DiffLine, Location, Mark, Remedy, StageView};
@@ -33,6 +36,19 @@ pub fn changes(steps: &[Step]) -> Vec<Change> {
 impl Change {
     /// What the user wrote and this rule took away. Status and metadata are the server's to set.
     pub fn losses<'a>(&'a self, sent: &'a Node) -> impl Iterator<Item = (&'a Path, Span)> {
+        self.losses_among(self.difference.removed.iter(), sent)
+    }
+
+    fn loses_below(&self, path: &Path, sent: &Node) -> bool {
+        let below = self.difference.removed.range(path..).take_while(|removed| removed.starts_with(path));
+        self.losses_among(below, sent).next().is_some()
+    }
+
+    fn losses_among<'a>(
+        &'a self,
+        removed: impl Iterator<Item = &'a Path>,
+        sent: &'a Node,
+    ) -> impl Iterator<Item = (&'a Path, Span)> {
         let is_loss = |path: &&Path| match self.reason {
             Reason::Gated(_) => true,
             Reason::Lost(_) => {
@@ -45,9 +61,7 @@ impl Change {
                     && !matches!(path.fields().next(), Some("status" | "metadata"))
             }
         };
-        self.difference
-            .removed
-            .iter()
+        removed
             .filter(is_loss)
             .map(|path| (path, sent.locate(path)))
             .filter_map(|(path, (span, exact))| exact.then_some((path, span)))
@@ -55,7 +69,9 @@ impl Change {
 
     fn touches(&self, path: &Path, mark: Mark) -> bool {
         let own = if mark == Mark::Removed { &self.difference.removed } else { &self.difference.added };
-        own.iter().any(|own| own.starts_with(path) || path.starts_with(own))
+        // No path of a difference lies below another, so only the neighbours in its order can be kin.
+        own.range(path..).next().is_some_and(|below| below.starts_with(path))
+            || own.range(..path).next_back().is_some_and(|above| path.starts_with(above))
     }
 }
 
@@ -129,6 +145,10 @@ pub fn views(submission: &Submission, positions: &Positions) -> Vec<StageView> {
         diff_lines(&sent, &sent, |_, _, _| Note::default()),
     )];
     let Ok(exchange) = &submission.result else { return views };
+    let mut unknown = BTreeMap::new();
+    for stray in exchange.log.strays.iter().filter(|stray| stray.unknown_in.is_some()) {
+        unknown.entry(&stray.path).or_insert(stray);
+    }
     let mut before = &sent;
     for Step { stage, object, .. } in
         exchange.log.steps.chunk_by(|a, b| a.stage == b.stage).filter_map(<[_]>::last)
@@ -136,7 +156,9 @@ pub fn views(submission: &Submission, positions: &Positions) -> Vec<StageView> {
         let note = |path: &Path, mark, is_replaced| {
             let (span, is_in_manifest) = root.locate(path);
             let note = match stage {
-                Stage::Decoded => decoding_note(submission, exchange, path, mark, is_replaced),
+                Stage::Decoded => {
+                    decoding_note(submission, exchange, unknown.get(path).copied(), mark, is_replaced)
+                }
                 _ => rule_note(submission, exchange, *stage, path, mark),
             };
             Note { location: is_in_manifest.then(|| positions.locate(span)), ..note }
@@ -164,15 +186,11 @@ fn summary(stage: Stage, api_version: &str) -> String {
 fn decoding_note(
     submission: &Submission,
     exchange: &Exchange,
-    path: &Path,
+    unknown: Option<&Stray>,
     mark: Mark,
     is_replaced: bool,
 ) -> Note {
-    let unknown = exchange
-        .log
-        .strays
-        .iter()
-        .find_map(|stray| Some((stray, stray.unknown_in.filter(|_| stray.path == *path)?)));
+    let unknown = unknown.and_then(|stray| Some((stray, stray.unknown_in?)));
     let reason = match unknown {
         Some((stray, owner)) => format!(
             "{} has no such field{}",
@@ -193,6 +211,6 @@ fn rule_note(submission: &Submission, exchange: &Exchange, stage: Stage, path: &
     let change = if mark == Mark::Removed { touching.next() } else { touching.next_back() };
     let Some(change) = change.or_else(|| of_stage.clone().next_back()) else { return Note::default() };
     let (reason, remedy) = explain(&submission.config, &change.reason);
-    let lost = change.losses(&submission.document.root).any(|(lost, _)| lost.starts_with(path));
+    let lost = change.loses_below(path, &submission.document.root);
     Note { reason, lost, remedy, location: None }
 }
