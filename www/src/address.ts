@@ -40,7 +40,8 @@ export class Address {
     this.#source = source;
     try {
       // The entry that is left gets every setting, so that Back restores them all.
-      history.replaceState(null, "", isSameEntry ? fragment : before);
+      const kept = isSameEntry ? fragment : before;
+      if (location.hash !== kept) history.replaceState(null, "", kept);
       if (!isSameEntry) history.pushState(null, "", fragment);
     } catch {
       // Browsers limit how often the history may change. The next change catches up.
