@@ -124,11 +124,12 @@ async function keystrokes(first, rest, { schemas = [], isDetached = false } = {}
   return { p95: of(0.95), median: of(0.5) };
 }
 
-/** Each change is to flags that the engine has not started with before. */
+/** Each change is to flags that the engine has not started with before. As on a first visit, a field is dropped from the start. */
 async function emulationChanges() {
   const times = [];
   for (let round = 0; round < 5; round++) {
     const page = await open({
+      flags: ["--emulated-version=1.31"],
       manifest: JSON.stringify(deployment).replace(
         '"containers"',
         '"resources":{"limits":{"cpu":"1"}},"containers"',

@@ -25,7 +25,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(open: &JsValue) -> Address;
     #[wasm_bindgen(method)]
-    pub fn follow(this: &Address, fragment: &str, navigations: u32);
+    pub fn follow(this: &Address, fragment: &str, navigations: u32, is_answer_due: bool);
 
     #[wasm_bindgen(js_name = copyText)]
     pub fn copy_text(text: &str, done: &JsValue);

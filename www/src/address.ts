@@ -24,8 +24,12 @@ export class Address {
     addEventListener("hashchange", () => open(location.hash || this.#bare));
   }
 
-  /** A change of `navigations` means that the address led here, and stays as it is. */
-  follow(fragment: string, navigations: number): void {
+  /**
+   * A change of `navigations` means that the address led here, and stays as it is.
+   * A new entry costs the browser more than an answer costs the engine, so one that `isAnswerDue` comes first.
+   */
+  follow(fragment: string, navigations: number, isAnswerDue: boolean): void {
+    if (isAnswerDue && navigations === this.#navigations) return;
     const before = this.#current;
     this.#current = fragment;
     if (navigations !== this.#navigations) {

@@ -5,9 +5,10 @@ use gloo::utils::window;
 use web_sys::MediaQueryList;
 use yew::prelude::*;
 
+use crate::scenario::link::Link;
 use crate::ui::app::Store;
 use crate::ui::bindings::{self, Address, listener};
-use crate::ui::model::{Action, Notice, State};
+use crate::ui::model::{Action, Notice, Progress, State};
 
 fn fragment() -> String {
     window().location().hash().unwrap_or_default().trim_start_matches('#').into()
@@ -43,8 +44,10 @@ pub fn use_address(store: &Store) {
         let open = listener(move |fragment| dispatcher.dispatch(Action::OpenLink(fragment)));
         store.embed.is_none().then(|| Address::new(&open))
     });
-    use_effect_with((store.address(), store.navigations), move |(link, navigations)| {
-        address.iter().for_each(|address| address.follow(&link.to_fragment(), *navigations));
+    let is_due = store.progress == Progress::Answered && !store.is_answered();
+    let fragment = use_memo(store.address(), Link::to_fragment);
+    use_effect_with((fragment, store.navigations, is_due), move |(fragment, navigations, is_due)| {
+        address.iter().for_each(|address| address.follow(fragment, *navigations, *is_due));
     });
 }
 
