@@ -1,11 +1,13 @@
 // The cost of input around each limit of docs/fidelity.md and docs/cel.md, natively and in wasm.
-// It needs dist/ and GNU time: node benches/limits.js target/release/kubecompat [PART OF A NAME]
+// It needs dist/, Chromium and GNU time: node benches/limits.js target/release/kubecompat [PART OF A NAME]
 
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
+import { serveSite } from "../tests/browser/support/site.js";
 
 const MIB = 1 << 20;
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -48,14 +50,14 @@ const LIMITS = [
     (size) => anything(jar(`"${"a".repeat(size)}"`)),
   ],
   [
-    "Object of numbers, JSON",
-    /too large|at most 4 MiB/,
-    [3 * MIB - 200, 3 * MIB, 60 * MIB],
-    (size) => anything(jar(`[${"1,".repeat(size / 2)}1]`)),
+    "Values",
+    /400000 values|at most 4 MiB/,
+    [399_000, 400_001, 30e6],
+    (count) => anything(jar(`[${"1,".repeat(count)}1]`)),
   ],
   [
     "Object of keys, YAML",
-    /too large|at most 4 MiB/,
+    /too large|400000 values|at most 4 MiB/,
     [2 * MIB, 3.1 * MIB, 60 * MIB],
     (size) => configMap(`data:\n${times(size / 16, (index) => `  k${1e7 + index}: ab`).join("\n")}`),
   ],
@@ -70,7 +72,7 @@ const LIMITS = [
   ],
   [
     "Aliased nodes, padded",
-    /alias|too large/,
+    /alias|400000 values/,
     [10, 1000, 100_000],
     (count) =>
       configMap(
@@ -228,39 +230,82 @@ function measure(command) {
   return { said: stdout + stderr, crashed, seconds, megabytes: (kilobytes - held) / 1000 };
 }
 
-function runAll(native, only = "") {
+function report(name, index, target, isRefused, { crashed, seconds, megabytes }) {
+  const isPast = index > 0;
+  const faults = {
+    crashed,
+    [isPast ? "not refused" : "refused"]: isRefused !== isPast,
+    slow: isPast && seconds > 1,
+    large: isPast && megabytes > 256,
+  };
+  const fault = Object.keys(faults).filter((key) => faults[key]);
+  if (fault.length > 0) process.exitCode = 1;
+  const where = ["inside", "just past", "far past"][index];
+  console.log(`| ${[name, where, target, seconds.toFixed(2), megabytes.toFixed(0), fault].join(" | ")} |`);
+}
+
+/** Only the page opens links. The time is the clock's, and the memory that of the page's wasm. */
+async function runLinks() {
+  // Imported late, so that the processes that measure wasm do not hold Playwright.
+  const { launchBrowser } = await import("../tests/browser/support/browser.js");
+  const [site, browser] = [await serveSite(), await launchBrowser()];
+  for (const [index, size] of [16 * MIB - 200, 16 * MIB, 1000 * MIB].entries()) {
+    const scenario = { release: "1.34", flags: [], validation: "Warn", manifest: "# opened" };
+    const file = Buffer.alloc(size + 1, " ");
+    file.write(JSON.stringify({ format: 1, scenario }));
+    const page = await browser.newPage();
+    await page.addInitScript(() => {
+      for (const name of ["instantiate", "instantiateStreaming"]) {
+        const original = WebAssembly[name];
+        WebAssembly[name] = async (...args) => {
+          const result = await original(...args);
+          globalThis.memory = (result.instance ?? result).exports.memory;
+          return result;
+        };
+      }
+    });
+    await page.goto(site.url);
+    await page.getByRole("status").filter({ hasText: "201" }).waitFor();
+    const open = (packed) =>
+      new Promise((resolve) => {
+        const started = performance.now();
+        new MutationObserver(() => {
+          const said = document.body.textContent.match(/more than 16 MiB|# opened/)?.[0];
+          const seconds = (performance.now() - started) / 1000;
+          if (said) resolve({ said, seconds, megabytes: globalThis.memory.buffer.byteLength / 1e6 });
+        }).observe(document.body, { childList: true, subtree: true });
+        location.hash = `v=1&s=${packed}`;
+      });
+    const cost = await page.evaluate(open, deflateSync(file).toString("base64url"));
+    report("Link", index, "page", cost.said.includes("MiB"), cost);
+  }
+  await browser.close();
+  site.close();
+}
+
+async function runAll(native, only = "") {
   const directory = mkdtempSync(join(tmpdir(), "kubecompat-limits-"));
   const save = (text, index) => {
     writeFileSync(join(directory, `${index}.yaml`), text);
     return join(directory, `${index}.yaml`);
   };
-  console.log("| Limit | Input | Target | CPU seconds | MB | Fault |\n|---|---|---|---|---|---|");
+  console.log("| Limit | Input | Target | Seconds | MB | Fault |\n|---|---|---|---|---|---|");
   for (const [name, refusal, sizes, make, target] of LIMITS.filter(([name]) => name.includes(only))) {
-    for (const [index, where] of ["inside", "just past", "far past"].entries()) {
-      const input = make(sizes[index]);
+    for (const [index, size] of sizes.entries()) {
+      const input = make(size);
       const [manifest, ...schemas] = [input.manifest ?? input, ...(input.schemas ?? [])].map(save);
       const commands = {
         native: [native, "check", "-o", "json", ...schemas.flatMap((file) => ["--crd", file]), manifest],
         wasm: [process.execPath, fileURLToPath(import.meta.url), "--wasm", manifest, ...schemas],
       };
       for (const each of target ? [target] : Object.keys(commands)) {
-        const { said, crashed, seconds, megabytes } = measure(commands[each]);
-        const isPast = index > 0;
-        const faults = {
-          crashed,
-          [isPast ? "not refused" : "refused"]: refusal.test(said) !== isPast,
-          slow: isPast && seconds > 1,
-          large: isPast && megabytes > 256,
-        };
-        const fault = Object.keys(faults).filter((key) => faults[key]);
-        if (fault.length > 0) process.exitCode = 1;
-        console.log(
-          `| ${[name, where, each, seconds.toFixed(2), megabytes.toFixed(0), fault].join(" | ")} |`,
-        );
+        const cost = measure(commands[each]);
+        report(name, index, each, refusal.test(cost.said), cost);
       }
     }
   }
   rmSync(directory, { recursive: true });
+  if ("Link".includes(only)) await runLinks();
 }
 
 const [first, ...rest] = process.argv.slice(2);
