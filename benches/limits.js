@@ -191,7 +191,7 @@ const LIMITS = [
   [
     "Object cost",
     /cost too much/,
-    [2, 6, 2000],
+    [2, 6, 1900],
     (count) =>
       custom(
         { type: "array", items: ruled({ type: "array", items: { type: "integer" } }, SQUARE) },
