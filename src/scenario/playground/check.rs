@@ -13,7 +13,7 @@ use crate::engine::config::Config;
 use crate::engine::custom::acceptance;
 use crate::engine::document::Document;
 use crate::engine::kinds::gated;
-use crate::engine::meta::Gvk;
+use crate::engine::meta::{Gvk, Order};
 use crate::engine::server::{Request, Trace};
 use crate::scenario::Validation;
 use crate::scenario::report::{Grade, Severity};
@@ -120,7 +120,7 @@ fn judge(submission: &Submission, text: &str) -> Checked {
 fn judge_by(submission: &Submission, mut findings: Vec<Found>, text: &str) -> Checked {
     let ((grade, _), exchange) = (submission.grade_by(&findings), submission.result.as_ref().ok());
     causes::explain(&mut findings, &submission.manifest.root, text);
-    findings.sort_by_key(|(_, _, span, _)| span.start);
+    findings.order_by_key(|(_, _, span, _)| span.start);
     let has_strays = exchange.is_some_and(|exchange| !exchange.log.strays.is_empty())
         || !submission.document.duplicates.is_empty();
     let verdict = match grade {
