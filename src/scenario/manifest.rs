@@ -73,6 +73,10 @@ pub fn excerpt(text: &str, document: &Document) -> Option<(String, usize)> {
         .then_some((excerpt, span.start - column))
 }
 
+const TAB: &str = "YAML is indented with spaces, and this line has a tab";
+const NON_BREAKING_SPACE: &str =
+    "This line has a non-breaking space, as text copied from a web page often does";
+
 /// A parser names what it expected. People need to hear what they did.
 pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxError {
     let (before, after) = text.split_at_checked(error.span.start).unwrap_or((text, ""));
@@ -86,16 +90,22 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     let cause = if line.contains("{{") {
         "This looks like a template that was not rendered"
     } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
-        "YAML is indented with spaces, and this line has a tab"
+        TAB
     } else if line.contains('\u{a0}') {
-        "This line has a non-breaking space, as text copied from a web page often does"
+        NON_BREAKING_SPACE
     } else if line.contains(['“', '”', '‘', '’']) {
         "This line has curly quotes, as text copied from a web page often does"
     } else if line.trim_start().starts_with("```") {
         "This line is a Markdown fence, which is no part of the manifest"
+    } else if line.starts_with('\u{feff}') && before.contains('\n') {
+        "This line starts with a byte order mark, as happens where files are joined"
+    } else if let Some(next) = tabbed_line(text, error.span.start).filter(|_| error.message.contains("a tab"))
+    {
+        error.span = next;
+        TAB
     } else if let Some(previous) = run_on_line(before) {
         error.span = previous;
-        "This line has a non-breaking space after a colon, as text copied from a web page often does"
+        NON_BREAKING_SPACE
     } else {
         return error;
     };
@@ -103,12 +113,21 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     error
 }
 
-/// The line before the last of `text`, if a non-breaking space keeps its key from being one.
+/// The first line after `offset` that is indented with a tab. A parser takes it for more of the value above.
+fn tabbed_line(text: &str, offset: usize) -> Option<Span> {
+    let after_breaks = text.get(offset..)?.match_indices('\n').map(|(at, _)| offset + at + 1);
+    let mut lines = after_breaks.filter_map(|start| Some((start, text.get(start..)?.lines().next()?)));
+    let (start, line) = lines.find(|(_, line)| line.trim_start_matches(' ').starts_with('\t'))?;
+    Some(Span { start, end: start + line.len() })
+}
+
+/// The line before the last of `text`, if a non-breaking space indents it or keeps its key from being one.
 /// A parser reads it as text that goes on, and stops only at the next key.
 fn run_on_line(text: &str) -> Option<Span> {
     let earlier = text.rsplit_once('\n')?.0.trim_end_matches(['\r', '\n', ' ']);
     let line = earlier.rsplit('\n').next()?;
-    line.contains(":\u{a0}").then(|| Span { start: earlier.len() - line.len(), end: earlier.len() })
+    (line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}'))
+        .then(|| Span { start: earlier.len() - line.len(), end: earlier.len() })
 }
 
 /// Turns byte offsets into the editor's positions.

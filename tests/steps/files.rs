@@ -62,6 +62,9 @@ fn a_slip_is_named_at_its_line() {
     for (right, wrong, line, cause) in [
         ("  name", "\tname", 4, "this line has a tab"),
         ("  name", "\u{a0}\u{a0}name", 4, "non-breaking space"),
+        ("name: a", "name: a\n\tnamespace: b", 5, "this line has a tab"),
+        ("  name: a", "\u{a0}\u{a0}name: a\n  namespace: b", 4, "non-breaking space"),
+        ("\ndata:", "\n\u{feff}---\ndata:", 5, "byte order mark"),
         ("name: a", "name:\u{a0}a", 4, "non-breaking space"),
         ("name: a", "name: a\u{a0}", 4, "non-breaking space"),
         ("ConfigMap", "ConfigMap\u{a0}", 2, "non-breaking space"),
