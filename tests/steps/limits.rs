@@ -22,6 +22,15 @@ fn an_object_may_have_3_mib() {
 }
 
 #[test]
+fn an_object_of_very_many_values_is_judged_and_not_drawn() {
+    let manifest = config_map(&format!("x: [{}]", "1,".repeat(50_000)));
+    let (report, panel) = at(&scenario("1.34", &manifest, &[]), 1, 0);
+    assert_says(report.problems.iter().map(|problem| &problem.message), "unknown field");
+    assert_says([stage(&panel, "Sent")], "more than 50,000 values");
+    assert_says([stage(&panel, "Stored")], "name: a");
+}
+
+#[test]
 fn aliases_are_limited_in_nodes_and_in_text() {
     let ninefold = |levels: usize| {
         let level = |n| format!("- &a{} [{}]\n", n + 1, format!("*a{n}, ").repeat(9));

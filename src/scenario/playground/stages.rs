@@ -15,6 +15,9 @@ use crate::engine::server::trace::{Reason, Stage, Step};
 use crate::scenario::manifest::Positions;
 use crate::scenario::report::{DiffLine, Location, Mark, Remedy, StageView};
 
+/// In an object that is shown line by line. 3 MiB can hold thirty times as many, which wasm has no room for.
+const MOST_SHOWN_VALUES: usize = 50_000;
+
 /// What one rule did.
 pub struct Change {
     stage: Stage,
@@ -91,22 +94,30 @@ pub struct Note {
     pub location: Option<Location>,
 }
 
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(members) => members.values().map(count_values).sum(),
+        _ => 0,
+    }
+}
+
+fn same(text: String) -> DiffLine {
+    DiffLine { mark: Mark::Same, text, reason: None, lost: false, remedy: None, location: None }
+}
+
 /// `note` is asked once for each change, and is told whether the value was replaced rather than removed or added.
 pub fn diff_lines(old: &Value, new: &Value, note: impl Fn(&Path, Mark, bool) -> Note) -> Vec<DiffLine> {
+    if count_values(old).max(count_values(new)) > MOST_SHOWN_VALUES {
+        return vec![same(
+            "# An object of more than 50,000 values is not shown here. The raw reply has it.".into(),
+        )];
+    }
     let difference = diff::between(old, new);
     let mut current: Option<(Path, Mark, Note)> = None;
     let line = |marked| {
         let (line, path, mark) = match marked {
-            Marked::Same(line) => {
-                return DiffLine {
-                    mark: Mark::Same,
-                    text: line.text,
-                    reason: None,
-                    lost: false,
-                    remedy: None,
-                    location: None,
-                };
-            }
+            Marked::Same(line) => return same(line.text),
             Marked::Removed(line, path) => (line, path, Mark::Removed),
             Marked::Added(line, path) => (line, path, Mark::Added),
         };
