@@ -2,24 +2,19 @@
 //!
 //! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
 
-use kubecompat::scenario::Scenario;
+use kubecompat::scenario::Reply;
 use kubecompat::scenario::question::{PanelQuery, Question, RawQuery};
-use kubecompat::scenario::report::{
-    Grade, ObjectPanel, ObjectSummary, Outcome, Panel, Problem, Report, Severity,
-};
+use kubecompat::scenario::report::{Grade, ObjectSummary, Outcome, Panel, Problem, Report, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::PLAYGROUND;
 
-const NOT_LOADED: &str = "a release is not loaded";
-
 #[wasm_bindgen]
 pub fn run(scenario: &str) -> Result<JsValue, String> {
-    let (report, scenario) = answer(scenario, PanelQuery::default())?;
-    let panels =
-        PLAYGROUND.with_borrow_mut(|playground| playground.object_panels(&scenario)).ok_or(NOT_LOADED)?;
+    // The cheapest panel, since none is read.
+    let (report, replies) = answer(scenario, PanelQuery::Discovery)?;
     let files = report.schemas.files.iter().enumerate();
     let in_schemas =
         files.flat_map(|(index, file)| file.problems.iter().map(move |found| (found, Some(index))));
@@ -36,7 +31,7 @@ pub fn run(scenario: &str) -> Result<JsValue, String> {
         "ok": is_ok,
         "server": {"version": server.git_version, "refusal": server.refusal, "warnings": server.warnings},
         "problems": problems.map(problem).collect::<Value>(),
-        "objects": report.objects.iter().zip(&panels).map(object).collect::<Value>(),
+        "objects": report.objects.iter().zip(&replies).map(object).collect::<Value>(),
         "steps": steps.collect::<Value>(),
     }))
 }
@@ -51,12 +46,14 @@ pub fn get(scenario: &str, path: String) -> Result<JsValue, String> {
     }
 }
 
-fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Scenario), String> {
+fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), String> {
     let scenario =
         serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))?;
     let question = Question { scenario, panel, ..Question::default() };
-    let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question)).ok_or(NOT_LOADED)?;
-    Ok((report, question.scenario))
+    let mut replies = Vec::new();
+    let report =
+        PLAYGROUND.with_borrow_mut(|playground| playground.answer_with(&question, Some(&mut replies)));
+    Ok((report.ok_or("a release is not loaded")?, replies))
 }
 
 fn to_js(value: &Value) -> Result<JsValue, String> {
@@ -73,7 +70,7 @@ fn problem((found, schema): (&Problem, Option<usize>)) -> Value {
     json!({"severity": severity, "message": found.message, "line": found.location.line, "object": object, "schema": schema})
 }
 
-fn object((summary, panel): (&ObjectSummary, &ObjectPanel)) -> Value {
+fn object((summary, reply): (&ObjectSummary, &Reply)) -> Value {
     let outcome = match summary.outcome {
         Outcome::Accepted => "accepted",
         Outcome::Refused => "refused",
@@ -85,8 +82,8 @@ fn object((summary, panel): (&ObjectSummary, &ObjectPanel)) -> Value {
         "name": summary.name,
         "line": summary.location.line,
         "outcome": outcome,
-        "body": panel.reply,
-        "notModelled": panel.not_modelled,
+        "body": reply.body,
+        "notModelled": reply.not_modelled,
     })
 }
 

@@ -22,7 +22,7 @@ pub mod terminal;
 pub mod wire;
 
 pub use flags::{Flags, Switch};
-pub use playground::{Playground, check, conversion};
+pub use playground::{Playground, Reply, check, conversion};
 use schemas::SchemaFile;
 use serde::{Deserialize, Serialize};
 pub use servers::Servers;

@@ -167,3 +167,17 @@ fn a_server_that_cannot_decode_its_own_flow_schemas_is_mentioned() {
     assert_eq!(notes("1.21", &["restart 1.25", "restart 1.20"]), [""; 0]);
     assert_eq!(notes("1.34", &["restart 1.31"]), [""; 0]);
 }
+
+#[test]
+fn replies_come_with_the_report_for_every_object() {
+    let manifest = format!("{USER_NAMESPACE}---\nkind: Unsent\n---\n{SIDECAR}");
+    let question = kubecompat::scenario::question::Question {
+        scenario: scenario("1.34", &manifest, &[]),
+        ..Default::default()
+    };
+    let (mut playground, mut replies) = (kubecompat::scenario::Playground::default(), Vec::new());
+    playground.load_release(&file("www/releases/1.34.json")).unwrap();
+    playground.answer_with(&question, Some(&mut replies)).unwrap();
+    let has_uid: Vec<_> = replies.iter().map(|reply| reply.body.contains("\"uid\"")).collect();
+    assert_eq!(has_uid, [true, false, true]);
+}

@@ -29,17 +29,18 @@ mod wording;
 use std::rc::Rc;
 
 use fields::Catalog;
+pub use object::Reply;
 use rehearsal::Moment;
 
+use super::Servers;
 use super::compare::Comparison;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
 use super::lesson;
 use super::manifest::{self, Positions};
-use super::question::{ObjectQuery, PanelQuery, Question};
+use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
 use super::steps::StepSummary;
-use super::{Scenario, Servers};
 use crate::engine::document::Document;
 
 #[derive(Default)]
@@ -77,6 +78,11 @@ impl Playground {
 
     /// `None` if one of `Question::releases` is not loaded.
     pub fn answer(&mut self, question: &Question) -> Option<Report> {
+        self.answer_with(question, None)
+    }
+
+    /// `replies` gets one for each object of the report.
+    pub fn answer_with(&mut self, question: &Question, replies: Option<&mut Vec<Reply>>) -> Option<Report> {
         let (scenario, step) = (&question.scenario, question.scenario.chosen(question.step));
         self.servers.use_schemas(&scenario.schemas);
         let positions = Positions::new(&scenario.manifest);
@@ -89,7 +95,10 @@ impl Playground {
             remedy: None,
         });
         let documents = parsed.unwrap_or_default();
-        let (steps, mut moment) = self.run(question, &documents)?;
+        let (steps, mut moment) = self.run(question, &documents, replies.is_some())?;
+        if let Some(replies) = replies {
+            replies.extend(moment.submissions.iter().map(object::reply));
+        }
 
         let setup = scenario.setup_at(question.step);
         let schemas = self.servers.schemas_report(&setup);
@@ -139,30 +148,18 @@ impl Playground {
         Some(report)
     }
 
-    /// The Object panel of each object after the last step. `None` if a release is not loaded.
-    pub fn object_panels(&mut self, scenario: &Scenario) -> Option<Vec<ObjectPanel>> {
-        self.servers.use_schemas(&scenario.schemas);
-        let documents = manifest::objects_in_editor(&scenario.manifest).unwrap_or_default();
-        let (_, moment) = rehearsal::run(&mut self.servers, scenario, &documents, scenario.chosen(None))?;
-        let (Ok(mut cluster), positions) = (moment.cluster, Positions::new(&scenario.manifest)) else {
-            return Some(Vec::new());
-        };
-        let panel = |(index, submission)| {
-            object::panel(submission, index, &ObjectQuery::default(), &mut cluster, &positions)
-        };
-        Some(moment.submissions.iter().enumerate().map(panel).collect())
-    }
-
     /// Takes a short cut where nothing that is asked for looks at what is stored.
     fn run<'a>(
         &mut self,
         question: &'a Question,
         documents: &'a [Document],
+        needs_replies: bool,
     ) -> Option<(Vec<StepSummary>, Moment<'a>)> {
         let scenario = &question.scenario;
         self.memory.turn();
         let shown = match &question.panel {
             _ if !scenario.steps.is_empty() || scenario.kubectl.sends || scenario.pinned.is_some() => None,
+            _ if needs_replies => None,
             PanelQuery::Terminal | PanelQuery::Raw(_) => None,
             PanelQuery::Object(query) => Some(query.object.min(documents.len().saturating_sub(1))),
             _ => Some(0),

@@ -65,6 +65,22 @@ pub fn panel(
     }
 }
 
+/// Empty if nothing was sent.
+#[derive(Default)]
+pub struct Reply {
+    /// JSON.
+    pub body: String,
+    pub not_modelled: Vec<String>,
+}
+
+pub fn reply(submission: &Submission) -> Reply {
+    let of = |exchange: &Exchange| Reply {
+        body: exchange.response.body.to_string(),
+        not_modelled: not_modelled(&submission.config, exchange),
+    };
+    submission.result.as_ref().map(of).unwrap_or_default()
+}
+
 /// What makes the same request on a real cluster.
 fn command(submission: &Submission) -> String {
     let mode = submission.validation.as_str().to_lowercase();
