@@ -105,6 +105,16 @@ pageTest("markup anywhere in a link stays text", async (app) => {
   await staysText(app.alert);
 });
 
+pageTest("a link's command that needs a shell is not offered for copying", async (app) => {
+  const kubectl = { commands: ["get pods; id", "get pod $(id)"] };
+  const scenario = { release: "1.34", flags: [], validation: "Warn", manifest: "", kubectl };
+  const packed = deflateSync(JSON.stringify({ format: 1, scenario })).toString("base64url");
+  await app.open(`#v=1&view=kubectl&s=${packed}`);
+  await shows(app.view, "needs a shell");
+  await app.click("Copy the command");
+  assert.equal(await app.clipboard(), "kubectl get pod '$(id)'");
+});
+
 pageTest("a link that is cut short, or of a later format, says so", async (app) => {
   await app.open();
   const fragment = await sharedFragment(app);

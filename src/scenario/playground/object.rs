@@ -8,7 +8,7 @@ use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::Json;
 use crate::engine::kinds::gated;
-use crate::engine::meta::{GroupVersion, Path};
+use crate::engine::meta::{GroupVersion, Path, shell};
 use crate::engine::release::Resource;
 use crate::engine::server::Request;
 use crate::scenario::manifest::Positions;
@@ -87,7 +87,7 @@ fn command(submission: &Submission) -> String {
     match (&submission.client, &submission.result) {
         (Some((_, command)), _) => command.clone(),
         (_, Ok(exchange)) if exchange.method != "POST" => {
-            let url = shell_word(exchange.url.split('?').next().unwrap_or_default());
+            let url = shell::quote(exchange.url.split('?').next().unwrap_or_default());
             match exchange.method.as_str() {
                 "GET" => format!("kubectl get --raw {url}"),
                 "PUT" => format!("kubectl replace --validate={mode} -o yaml -f object.yaml"),
@@ -137,21 +137,12 @@ fn reading(
     let failure = (response.status != 200).then(|| response.body.text("message").to_string());
     let lines =
         if failure.is_some() { Vec::new() } else { stages::diff_lines(created, &response.body, note) };
-    let scope = if namespace.is_empty() { String::new() } else { format!(" -n {}", shell_word(namespace)) };
+    let scope = if namespace.is_empty() { String::new() } else { format!(" -n {}", shell::quote(namespace)) };
     let qualified = format!("{}.{}.{}", resource.plural(), version.version, version.group);
     Reading {
         api_version: version.to_string(),
-        command: format!("kubectl get {qualified} {}{scope} -o yaml", shell_word(name)),
+        command: format!("kubectl get {qualified} {}{scope} -o yaml", shell::quote(name)),
         lines,
         warnings: response.warnings.into_iter().chain(failure).collect(),
-    }
-}
-
-/// A name may hold shell characters, and the command is offered for copying.
-pub fn shell_word(text: &str) -> String {
-    if text.chars().all(|c| c.is_ascii_alphanumeric() || "-._/:".contains(c)) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

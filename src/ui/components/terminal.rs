@@ -103,7 +103,10 @@ fn entry(entry: &TerminalEntry) -> Html {
                     <span class="prompt" aria-hidden="true">{"$"}</span>
                     <code>{&entry.command}</code>
                     {entry.failed.then(|| badge("tone-error", "failed"))}
-                    <CopyButton text={entry.command.clone()} what="the command" />
+                    // A line that was not run is as it was typed, shell characters and all, and a link may bring it.
+                    if !(entry.failed && entry.requests.is_empty()) {
+                        <CopyButton text={entry.command.clone()} what="the command" />
+                    }
                 </div>
                 for (class, text) in [("stderr", &entry.stderr), ("stdout", &entry.stdout)] {
                     if !text.is_empty() {
