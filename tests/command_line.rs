@@ -129,7 +129,8 @@ fn lines_count_from_the_top_of_the_file() {
 fn files_are_read_as_people_have_them() {
     let (line, twice) = ("--emulated-version 1.32 -", format!("{POD}---\n{POD}"));
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{twice}").encode_utf16().flat_map(unit).collect();
-    let forms: [Vec<u8>; 5] = [
+    let forms: [Vec<u8>; 6] = [
+        twice.replace('\n', "\r").into(),
         twice.replace('\n', "\r\n").into(),
         format!("\u{feff}{twice}").into(),
         twice.trim_end().into(),

@@ -142,7 +142,11 @@ fn too_large(what: &str) -> String {
     format!("{what} is larger than {} MiB", MOST_BYTES >> 20)
 }
 
-fn decode(file: &Arc<str>, first_line: usize, bytes: Vec<u8>) -> Result<Part, Unreadable> {
+fn decode(file: &Arc<str>, first_line: usize, mut bytes: Vec<u8>) -> Result<Part, Unreadable> {
+    // YAML takes a lone carriage return for a line break, so lines are counted by it too.
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let part = |text| Part { file: Arc::clone(file), first_line, text };
     if bytes.len() as u64 > MOST_BYTES {
         return Err(Unreadable {
