@@ -30,7 +30,12 @@ pub fn objects_in_editor(text: &str) -> Result<Vec<Document>, SyntaxError> {
     if text.len() > MAX_EDITOR_BYTES {
         return refuse("4 MiB", 0);
     }
-    let objects = objects(text)?;
+    // Where the first documents are already too many, the rest need not be read.
+    let head = text.match_indices("\n---").nth(2 * MOST_EDITOR_OBJECTS).and_then(|(end, _)| text.get(..end));
+    let objects = match head.map(objects) {
+        Some(Ok(first)) if first.len() > MOST_EDITOR_OBJECTS => first,
+        _ => objects(text)?,
+    };
     match objects.get(MOST_EDITOR_OBJECTS) {
         Some(surplus) => refuse("5,000 objects", surplus.root.span.start),
         None => Ok(objects),

@@ -69,3 +69,9 @@ fn the_editor_has_limits() {
         ask(&scenario("1.34", &"a: 1\n---\n".repeat(5001), &[]), PanelQuery::Discovery).syntax_error.unwrap();
     assert_eq!((error.location.line, error.message.contains("5,000 objects")), (10_001, true));
 }
+
+#[test]
+fn the_editor_stops_reading_at_too_many_objects_but_not_at_empty_documents() {
+    assert_says(said(&format!("{}a: [", "a: 1\n---\n".repeat(20_000))), "5,000 objects");
+    assert_says(said(&("\n---\n".repeat(20_000) + &config_map(""))), "201");
+}
