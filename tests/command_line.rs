@@ -404,3 +404,14 @@ fn the_short_way_finds_what_the_page_finds() {
             .all(|verdict| verdicts.contains(verdict))
     );
 }
+
+#[test]
+fn an_object_with_no_other_finding_is_told_what_a_dry_run_would_pass() {
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {type: NodePort, ports: [{port: 80, nodePort: 80}]}\n";
+    let refused = finish(spawn("check -"), service);
+    assert!(refused.exit == 1 && refused.stdout.contains("not in the valid range"), "{}", refused.stdout);
+
+    let warned =
+        finish(spawn("check -"), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: “b”\n");
+    assert!(warned.exit == 0 && warned.stdout.contains("curly quotes"), "{}", warned.stdout);
+}

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::address::Address;
 use super::findings::Found;
-use super::screening::screen;
+use super::screening::{claims_address, is_service, screen};
 use super::submission::{Exchange, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::acceptance::is_definition;
-use crate::engine::document::{Document, Node, Span};
+use crate::engine::document::{Document, Span};
 use crate::engine::server::trace::Log;
 use crate::engine::server::{Request, Response, Trace};
 use crate::scenario::Validation;
@@ -55,8 +55,7 @@ impl<'a> Batch<'a> {
         };
         let mut counts: BTreeMap<u64, usize> = BTreeMap::new();
         documents.iter().for_each(|document| *counts.entry(identity(document)).or_default() += 1);
-        let services_compete =
-            documents.iter().any(|document| is_service(document) && claims_address(&document.root));
+        let services_compete = documents.iter().any(claims_address);
         let stands_alone = |document: &Document| {
             counts.get(&identity(document)) == Some(&1) && !(services_compete && is_service(document))
         };
@@ -164,18 +163,4 @@ fn hash_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
-}
-
-fn is_service(document: &Document) -> bool {
-    document.root.text_at(&["kind"]) == "Service"
-}
-
-/// Whether a Service names a cluster IP or a node port, which another may have.
-fn claims_address(root: &Node) -> bool {
-    let Some(spec) = root.get("spec") else { return false };
-    let ports = spec.get("ports").map_or(&[][..], Node::items);
-    !["", "None"].contains(&spec.text_at(&["clusterIP"]))
-        || spec.get("clusterIPs").is_some()
-        || spec.get("healthCheckNodePort").is_some()
-        || ports.iter().any(|port| port.get("nodePort").is_some())
 }

@@ -6,7 +6,7 @@ use super::address::{Address, declared_kind};
 use super::causes;
 pub use super::findings::Found;
 pub use super::object::NEVER_MODELLED;
-use super::screening::screen;
+use super::screening::{claims_address, screen};
 use super::submission::{self, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
@@ -37,7 +37,7 @@ pub struct Checked {
     pub not_modelled: Vec<String>,
 }
 
-/// Judges each object alone, as a dry run does. Only definitions are stored, to serve the objects after them.
+/// Judges each object alone. Only definitions are stored, to serve the objects after them.
 pub struct Checker {
     pub cluster: Cluster,
     pub validation: Validation,
@@ -91,18 +91,10 @@ impl Checker {
 
     /// `None` if the object needs a full trace.
     fn check_quickly(&mut self, document: &Document, text: &str) -> Option<Checked> {
-        let submission = screen(&mut self.cluster, document, self.validation, Trace::until_verdict())?;
-        let findings = submission.found();
-        match submission.result {
-            Ok(exchange) if findings.is_empty() => Some(Checked {
-                verdict: Verdict::Accepted,
-                findings,
-                not_modelled: exchange.log.not_modelled,
-            }),
-            // A create may refuse an address or a port that a dry run lets through.
-            Ok(ref exchange) if exchange.gvk.kind == "Service" => None,
-            _ => Some(judge_by(&submission, findings, text)),
+        if claims_address(document) {
+            return None;
         }
+        Some(judge(&screen(&mut self.cluster, document, self.validation, Trace::until_verdict())?, text))
     }
 }
 
@@ -114,10 +106,7 @@ fn unchecked(config: &Config, gvk: &Gvk, mut checks: Vec<String>, object: &Value
 }
 
 fn judge(submission: &Submission, text: &str) -> Checked {
-    judge_by(submission, submission.found(), text)
-}
-
-fn judge_by(submission: &Submission, mut findings: Vec<Found>, text: &str) -> Checked {
+    let mut findings = submission.found();
     let ((grade, _), exchange) = (submission.grade_by(&findings), submission.result.as_ref().ok());
     causes::explain(&mut findings, &submission.manifest.root, text);
     findings.order_by_key(|(_, _, span, _)| span.start);

@@ -86,3 +86,17 @@ fn survives(graph: &TypeGraph, shape: Option<&Shape>, written: &Node, returned: 
         (Content::Map(_) | Content::List(_), Some(_)) => false,
     }
 }
+
+pub fn is_service(document: &Document) -> bool {
+    document.root.text_at(&["kind"]) == "Service"
+}
+
+/// Whether a Service names a cluster IP or a node port, which another may have. A dry run does not check those.
+pub fn claims_address(document: &Document) -> bool {
+    let Some(spec) = document.root.get("spec").filter(|_| is_service(document)) else { return false };
+    let ports = spec.get("ports").map_or(&[][..], Node::items);
+    !["", "None"].contains(&spec.text_at(&["clusterIP"]))
+        || spec.get("clusterIPs").is_some()
+        || spec.get("healthCheckNodePort").is_some()
+        || ports.iter().any(|port| port.get("nodePort").is_some())
+}
