@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import { importText, importTypeScript } from "../www/import.js";
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 const { FIRST, REST, join } = await importTypeScript("www/src/engine/parts.ts");
 const read = (file) => readFileSync(`dist/${file}`);
 const module = await WebAssembly.compile(join(read(FIRST), read(REST)));

@@ -127,7 +127,7 @@ async function keystrokes(first, rest, { schemas = [], isDetached = false } = {}
 /** Each change is to flags that the engine has not started with before. As on a first visit, a field is dropped from the start. */
 async function emulationChanges() {
   const times = [];
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 15; round++) {
     const page = await open({
       flags: ["--emulated-version=1.31"],
       manifest: JSON.stringify(deployment).replace(

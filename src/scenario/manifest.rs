@@ -10,7 +10,11 @@ const MOST_EDITOR_OBJECTS: usize = 5000;
 /// One document for each object. Empty documents are skipped, and lists give their items.
 pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
     let documents = if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
-        json::parse_all(text).or_else(|error| yaml::parse_all(text).map_err(|_| error))
+        match json::parse_all(text) {
+            // YAML may start with a brace too. It has the same limits.
+            Err(error) if !error.own_limit => yaml::parse_all(text).map_err(|_| error),
+            read => read,
+        }
     } else {
         yaml::parse_all(text)
     };

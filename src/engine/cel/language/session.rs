@@ -109,6 +109,8 @@ impl Session {
         subject: &Subject,
         is_old_optional: bool,
     ) -> Result<Boxed<'static>, Failure> {
+        // Converting a subject is not metered, so it must not go on after the budget.
+        self.machine.admit()?;
         let mut scope = self.context.new_inner_scope();
         scope.add_variable_as_val("self", subject.convert(&subject.new));
         if compiled.uses_old {

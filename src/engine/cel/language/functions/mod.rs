@@ -51,6 +51,16 @@ struct Meter {
     doubt: Option<Failure>,
 }
 
+impl Meter {
+    fn admit(&self) -> Result<(), Failure> {
+        if self.object > OBJECT_BUDGET {
+            unsupported("the object's rules cost too much in all")
+        } else {
+            Ok(())
+        }
+    }
+}
+
 impl Machine {
     pub fn new(dialect: Dialect, patterns: Patterns) -> Self {
         Self { dialect, patterns, meter: Mutex::default() }
@@ -76,11 +86,12 @@ impl Machine {
             return unsupported("it costs about as much as the server allows, or more");
         }
         meter.object += cost;
-        if meter.object > OBJECT_BUDGET {
-            unsupported("the object's rules cost too much in all")
-        } else {
-            Ok(())
-        }
+        meter.admit()
+    }
+
+    /// Fails once the object's budget is spent.
+    pub fn admit(&self) -> Result<(), Failure> {
+        self.meter().admit()
     }
 
     pub fn call<'c, 'v>(&self, call: &mut FunctionContext<'c, 'v>) -> Result<CowVal<'c, 'v>, Failure> {
