@@ -57,7 +57,8 @@ pub fn Select(props: &SelectProps) -> Html {
     use_effect({
         let (select, value) = (select.clone(), props.value.clone());
         move || {
-            if let Some(select) = select.cast::<HtmlSelectElement>() {
+            if let Some(select) = select.cast::<HtmlSelectElement>().filter(|select| select.value() != *value)
+            {
                 select.set_value(&value);
             }
         }
