@@ -3,32 +3,30 @@
 
 import { readFileSync } from "node:fs";
 import { importText, importTypeScript } from "../www/import.js";
+import { deployment, loom, loomDefinition, times } from "./inputs.js";
 
 const ROUNDS = 9;
 const { FIRST, REST, join } = await importTypeScript("www/src/engine/parts.ts");
 const read = (file) => readFileSync(`dist/${file}`);
 const module = await WebAssembly.compile(join(read(FIRST), read(REST)));
-const deployment = JSON.parse(readFileSync("benches/deployment.json", "utf8"));
 
-const many = (count, one) => Array.from({ length: count }, (_, index) => one(index)).join("");
+const many = (count, one) => times(count, one).join("");
+const fields = (count, value) => Object.fromEntries(times(count, (n) => [`f${n}`, value]));
 const pod = (container) =>
   `apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n  - name: a\n    image: a\n${container}`;
-const definition = (count) => `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: looms.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {plural: looms, kind: Loom}
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-${many(count, (n) => `          f${n}: {type: string, default: a}\n`)}`;
+const custom = (name, schema, spec) => ({
+  manifest: loom(JSON.stringify(spec)),
+  schemas: [{ name, text: loomDefinition(schema) }],
+});
+const service = (n) =>
+  `---\napiVersion: v1\nkind: Service\nmetadata: {name: s${n}}\nspec: {ports: [{port: 80}]}\n`;
+const KEYED_LIST = {
+  type: "array",
+  "x-kubernetes-list-type": "map",
+  "x-kubernetes-list-map-keys": ["key"],
+  items: { type: "object", required: ["key"], properties: { key: { type: "integer" } } },
+};
+const APPLY = { apply: {} };
 
 /** Each takes a size, and a name that no earlier round has had. */
 const INPUTS = {
@@ -51,9 +49,24 @@ const INPUTS = {
   "map keys": (count) => ({
     manifest: `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n${many(count, (n) => `  k${n}: a\n`)}`,
   }),
-  "schema fields": (count, name) => ({
-    manifest: "apiVersion: example.com/v1\nkind: Loom\nmetadata: {name: a}\n",
-    schemas: [{ name, text: definition(count) }],
+  "schema fields": (count, name) =>
+    custom(name, { type: "object", properties: fields(count, { type: "string", default: "a" }) }, {}),
+  "pruned fields on one line": (count, name) => custom(name, { type: "object" }, fields(count, "é")),
+  "patched items": (count, name) => ({
+    ...custom(
+      name,
+      KEYED_LIST,
+      times(count, (key) => ({ key })),
+    ),
+    steps: [APPLY, { patch: { patch: "metadata: {labels: {a: b}}" } }],
+  }),
+  "Services applied twice": (count) => ({ manifest: many(count / 4, service), steps: [APPLY, APPLY] }),
+  "objects sent by kubectl": (count) => ({ manifest: many(count / 4, service), kubectl: { sends: true } }),
+  definitions: (count, name) => ({
+    manifest: "",
+    schemas: [
+      { name, text: many(count / 4, (n) => loomDefinition({ type: "string" }).replaceAll("oom", `oom${n}`)) },
+    ],
   }),
 };
 
@@ -63,13 +76,13 @@ async function measure(input, count) {
   const engine = await importText(`${read("worker.js")}//${++instances}`);
   const { memory } = await engine.default({ module_or_path: module });
   engine.load_release(read("releases/1.34.json").toString());
-  const times = Array.from({ length: ROUNDS }, (_, round) => {
+  const rounds = times(ROUNDS, (round) => {
     const scenario = { release: "1.34", flags: [], validation: "Warn", ...input(count, `r${round}`) };
     const started = performance.now();
     engine.answer({ scenario, panel: { Object: { object: 0, read_as: [] } }, with_gates: false });
     return performance.now() - started;
   });
-  return { time: Math.min(...times), memory: memory.buffer.byteLength };
+  return { time: Math.min(...rounds), memory: memory.buffer.byteLength };
 }
 
 const factors = {};

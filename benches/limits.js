@@ -8,30 +8,16 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
 import { serveSite } from "../tests/browser/support/site.js";
+import { loom, loomDefinition, times } from "./inputs.js";
 
 const MIB = 1 << 20;
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const nested = (count, open, core, close) => open.repeat(count) + core + close.repeat(count);
 const configMap = (rest, name = "a") =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\n${rest}\n`;
-const jar = (spec) => `{"apiVersion":"example.com/v1","kind":"Jar","metadata":{"name":"a"},"spec":${spec}}`;
-
-function custom(schema, spec) {
-  const openAPIV3Schema = { type: "object", properties: { spec: schema } };
-  const definition = {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "jars.example.com" },
-    spec: {
-      group: "example.com",
-      scope: "Namespaced",
-      names: { plural: "jars", kind: "Jar" },
-      versions: [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }],
-    },
-  };
-  return { schemas: [JSON.stringify(definition)], manifest: jar(JSON.stringify(spec)) };
-}
-
+const custom = (schema, spec) => ({
+  schemas: [loomDefinition(schema)],
+  manifest: loom(JSON.stringify(spec)),
+});
 const ruled = (schema, ...rules) => ({
   ...schema,
   "x-kubernetes-validations": rules.map((rule) => ({ rule })),
@@ -47,13 +33,13 @@ const LIMITS = [
     "Object of one string",
     /too large|at most 4 MiB/,
     [3 * MIB - 200, 3 * MIB, 60 * MIB],
-    (size) => anything(jar(`"${"a".repeat(size)}"`)),
+    (size) => anything(loom(`"${"a".repeat(size)}"`)),
   ],
   [
     "Values",
     /400000 values|at most 4 MiB/,
     [399_000, 400_001, 30e6],
-    (count) => anything(jar(`[${"1,".repeat(count)}1]`)),
+    (count) => anything(loom(`[${"1,".repeat(count)}1]`)),
   ],
   [
     "Object of keys, YAML",
@@ -85,12 +71,12 @@ const LIMITS = [
     [31, 33, 100_000],
     (count) => configMap(`x: &a ${"a".repeat(MIB)}\nz: [${times(count, () => "*a")}]`),
   ],
-  ["Nesting, JSON", /levels/, [198, 201, MIB], (depth) => anything(jar(nested(depth, "[", "", "]")))],
+  ["Nesting, JSON", /levels/, [198, 201, MIB], (depth) => anything(loom(nested(depth, "[", "", "]")))],
   [
     "Nesting, flow YAML",
     /levels|recursion/,
     [198, 201, MIB / 2],
-    (depth) => anything(`# YAML\n${jar(nested(depth, "{a: ", "1", "}"))}`),
+    (depth) => anything(`# YAML\n${loom(nested(depth, "{a: ", "1", "}"))}`),
   ],
   [
     "Nesting, block YAML",

@@ -5,11 +5,11 @@ import { launchBrowser } from "../tests/browser/support/browser.js";
 import { firstResultDownloads } from "../tests/browser/support/downloads.js";
 import { serveSite } from "../tests/browser/support/site.js";
 import { importTypeScript } from "../www/import.js";
+import { deployment, loomDefinition } from "./inputs.js";
 
 const KEYSTROKES = 100;
 const WARM_UP = 10;
 const shop = readFileSync(new URL("../tests/fixtures/shop.yaml", import.meta.url), "utf8");
-const deployment = JSON.parse(readFileSync(new URL("deployment.json", import.meta.url), "utf8"));
 
 /** Copies of the fixture's ConfigMap, Service and Deployment under other names. */
 function objects(count) {
@@ -31,18 +31,9 @@ function largeDefinition() {
   const many = (count, schema) =>
     Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}`, schema]));
   const leaf = { type: "string", maxLength: 63, description: "What the field is for. ".repeat(8) };
-  const spec = { type: "object", properties: many(50, { type: "object", properties: many(40, leaf) }) };
-  const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
-  return JSON.stringify({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "looms.example.com" },
-    spec: {
-      group: "example.com",
-      scope: "Namespaced",
-      names: { plural: "looms", kind: "Loom" },
-      versions: [{ name: "v1", served: true, storage: true, schema }],
-    },
+  return loomDefinition({
+    type: "object",
+    properties: many(50, { type: "object", properties: many(40, leaf) }),
   });
 }
 
