@@ -40,8 +40,9 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     // The places in a report hold only for the text that it answers.
     let is_current =
         results.question.as_ref().is_some_and(|asked| asked.scenario.manifest == state.scenario.manifest);
+    let has_problems = state.embed.is_none() && !state.is_predicting();
     html! {
-        <main class="workspace">
+        <main class={classes!("workspace", (has_problems && is_shown(Pane::Manifest)).then_some("lists-problems"))}>
             <div class="pane-head input-head" hidden={!has_tabs}>
                 {tabs("Input", &input_tabs)}
                 {state.lesson.is_none().then(|| dispatch.button("button quiet", "Reset to the example", Action::ResetToExample))}
@@ -49,7 +50,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
                 <Editor scenario={state.scenario.clone()} replacements={state.replacements} readonly={state.is_readonly()} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
                     edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
-                if state.embed.is_none() && !state.is_predicting() {
+                if has_problems {
                     <Problems problems={results.problems.clone()} />
                 }
             </section>

@@ -1,6 +1,6 @@
 import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { type Diagnostic, diagnosticCount, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, forEachDiagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, StateEffect } from "@codemirror/state";
 import {
   EditorView,
@@ -37,6 +37,7 @@ const SEVERITIES = { Warning: "info", Dropped: "warning", Error: "error" } as co
 export class YamlEditor {
   readonly #view: EditorView;
   readonly #notify: (event: EditorEvent) => void;
+  #diagnostics: Diagnostic[] = [];
 
   constructor(
     parent: Element,
@@ -94,7 +95,6 @@ export class YamlEditor {
   }
 
   setProblems(problems: Problem[]): void {
-    if (problems.length === 0 && diagnosticCount(this.#view.state) === 0) return;
     const diagnostics = problems.map(
       ({ severity, message, location, remedy }): Diagnostic => ({
         from: this.#clamp(location.from),
@@ -104,7 +104,22 @@ export class YamlEditor {
         actions: remedy ? [{ name: remedy.label, apply: () => this.#notify({ RemedyChosen: remedy }) }] : [],
       }),
     );
+    if (this.#drawsAlike(diagnostics)) {
+      // Their words are read only when a tooltip opens, so the editor need not update.
+      for (const [index, shown] of this.#diagnostics.entries()) Object.assign(shown, diagnostics[index]);
+      return;
+    }
+    this.#diagnostics = diagnostics;
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  #drawsAlike(diagnostics: Diagnostic[]): boolean {
+    const drawn = new Map<Diagnostic, string>();
+    const look = ({ severity }: Diagnostic, from: number, to: number) => `${severity} ${from} ${to}`;
+    forEachDiagnostic(this.#view.state, (shown, from, to) => drawn.set(shown, look(shown, from, to)));
+    const before = this.#diagnostics.map((shown) => drawn.get(shown));
+    const after = diagnostics.map((next) => look(next, next.from, next.to));
+    return `${before}` === `${after}` && this.#view.dom.querySelector(".cm-tooltip-lint") === null;
   }
 
   jumpTo(offset: number): void {
