@@ -118,3 +118,25 @@ steps:
   expect: {status: 201}
 - {restart: {release: "1.34", flags: []}, expect: {started: true}}
 - {method: POST, path: "/apis/apps/v1/namespaces/default/statefulsets?dryRun=All", body: *set, expect: {status: 422}}
+---
+name: an address and a node port are their Service's until it lets go of them
+release: "1.34"
+steps:
+- method: POST
+  path: &services /api/v1/namespaces/default/services
+  body: &first {metadata: {name: first}, spec: {type: NodePort, clusterIP: 10.96.7.7, ports: [{port: 80, nodePort: 30080}]}}
+  expect: {status: 201}
+- {method: PUT, path: &own /api/v1/namespaces/default/services/first, body: *first, expect: {status: 200}}
+- method: POST
+  path: *services
+  body: &address {metadata: {name: second}, spec: {clusterIP: 10.96.7.7, ports: [{port: 80}]}}
+  expect: {status: 422, body: {details: {causes: [{field: spec.clusterIPs}]}}}
+- method: POST
+  path: *services
+  body: &port {metadata: {name: third}, spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}}
+  expect: {status: 422, body: {details: {causes: [{field: "spec.ports[0].nodePort"}]}}}
+- {method: PATCH, path: *own, contentType: application/merge-patch+json, body: {spec: {type: ClusterIP}}, expect: {status: 200}}
+- {method: POST, path: *services, body: *port, expect: {status: 201}}
+- {method: POST, path: *services, body: *address, expect: {status: 422}}
+- {method: DELETE, path: *own, expect: {status: 200}}
+- {method: POST, path: *services, body: *address, expect: {status: 201}}

@@ -181,3 +181,19 @@ fn replies_come_with_the_report_for_every_object() {
     let has_uid: Vec<_> = replies.iter().map(|reply| reply.body.contains("\"uid\"")).collect();
     assert_eq!(has_uid, [true, false, true]);
 }
+
+#[test]
+fn services_get_addresses_of_their_own_around_one_that_is_named() {
+    let service = |name: &str, spec: &str| {
+        format!(
+            "apiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{ports: [{{port: 80}}]{spec}}}\n---\n"
+        )
+    };
+    let others: String = (0..9).map(|index| service(&format!("s{index}"), "")).collect();
+    let scenario = scenario("1.34", &(service("named", ", clusterIP: 10.96.0.104") + &others), &["apply"]);
+    let address = |object| {
+        let reply: serde_json::Value = serde_json::from_str(&at(&scenario, 1, object).1.reply).unwrap();
+        reply["spec"]["clusterIP"].as_str().unwrap().to_owned()
+    };
+    assert_eq!((0..10).map(address).collect::<std::collections::BTreeSet<_>>().len(), 10);
+}

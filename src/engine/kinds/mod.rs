@@ -25,6 +25,7 @@ pub mod validation;
 use defaults::Constant;
 use std::cell::RefCell;
 
+pub use self::core::service::claims;
 pub use defaults::apply_defaults;
 use serde_json::Value;
 pub use validation::{is_validated, review};
@@ -44,8 +45,8 @@ pub struct Write<'a> {
     pub is_status: bool,
     pub is_dry_run: bool,
     pub now: &'a str,
-    /// The other stored objects of the same resource.
-    pub peers: &'a dyn Fn() -> Vec<&'a Value>,
+    /// Whether another object holds one of those that `claims` gives.
+    pub is_claimed: &'a dyn Fn(&str) -> bool,
     /// Those of `prepare`, which the server gives even if it then refuses the object.
     pub warnings: &'a RefCell<Vec<String>>,
     /// Gives the reason for whatever has changed in the object since the last call.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::managers::Managers;
+use crate::engine::kinds;
 use crate::engine::meta::time;
 
 const EPOCH: (i64, i64, i64) = (2025, 1, 1);
@@ -17,6 +18,8 @@ const FIRST_REVISION: u64 = 200;
 pub struct Store {
     /// Shared, so that a copy of a store with large definitions is cheap.
     records: BTreeMap<String, Rc<Record>>,
+    /// The holder of each address and node port.
+    claims: BTreeMap<String, Rc<Record>>,
     writes: u64,
 }
 
@@ -50,8 +53,12 @@ impl Store {
         {
             return same.revision;
         }
-        self.writes += 1;
-        self.records.insert(key.into(), Rc::new(Record { object, revision: self.revision(), managers }));
+        self.remove(key);
+        let record = Rc::new(Record { object, revision: self.revision(), managers });
+        for claim in kinds::claims(&record.object) {
+            self.claims.insert(claim, Rc::clone(&record));
+        }
+        self.records.insert(key.into(), record);
         self.revision()
     }
 
@@ -61,7 +68,14 @@ impl Store {
 
     pub(super) fn remove(&mut self, key: &str) {
         self.writes += 1;
-        self.records.remove(key);
+        for claim in self.records.remove(key).map(|old| kinds::claims(&old.object)).unwrap_or_default() {
+            self.claims.remove(&claim);
+        }
+    }
+
+    pub(super) fn is_claimed(&self, claim: &str, except_by: &str) -> bool {
+        let is_own = |holder| self.records.get(except_by).is_some_and(|own| Rc::ptr_eq(own, holder));
+        self.claims.get(claim).is_some_and(|holder| !is_own(holder))
     }
 
     /// The clock moves one second with each write.

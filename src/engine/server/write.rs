@@ -1,6 +1,6 @@
 //! The write pipeline after decoding: default, prepare, validate, warn and store.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 
 use serde_json::Value;
 
@@ -101,14 +101,8 @@ impl Server<'_> {
         let as_sent = |hub: &Value| target.leave_hub(config, hub.clone(), Form::Wire).unwrap_or_default();
         let explain =
             |hub: &Value, reason: &str| trace.step(Stage::Prepared, || (reason.into(), as_sent(hub)));
-        let peers = || {
-            let own_key = target.key(&sent_name);
-            store
-                .below(&target.folder())
-                .filter(|(key, _)| **key != own_key)
-                .map(|(_, record)| &record.object)
-                .collect()
-        };
+        let own_key = LazyCell::new(|| target.key(&sent_name));
+        let is_claimed = |claim: &str| store.is_claimed(claim, &own_key);
         let early_warnings = RefCell::new(Vec::new());
         let write = Write {
             warnings: &early_warnings,
@@ -118,7 +112,7 @@ impl Server<'_> {
             is_status,
             is_dry_run: options.dry_run,
             now: &store.time_in(0),
-            peers: &peers,
+            is_claimed: &is_claimed,
             explain: &explain,
         };
         trace.step(Stage::Prepared, || {

@@ -176,10 +176,6 @@ fn allocate_addresses(spec: &mut Value, write: &Write) {
     if spec.text("clusterIP") == "None" || (!spec.has("clusterIP") && !addresses.is_empty()) {
         return;
     }
-    let taken: Vec<&Value> = (write.peers)()
-        .iter()
-        .flat_map(|peer| peer.items("spec.clusterIPs").iter().chain([peer.at("spec.clusterIP")]))
-        .collect();
     let ranges = || address_ranges(write.config).map(|(start, _)| start);
     let wanted: Vec<IpAddr> = match spec.has("ipFamilies") {
         true => spec
@@ -190,19 +186,36 @@ fn allocate_addresses(spec: &mut Value, write: &Write) {
     };
     for start in wanted.into_iter().skip(addresses.len()) {
         let nth = |offset: u32| match start {
-            IpAddr::V4(start) => Ipv4Addr::from(u32::from(start).saturating_add(offset)).to_string(),
-            IpAddr::V6(start) => Ipv6Addr::from(u128::from(start).saturating_add(offset.into())).to_string(),
+            IpAddr::V4(start) => Ipv4Addr::from(u32::from(start).wrapping_add(offset)).to_string(),
+            IpAddr::V6(start) => Ipv6Addr::from(u128::from(start).wrapping_add(offset.into())).to_string(),
         };
-        addresses.extend(
-            (FIRST_ADDRESS..)
-                .take(taken.len() + 1)
-                .map(nth)
-                .map(Value::from)
-                .find(|address| !taken.contains(&address)),
-        );
+        addresses.push(nth(some_free(FIRST_ADDRESS, &|offset| (write.is_claimed)(&nth(offset)))).into());
     }
     spec.set("clusterIP", addresses.first().cloned());
     spec.set("clusterIPs", addresses);
+}
+
+/// A free number from `first` on. It leaps over a run of taken ones, and so may miss a gap in it.
+fn some_free(first: u32, is_taken: &dyn Fn(u32) -> bool) -> u32 {
+    let (mut taken, mut free) = (first, first);
+    while is_taken(free) {
+        (taken, free) = (free, 2 * free - first + 1);
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        (taken, free) = if is_taken(middle) { (middle, free) } else { (taken, middle) };
+    }
+    free
+}
+
+/// The addresses and node ports that a stored object keeps from all others.
+pub fn claims(stored: &Value) -> Vec<String> {
+    if stored.text("kind") != "Service" || stored.text("apiVersion") != "v1" {
+        return Vec::new();
+    }
+    let spec = stored.at("spec");
+    let addresses = spec.texts("clusterIPs").chain([spec.text("clusterIP")]).map(String::from);
+    addresses.chain(node_ports(spec).map(|port| port.to_string())).collect()
 }
 
 pub fn node_port_range(config: &Config) -> (i64, i64) {
@@ -221,12 +234,11 @@ fn allocate_node_ports(spec: &mut Value, write: &Write) {
     if !has_node_ports(spec) {
         return;
     }
-    let taken: Vec<i64> =
-        (write.peers)().iter().map(|peer| peer.at("spec")).chain([&*spec]).flat_map(node_ports).collect();
+    let own: Vec<i64> = node_ports(spec).collect();
+    let is_free = |port: &i64| !own.contains(port) && !(write.is_claimed)(&port.to_string());
     let (low, high) = node_port_range(write.config);
     // Like the server, leave the low end of the range to those who name a port.
-    let mut free =
-        (low..=high).rev().skip(usize::from(high > low + 1000) * 500).filter(|port| !taken.contains(port));
+    let mut free = (low..=high).rev().skip(usize::from(high > low + 1000) * 500).filter(is_free);
     if spec.text("type") == "NodePort" || spec.at("allocateLoadBalancerNodePorts") != false {
         let mut chosen = spec.items("ports").to_vec();
         for (index, port) in

@@ -94,7 +94,7 @@ fn address(spec: &At, write: &Write) {
     else {
         return;
     };
-    let why = if (write.peers)().iter().any(|peer| peer.at("spec.clusterIP") == spec.at("clusterIP")) {
+    let why = if (write.is_claimed)(spec.text("clusterIP")) {
         "provided IP is already allocated".into()
     } else if (Cidr { address, length }).contains(wanted) {
         return;
@@ -123,7 +123,6 @@ fn address(spec: &At, write: &Write) {
 
 fn ports(spec: &At, write: &Write) {
     let held: Vec<i64> = write.old.into_iter().flat_map(|old| node_ports(old.at("spec"))).collect();
-    let taken: Vec<i64> = (write.peers)().iter().flat_map(|peer| node_ports(peer.at("spec"))).collect();
     let (low, high) = node_port_range(write.config);
     let mut own: Vec<(i64, i64)> = Vec::new();
     for port in
@@ -135,7 +134,7 @@ fn ports(spec: &At, write: &Write) {
             return node_port.invalid(&format!(
                 "provided port is not in the valid range. The range of valid ports is {low}-{high}"
             ));
-        } else if taken.contains(&number)
+        } else if (write.is_claimed)(&number.to_string())
             || own.iter().any(|(other, of_port)| *other == number && *of_port != port.int("port"))
         {
             return node_port.invalid("provided port is already allocated");
