@@ -106,3 +106,12 @@ fn a_command_for_copying_has_its_shell_characters_quoted() {
     let entries = terminal(scenario, false, &["get clusterrole \"$(id);it's\" * ~ --output=name"]);
     assert_eq!(entries[0].command, format!("kubectl get clusterrole {quoted} '*' '~' --output=name"));
 }
+
+#[test]
+fn kubectl_finds_a_kind_that_the_same_step_has_defined() {
+    let [definition, lamp] =
+        ["lamp-definition", "lamp"].map(|name| file(&format!("www/examples/{name}.yaml")));
+    let manifest = [SIDECAR, &definition, &lamp].join("---\n");
+    let (report, _) = at(&by_kubectl(scenario("1.34", &manifest, &[]), Validation::Warn), 1, 2);
+    assert_eq!(report.objects.iter().map(|object| &object.verdict).collect::<Vec<_>>(), ["201 Created"; 3]);
+}

@@ -90,7 +90,7 @@ impl Catalog {
 
 impl Session<'_, '_> {
     pub fn catalog(&mut self) -> Attempt<Rc<Catalog>> {
-        if let Some(catalog) = &self.catalog {
+        if let Some(catalog) = &self.cache.catalog {
             return Ok(Rc::clone(catalog));
         }
         let source = self.source.take();
@@ -100,7 +100,7 @@ impl Session<'_, '_> {
             catalog.add(&api, list.items("resources"));
         }
         self.source = source;
-        Ok(Rc::clone(self.catalog.insert(Rc::new(catalog))))
+        Ok(Rc::clone(self.cache.catalog.insert(Rc::new(catalog))))
     }
 
     /// With the versions whose resources take a request of their own.

@@ -14,6 +14,7 @@ mod three_way;
 mod validation;
 mod words;
 
+pub use session::Cache;
 use session::Session;
 pub use words::split_line;
 
@@ -51,7 +52,18 @@ pub struct Exchange {
 
 /// Runs `kubectl ARGS` of the release `client`, with an empty cache, in the namespace `default`.
 pub fn run(transport: &mut Transport, client: Version, args: &[String], stdin: &str) -> Outcome {
-    let mut session = Session::new(transport, client, stdin);
+    run_with(&mut Cache::default(), transport, client, args, stdin)
+}
+
+/// The cache must be of this client, and of the server as it is now.
+pub fn run_with(
+    cache: &mut Cache,
+    transport: &mut Transport,
+    client: Version,
+    args: &[String],
+    stdin: &str,
+) -> Outcome {
+    let mut session = Session::new(transport, cache, client, stdin);
     let result = commands::run(&mut session, args);
     session.finish(result)
 }

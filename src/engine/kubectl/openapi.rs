@@ -41,7 +41,7 @@ impl Session<'_, '_> {
     fn excerpt(&mut self, document: &str, parameter: &str, subject: &str, why: &str) -> Rc<Value> {
         let subject: String = form_urlencoded::byte_serialize(subject.as_bytes()).collect();
         let url = format!("{document}?{parameter}={subject}");
-        if let Some(known) = self.excerpts.get(&url) {
+        if let Some(known) = self.cache.excerpts.get(&url) {
             return Rc::clone(known);
         }
         let response = (self.transport)(&Request::get(&url));
@@ -49,7 +49,7 @@ impl Session<'_, '_> {
             self.list_request("GET", document, response.status, why);
         }
         let excerpt = Rc::new(if response.status == 200 { response.body } else { Value::Null });
-        self.excerpts.insert(url, Rc::clone(&excerpt));
+        self.cache.excerpts.insert(url, Rc::clone(&excerpt));
         excerpt
     }
 }

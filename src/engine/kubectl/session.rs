@@ -12,6 +12,14 @@ use crate::engine::document::{Json, Span};
 use crate::engine::meta::{Status, Version};
 use crate::engine::server::{Body, JSON, Request};
 
+/// What kubectl keeps of a server from one run to the next.
+#[derive(Default)]
+pub struct Cache {
+    pub(super) catalog: Option<Rc<Catalog>>,
+    /// Excerpts of OpenAPI by their URL; null where the server has none.
+    pub(super) excerpts: BTreeMap<String, Rc<Value>>,
+}
+
 pub struct Session<'a, 't> {
     pub transport: &'a mut Transport<'t>,
     pub client: Version,
@@ -20,14 +28,17 @@ pub struct Session<'a, 't> {
     /// The object that requests are now about.
     pub source: Option<Span>,
     pub warnings_are_errors: bool,
-    pub catalog: Option<Rc<Catalog>>,
-    /// Excerpts of OpenAPI by their URL; null where the server has none.
-    pub excerpts: BTreeMap<String, Rc<Value>>,
+    pub cache: &'a mut Cache,
     warnings: Vec<String>,
 }
 
 impl<'a, 't> Session<'a, 't> {
-    pub fn new(transport: &'a mut Transport<'t>, client: Version, stdin: &'a str) -> Self {
+    pub fn new(
+        transport: &'a mut Transport<'t>,
+        cache: &'a mut Cache,
+        client: Version,
+        stdin: &'a str,
+    ) -> Self {
         Self {
             transport,
             client,
@@ -35,8 +46,7 @@ impl<'a, 't> Session<'a, 't> {
             outcome: Outcome::default(),
             source: None,
             warnings_are_errors: false,
-            catalog: None,
-            excerpts: BTreeMap::new(),
+            cache,
             warnings: Vec::new(),
         }
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Effect, Sender, Tracked};
 use crate::engine::cluster::Cluster;
 use crate::engine::document::{Document, Json, JsonMut, patch, yaml};
+use crate::engine::kubectl;
 use crate::engine::meta::Path;
 use crate::engine::server::{Body, JSON, Request};
 use crate::scenario::playground::address::{Address, Unsent};
@@ -20,6 +21,7 @@ const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
 pub struct Action<'a, 'b> {
     pub cluster: &'b mut Cluster,
     pub sender: Sender<'a>,
+    pub kubectl_cache: &'b mut kubectl::Cache,
     pub object: &'b mut Tracked<'a>,
     pub number: usize,
 }
@@ -37,10 +39,11 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             Ok(address) => address,
             Err(unsent) => return self.unsent(unsent),
         };
+        let applied_as = self.object.applied_at.and(self.object.key.clone());
         self.settle(&address);
-        let before = self.stored();
-        // Several documents may describe one object, to be applied in turn.
-        let key = self.object.key.clone().filter(|_| before.is_some());
+        let (before, is_holder) = (self.stored(), applied_as == self.object.key);
+        // Several documents may describe one object, to be applied in turn. One of them holds it.
+        let key = self.object.key.clone().filter(|_| before.is_some() && !is_holder);
         let twin = key.and_then(|key| {
             others.into_iter().find(|other| other.key.as_ref() == Some(&key) && other.applied_at.is_some())
         });

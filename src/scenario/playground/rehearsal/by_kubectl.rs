@@ -42,7 +42,12 @@ impl<'a> Action<'a, '_> {
             write = Some((exchange, body_of(request)));
             response
         };
-        let outcome = kubectl::run(&mut transport, client, &arguments, &own_text(text, self.object.document));
+        let stdin = own_text(text, self.object.document);
+        let outcome = kubectl::run_with(self.kubectl_cache, &mut transport, client, &arguments, &stdin);
+        // A definition has changed what is served.
+        if !Rc::ptr_eq(&config, self.cluster.config()) {
+            *self.kubectl_cache = kubectl::Cache::default();
+        }
 
         let mut submission = match write {
             Some((exchange, _)) if exchange.method == "PATCH" => self.patched(exchange, read),

@@ -14,6 +14,7 @@ use super::submission::{self, Submission};
 use super::terminal::client;
 use crate::engine::cluster::Cluster;
 use crate::engine::document::Document;
+use crate::engine::kubectl;
 use crate::engine::meta::{Gvk, Path, Version};
 use crate::scenario::report::Grade;
 use crate::scenario::steps::{Step, StepSummary, StoredObject};
@@ -191,7 +192,7 @@ impl<'a> Rehearsal<'a> {
             return Some(Vec::new());
         };
         let mut outcomes: Vec<Option<(Submission, Effect)>> = Vec::new();
-        let first_revision = cluster.store().revision();
+        let (first_revision, kubectl_cache) = (cluster.store().revision(), &mut kubectl::Cache::default());
         for index in 0..self.objects.len() {
             let (before, rest) = self.objects.split_at_mut(index);
             let (object, after) = rest.split_first_mut()?;
@@ -199,7 +200,8 @@ impl<'a> Rehearsal<'a> {
                 outcomes.push(None);
                 continue;
             }
-            let mut action = actions::Action { cluster, sender: self.sender, object, number: self.number };
+            let mut action =
+                actions::Action { cluster, sender: self.sender, kubectl_cache, object, number: self.number };
             outcomes.push(Some(match step {
                 Step::Apply { .. } => action.apply(before.iter_mut().chain(after), first_revision),
                 Step::Get { api_version, .. } => action.get(api_version.trim()),
@@ -212,8 +214,13 @@ impl<'a> Rehearsal<'a> {
         // The others are shown as the step leaves them.
         let complete = |(outcome, object): (Option<_>, &mut Tracked<'a>)| {
             outcome.unwrap_or_else(|| {
-                let mut action =
-                    actions::Action { cluster, sender: self.sender, object, number: self.number };
+                let mut action = actions::Action {
+                    cluster,
+                    sender: self.sender,
+                    kubectl_cache,
+                    object,
+                    number: self.number,
+                };
                 (action.look("").0, Effect::PassedOver)
             })
         };
