@@ -5,6 +5,9 @@ use std::cell::RefCell;
 use kubecompat::engine::cel::remote::Service;
 use wasm_bindgen::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 thread_local! {
     static SERVICE: RefCell<Service> = RefCell::default();
 }

@@ -142,3 +142,34 @@ steps:
   body: {template: {spec: {hostUsers: false}}}
   expect: {status: 200, body: {metadata: {generation: 1}, template: {spec: {hostUsers: null}}}}
 - {method: PUT, path: *template, bodyFrom: 0, expect: {status: 409}}
+---
+name: each item of a list is judged, whatever came before it
+release: "1.34"
+steps:
+- method: POST
+  path: /apis/apiextensions.k8s.io/v1/customresourcedefinitions
+  body:
+    metadata: {name: rows.example.com}
+    spec:
+      group: example.com
+      scope: Cluster
+      names: {plural: rows, kind: Row}
+      versions:
+      - name: v1
+        served: true
+        storage: true
+        schema:
+          openAPIV3Schema:
+            type: object
+            properties:
+              plain: {type: array, items: {type: integer}}
+              small: {type: array, items: {type: integer, maximum: 2}}
+  expect: {status: 201}
+- method: POST
+  path: /apis/example.com/v1/rows
+  body: {apiVersion: example.com/v1, kind: Row, metadata: {name: a}, plain: [1, 2, 2.5, 3, a, b, 4]}
+  expect: {body: {details: {causes: [{field: "plain[2]"}, {field: "plain[4]"}, {field: "plain[5]"}]}}}
+- method: POST
+  path: /apis/example.com/v1/rows
+  body: {apiVersion: example.com/v1, kind: Row, metadata: {name: a}, small: [1, 2, 3]}
+  expect: {body: {details: {causes: [{field: "small[2]"}]}}}

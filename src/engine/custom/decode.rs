@@ -144,15 +144,15 @@ fn read_embedded(
         print_metadata(config, value);
     }
     let mut descend = |segment: &dyn Fn() -> Segment, schema: Option<Schema>, inner: &mut Value| {
-        let Some(schema) = schema.filter(|_| inner.is_object() || inner.is_array()) else { return Ok(()) };
+        let Some(schema) = schema.filter(|_| prune::is_collection(inner)) else { return Ok(()) };
         path.0.push(segment());
         read_embedded(config, schema, inner, path, unknown).map(|()| drop(path.0.pop()))
     };
     match value {
-        Value::Array(items) => items
-            .iter_mut()
-            .enumerate()
-            .try_for_each(|(index, item)| descend(&|| Segment::Index(index), schema.every(), item)),
+        Value::Array(items) => {
+            let (inner, mut items) = (schema.every(), items.iter_mut().enumerate());
+            items.try_for_each(|(index, item)| descend(&|| Segment::Index(index), inner, item))
+        }
         Value::Object(members) => members.iter_mut().try_for_each(|(name, member)| {
             descend(&|| Segment::Field(name.clone()), schema.member(name), member)
         }),

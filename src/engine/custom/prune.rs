@@ -26,9 +26,10 @@ impl Pruner {
         let preserves = || list_preserves || schema.is_true(PRESERVE);
         match value {
             Value::Array(items) => {
-                for (index, item) in items.iter_mut().enumerate() {
+                let (inner, preserves) = (schema.item(), preserves());
+                for (index, item) in items.iter_mut().enumerate().filter(|(_, item)| is_collection(item)) {
                     self.path.0.push(Segment::Index(index));
-                    self.visit(schema.item(), item, false, preserves());
+                    self.visit(inner, item, false, preserves);
                     self.path.0.pop();
                 }
             }
@@ -40,7 +41,7 @@ impl Pruner {
                     self.removed.extend((!preserves()).then(|| self.path.field(name)));
                     return preserves();
                 };
-                if member.is_object() || member.is_array() {
+                if is_collection(member) {
                     self.path.0.push(Segment::Field(name.clone()));
                     self.visit(inner, member, false, false);
                     self.path.0.pop();
@@ -52,6 +53,10 @@ impl Pruner {
     }
 }
 
+pub(super) fn is_collection(value: &Value) -> bool {
+    matches!(value, Value::Array(_) | Value::Object(_))
+}
+
 fn is_stray_null(schema: Schema, value: &Value) -> bool {
     value.is_null() && schema.is_given() && !schema.is_true("nullable")
 }
@@ -59,7 +64,10 @@ fn is_stray_null(schema: Schema, value: &Value) -> bool {
 /// A null where none is allowed counts as unset. One that has a default stays, for the default to replace.
 pub fn drop_nulls(schema: Schema, value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| drop_nulls(schema.item(), item)),
+        Value::Array(items) => {
+            let inner = schema.item();
+            items.iter_mut().for_each(|item| drop_nulls(inner, item))
+        }
         Value::Object(members) => members.retain(|name, member| {
             let Some(inner) = schema.member(name) else { return true };
             drop_nulls(inner, member);
@@ -76,7 +84,8 @@ pub fn apply_defaults(schema: Schema, value: &mut Value, replaces_nulls: bool) {
     }
     match value {
         Value::Array(items) => {
-            items.iter_mut().for_each(|item| apply_defaults(schema.item(), item, replaces_nulls))
+            let inner = schema.item();
+            items.iter_mut().for_each(|item| apply_defaults(inner, item, replaces_nulls))
         }
         Value::Object(members) => {
             for (name, property) in schema.properties() {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::prune::is_collection;
 use super::schema::{EMBEDDED, LIST_TYPE, Schema};
 use super::values::{Checker, NO_FIELD, printed};
 use super::{DefinedVersion, Definition, behavior};
@@ -105,11 +106,13 @@ fn stops_rules(config: &Config, error: &FieldError) -> bool {
 
 /// Calls `check` with every list and map that has a schema.
 pub(super) fn walk(schema: Schema, at: &At, check: &dyn Fn(Schema, &At)) {
-    if !schema.is_given() || !(at.value.is_object() || at.value.is_array()) {
+    if !schema.is_given() || !is_collection(at.value) {
         return;
     }
     check(schema, at);
-    at.each("").for_each(|item| walk(schema.item(), &item, check));
+    if at.value.items("").iter().any(is_collection) {
+        at.each("").for_each(|item| walk(schema.item(), &item, check));
+    }
     for (name, member) in at.value.entries("") {
         match schema.property(name) {
             Some(inner) => walk(inner, &at.get(name).holding(member), check),

@@ -1,9 +1,11 @@
 //! An `openAPIV3Schema`, read in place.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use crate::engine::document::Json;
-use crate::engine::meta::Segment;
+use crate::engine::meta::{Gather, Segment};
 
 pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
@@ -95,10 +97,12 @@ impl<'a> Schema<'a> {
         self.texts(LIST_KEYS).filter_map(|key| Some((key, item.get(key)?.clone()))).collect()
     }
 
-    /// The item of an older list that an item stands for. Only lists of type `map` tell.
-    pub fn counterpart<'v>(self, item: &Value, old: &'v Value) -> Option<&'v Value> {
-        let has_same_keys = |other: &&Value| self.texts(LIST_KEYS).all(|key| item.get(key) == other.get(key));
-        old.items("").iter().filter(|_| self.text(LIST_TYPE) == "map").find(has_same_keys)
+    /// Finds the item of an older list that an item stands for. Only lists of type `map` tell.
+    pub fn counterparts<'v>(self, old: Option<&'v Value>) -> impl Fn(&Value) -> Option<&'v Value> {
+        let items = old.filter(|_| self.text(LIST_TYPE) == "map").map_or(&[][..], |old| old.items(""));
+        let key = move |item: &Value| self.key_of(item).to_string();
+        let by_key: BTreeMap<_, _> = items.iter().rev().map(|item| (key(item), item)).gather();
+        move |item| if by_key.is_empty() { None } else { by_key.get(&key(item)).copied() }
     }
 
     /// Equality in which the order of a list of type `map` does not count.
@@ -113,9 +117,10 @@ impl<'a> Schema<'a> {
             (Value::Array(items), Value::Array(earlier))
                 if items.len() == earlier.len() && self.text(LIST_TYPE) == "map" =>
             {
-                items.iter().all(|item| {
-                    self.counterpart(item, old).is_some_and(|old| self.item().is_unchanged(item, old))
-                })
+                let counterpart = self.counterparts(Some(old));
+                items
+                    .iter()
+                    .all(|item| counterpart(item).is_some_and(|old| self.item().is_unchanged(item, old)))
             }
             _ => new == old,
         }

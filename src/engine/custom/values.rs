@@ -335,11 +335,24 @@ impl<'a> Checker<'a> {
 
     fn list(&mut self, schema: Schema, at: Place, items: &[Value]) -> usize {
         let (mut score, is_indexed) = (2, self.config.has(behavior::ERRORS_NAME_LIST_ITEMS));
-        for (index, value) in items.iter().enumerate().filter(|_| schema.item().is_given()) {
+        let (item, structure, counterpart) =
+            (schema.item(), at.structure.item(), at.structure.counterparts(at.old));
+        // Most long lists are of scalars that need only have a type, and then all that pass score alike.
+        let is_plain = item.0.as_object().is_some_and(|keywords| {
+            keywords.keys().all(|keyword| keyword == "type" || keyword == "description")
+        });
+        let mut passed = None;
+        for (index, value) in items.iter().enumerate().filter(|_| item.is_given()) {
+            let sort = (std::mem::discriminant(value), value.is_f64());
+            if let Some((_, own)) = passed.filter(|(earlier, _)| *earlier == sort) {
+                score += own;
+                continue;
+            }
             let path = &if is_indexed { format!("{}[{index}]", at.path) } else { at.path.into() };
-            let old = at.old.and_then(|old| at.structure.counterpart(value, old));
-            score +=
-                self.forgiving(schema.item(), Place { path, value, old, structure: at.structure.item() });
+            let (earlier, old) = (self.errors.len(), counterpart(value));
+            let own = self.forgiving(item, Place { path, value, old, structure });
+            passed = (is_plain && old.is_none() && self.errors.len() == earlier).then_some((sort, own));
+            score += own;
         }
         self.size(schema, at, items.len(), "items");
         score

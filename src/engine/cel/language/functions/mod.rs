@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cel::FunctionContext;
+use cel::common::types::CelInt;
 use cel::common::value::{CowVal, Val};
 
 pub use special::Special;
@@ -110,6 +111,11 @@ impl Machine {
         let Some(Arg::Str(name)) = name.as_deref().map(Arg::of) else {
             return unsupported("a call has no name");
         };
+        if let [a, b] = all.as_slice()
+            && let Some((cost, answer)) = of_integers(name, &**a, &**b)
+        {
+            return self.charge(cost).map(|()| CowVal::Owned(answer));
+        }
         let given: Vec<_> = all.collect();
         let refs: Vec<Ref> = given.iter().map(|value| &**value).collect();
         let args: Vec<_> = refs.iter().map(|value| Arg::of(*value)).collect();
@@ -183,6 +189,21 @@ impl Machine {
             _ => return Ok(None),
         }))
     }
+}
+
+/// A short way for the calls that loops make most, with the cost and the answer that the long way gives.
+fn of_integers(name: &str, a: &dyn Val, b: &dyn Val) -> Option<(usize, Boxed<'static>)> {
+    let (a, b) = (*a.downcast_ref::<CelInt>()?.inner(), *b.downcast_ref::<CelInt>()?.inner());
+    Some(match name.as_bytes() {
+        b"_+_" => (1, int(a.checked_add(b)?)),
+        b"_==_" => (0, boolean(a == b)),
+        b"_!=_" => (0, boolean(a != b)),
+        b"_<_" => (1, boolean(a < b)),
+        b"_<=_" => (1, boolean(a <= b)),
+        b"_>_" => (1, boolean(a > b)),
+        b"_>=_" => (1, boolean(a >= b)),
+        _ => return None,
+    })
 }
 
 fn compare(a: &dyn Val, b: &dyn Val) -> Result<Ordering, Failure> {
