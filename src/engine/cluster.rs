@@ -32,7 +32,7 @@ impl Cluster {
     /// Runs the server of another cluster on this one's storage.
     pub fn restart_as(&mut self, other: &Self) {
         self.running = other.running.clone();
-        self.running.refresh(&mut self.store);
+        self.catch_up();
     }
 
     /// What runs now, custom resources included. Writing a definition replaces it.
@@ -70,12 +70,21 @@ impl Cluster {
     }
 
     pub fn send_traced(&mut self, request: &Request, trace: &Trace) -> Response {
-        let (revision, Running { config, definitions, .. }) = (self.store.revision(), &self.running);
-        let response = Server { config, definitions, store: &mut self.store, trace, warnings: Vec::new() }
-            .respond(request);
+        let revision = self.store.revision();
+        let response = self.respond(request, trace);
         if self.store.revision() != revision && request.path().contains("/customresourcedefinitions") {
-            self.running.refresh(&mut self.store);
+            self.catch_up();
         }
         response
+    }
+
+    /// A definition that this writes takes effect only at `catch_up`, which costs as much for one as for many.
+    pub fn respond(&mut self, request: &Request, trace: &Trace) -> Response {
+        let Running { config, definitions, .. } = &self.running;
+        Server { config, definitions, store: &mut self.store, trace, warnings: Vec::new() }.respond(request)
+    }
+
+    pub fn catch_up(&mut self) {
+        self.running.refresh(&mut self.store);
     }
 }

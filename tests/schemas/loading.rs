@@ -149,3 +149,13 @@ fn schemas_are_limited_in_all() {
     assert_eq!(files[0].problems, []);
     assert!(files[1].problems[0].message.contains("exceed 32 MiB"));
 }
+
+#[test]
+fn of_two_definitions_with_one_kind_the_first_is_served() {
+    let jars = definition(&version("v1", true, "{type: object}"));
+    let report = report(&with_files(&[&jars, &jars.replace("jars", "cans")]));
+    let [first, second] = report.schemas.files.as_slice() else { panic!() };
+    assert_eq!(first.problems, []);
+    assert_eq!(second.problems.iter().map(|problem| problem.location.line).collect::<Vec<_>>(), [7]);
+    assert!(second.problems[0].message.contains("stored and not served"));
+}

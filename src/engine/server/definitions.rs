@@ -1,6 +1,6 @@
 //! The server's own controllers for definitions: each stored one is served if its names are free.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
@@ -11,8 +11,8 @@ use crate::engine::config::Config;
 use crate::engine::custom::lifecycle::Deployment;
 use crate::engine::custom::{self, Definition};
 use crate::engine::document::{Json, JsonMut};
-use crate::engine::meta::Gather;
 use crate::engine::meta::text::quote;
+use crate::engine::meta::{Gather, Order};
 
 pub const FOLDER: &str = "/registry/apiextensions.k8s.io/customresourcedefinitions/";
 
@@ -41,16 +41,18 @@ impl Running {
             || store.below(FOLDER).map(|(_, record)| record).filter(|record| is_established(&record.object));
         let is_same =
             |a: &Rc<Record>, b: &Rc<Record>| Rc::ptr_eq(a, b) || a.object.at("spec") == b.object.at("spec");
-        let kept: Vec<Option<Rc<Definition>>> = stored()
-            .map(|record| {
-                self.sources.iter().zip(&self.definitions).find(|(source, _)| is_same(source, record))
-            })
-            .map(|found| found.map(|(_, definition)| Rc::clone(definition)))
-            .collect();
+        let known = self.sources.iter().zip(&self.definitions);
+        let known: BTreeMap<_, _> = known.map(|pair| (pair.1.name.as_str(), pair)).gather();
+        let kept = |record: &Rc<Record>| {
+            let (source, definition) = known.get(record.object.text("metadata.name"))?;
+            is_same(source, record).then(|| Rc::clone(definition))
+        };
+        let kept: Vec<Option<Rc<Definition>>> = stored().map(kept).collect();
         if kept.len() == self.definitions.len() && kept.iter().all(Option::is_some) {
             return;
         }
-        let mut free_layers = (1..).filter(|layer| kept.iter().flatten().all(|other| other.layer != *layer));
+        let used_layers: BTreeSet<_> = kept.iter().flatten().map(|definition| definition.layer).gather();
+        let mut free_layers = (1..).filter(|layer| !used_layers.contains(layer));
         let mut compile = |record: &Record| {
             let name = record.object.text("metadata.name");
             let deployment =
@@ -70,41 +72,52 @@ fn is_established(definition: &Value) -> bool {
     !definition.lacks("status.acceptedNames.kind") && !definition.lacks("status.acceptedNames.plural")
 }
 
-/// Each name with its reason for a conflict. Resources and kinds are two spaces of names.
-fn claims(names: &Value) -> impl Iterator<Item = ((bool, &str), &'static str)> {
+/// Each name with its reason for a conflict. A group's resources and its kinds are two spaces of names.
+fn claims<'a>(group: &'a str, names: &'a Value) -> impl Iterator<Item = (Claim<'a>, &'static str)> {
     let single = [
         ("plural", "PluralConflict"),
         ("singular", "SingularConflict"),
         ("kind", "KindConflict"),
         ("listKind", "ListKindConflict"),
     ];
-    let short = names.texts("shortNames").map(|name| ((false, name), "ShortNamesConflict"));
-    short.chain(single.map(|(field, reason)| ((field.ends_with("ind"), names.text(field)), reason)))
+    let short = names.texts("shortNames").map(move |name| ((group, false, name), "ShortNamesConflict"));
+    short.chain(single.map(|(field, reason)| ((group, field.ends_with("ind"), names.text(field)), reason)))
 }
+
+/// A group, whether the name is a kind's, and the name.
+type Claim<'a> = (&'a str, bool, &'a str);
 
 /// A definition whose names are taken is stored, and not served, until the one that has them goes.
 fn accept_names(store: &mut Store) {
-    let waiting = store
-        .below(FOLDER)
-        .filter(|(_, record)| record.object.at("spec.names") != record.object.at("status.acceptedNames"));
-    let waiting: Vec<(String, Rc<Record>)> =
-        waiting.map(|(key, record)| (key.clone(), Rc::clone(record))).collect();
+    let all: Vec<_> = store.below(FOLDER).map(|(key, record)| (key.clone(), Rc::clone(record))).collect();
+    let is_waiting =
+        |record: &Record| record.object.at("spec.names") != record.object.at("status.acceptedNames");
+    let mut waiting: Vec<_> = all.iter().filter(|(_, record)| is_waiting(record)).collect();
+    if waiting.is_empty() {
+        return;
+    }
+    // Identifiers count up, so the older definition gets a name that two ask for.
+    waiting.order_by_key(|(_, record)| record.object.text("metadata.uid"));
+    let mut holders = BTreeMap::new();
+    for (key, record) in &all {
+        let accepted = claims(record.object.text("spec.group"), record.object.at("status.acceptedNames"));
+        holders.extend(accepted.map(|(claim, _)| (claim, Some(key))));
+    }
     for (key, record) in waiting {
-        let rivals = store.below(FOLDER).filter(|(other, rival)| {
-            **other != key && rival.object.at("spec.group") == record.object.at("spec.group")
-        });
-        let taken: BTreeMap<_, _> =
-            rivals.flat_map(|(_, rival)| claims(rival.object.at("status.acceptedNames"))).gather();
-        let conflict =
-            claims(record.object.at("spec.names")).filter(|(name, _)| taken.contains_key(name)).last();
+        let own = |names| claims(record.object.text("spec.group"), record.object.at(names));
+        let is_taken =
+            |claim: &Claim| holders.get(claim).copied().flatten().is_some_and(|holder| holder != key);
+        let conflict = own("spec.names").filter(|(claim, _)| is_taken(claim)).last();
         let since = record.object.at("metadata.creationTimestamp");
         let condition = |kind: &str, holds: bool, reason: &str, message: &str| json!({"type": kind, "status": if holds { "True" } else { "False" }, "lastTransitionTime": since, "reason": reason, "message": message});
         let mut object = record.object.clone();
         let names = match conflict {
-            Some(((_, name), reason)) => {
+            Some(((.., name), reason)) => {
                 condition("NamesAccepted", false, reason, &format!("{} is already in use", quote(name)))
             }
             None => {
+                holders.extend(own("status.acceptedNames").map(|(claim, _)| (claim, None)));
+                holders.extend(own("spec.names").map(|(claim, _)| (claim, Some(key))));
                 object.set("status.acceptedNames", record.object.at("spec.names").clone());
                 condition("NamesAccepted", true, "NoConflicts", "no conflicts found")
             }
@@ -115,6 +128,6 @@ fn accept_names(store: &mut Store) {
             condition("Established", false, "NotAccepted", "not all names are accepted")
         };
         object.set("status.conditions", vec![names, established]);
-        store.put(&key, object, record.managers.clone());
+        store.put(key, object, record.managers.clone());
     }
 }

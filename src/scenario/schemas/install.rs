@@ -1,5 +1,6 @@
 //! Sends the user's definitions to a new server, and says what came of each.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::library::{File, Holdings, Library, Source, problem};
@@ -9,7 +10,7 @@ use crate::engine::config::Config;
 use crate::engine::custom::sample::Sampler;
 use crate::engine::custom::{Conversion, Definition, acceptance};
 use crate::engine::document::{Json, Span, emit};
-use crate::engine::meta::{GroupVersion, Path, Segment};
+use crate::engine::meta::{Gather, GroupVersion, Path, Segment};
 use crate::engine::release::Release;
 use crate::engine::server::trace::Place;
 use crate::engine::server::{Body, JSON, Request, Trace};
@@ -35,7 +36,7 @@ impl Installation {
         let deployments =
             lifecycles.map(|(lifecycle, _)| component::deploy(lifecycle, components, &base)).collect();
         let mut cluster = Cluster::with_components(Rc::clone(&base), deployments);
-        let receipts = library.served().map(|source| send(&mut cluster, source)).collect();
+        let receipts = send_all(&mut cluster, &library.served().collect::<Vec<_>>());
         Self { cluster, base, receipts }
     }
 
@@ -137,6 +138,26 @@ fn summary(holdings: &Holdings) -> String {
 }
 
 pub fn send(cluster: &mut Cluster, source: &Source) -> Receipt {
+    send_all(cluster, &[source]).pop().unwrap_or_default()
+}
+
+fn send_all(cluster: &mut Cluster, sources: &[&Source]) -> Vec<Receipt> {
+    let mut receipts: Vec<_> = sources.iter().map(|source| store(cluster, source)).collect();
+    cluster.catch_up();
+    let served: BTreeSet<&str> = cluster.definitions().iter().map(|served| served.name.as_str()).gather();
+    for (source, Receipt { problems, .. }) in sources.iter().zip(&mut receipts) {
+        if !served.contains(source.name.as_str())
+            && problems.iter().all(|(severity, ..)| *severity != Severity::Error)
+        {
+            let why = "It is stored and not served: another definition in its group has one of its names.";
+            let (span, _) = source.place.document.root.locate(&Path::parse("spec.names"));
+            problems.push((Severity::Error, why.into(), span));
+        }
+    }
+    receipts
+}
+
+fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     let (document, mut receipt) = (&*source.place.document, Receipt::default());
     let at = |path: &Path| document.root.locate(path).0;
     let api = GroupVersion::parse(document.root.text_at(&["apiVersion"])).unwrap_or_default();
@@ -147,10 +168,8 @@ pub fn send(cluster: &mut Cluster, source: &Source) -> Receipt {
         return receipt;
     }
     let (url, trace) = (format!("{}/customresourcedefinitions", api.path()), Trace::without_snapshots());
-    let response = cluster.send_traced(
-        &Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON },
-        &trace,
-    );
+    let response = cluster
+        .respond(&Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON }, &trace);
     let log = trace.into_log();
     let mut report = |severity, message: String, span| receipt.problems.push((severity, message, span));
     log.strays.iter().for_each(|stray| report(Severity::Warning, stray.message(), stray.span));
@@ -185,10 +204,6 @@ pub fn send(cluster: &mut Cluster, source: &Source) -> Receipt {
                     at(&acceptance::place_of(&cause.field, &document.root)),
                 );
             }
-        }
-        None if cluster.definitions().iter().all(|served| served.name != source.name) => {
-            let why = "It is stored and not served: another definition in its group has one of its names.";
-            report(Severity::Error, why.into(), at(&Path::parse("spec.names")));
         }
         None => {}
     }
