@@ -108,7 +108,7 @@ impl Writer {
 /// Whether the fast reader answered.
 fn assert_agree(text: &str) -> bool {
     let Some(fast) = simple::parse_all(text) else { return false };
-    assert_eq!(Ok(fast), full::documents(text).collect(), "{text:?}");
+    assert_eq!(fast, full::documents(text).collect(), "{text:?}");
     true
 }
 
@@ -133,4 +133,12 @@ fn the_fast_reader_takes_an_everyday_manifest() {
     assert!(assert_agree(
         "---\n# A comment\nkind: Pod\nmetadata:\n  labels: {app: \"shop\"}\nspec:\n  containers:\n  - name: web\n    args:\n      - --port=80\n      - |\n        echo hello\n    command: [sh, -c]\n    resources:\n---\n"
     ));
+}
+
+#[test]
+fn both_readers_stop_at_the_same_value_of_too_many() {
+    for text in ["- [a, {b: c}]\n".repeat(100_001), "- a:\n  - b\n".repeat(133_334)] {
+        assert!(matches!(simple::parse_all(&text), Some(Err(_))));
+        assert_agree(&text);
+    }
 }

@@ -4,12 +4,13 @@
 
 use kubecompat::engine::document::outline::Outline;
 use kubecompat::engine::document::{emit, yaml};
-use kubecompat::scenario::manifest::{self, Positions};
+use kubecompat::scenario::manifest;
+use kubecompat::scenario::positions::Positions;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     Outline::scan(text);
     if let Some(fast) = yaml::simple::parse_all(text) {
-        assert_eq!(Ok(fast), yaml::full::documents(text).collect());
+        assert_eq!(fast, yaml::full::documents(text).collect());
     }
     match manifest::objects(text) {
         Err(error) => drop(Positions::new(text).locate(error.span)),

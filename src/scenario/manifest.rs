@@ -1,6 +1,5 @@
 //! A file of objects: YAML or JSON, with several documents and lists.
 
-use super::report::Location;
 use crate::engine::document::{Content, Document, Duplicate, Node, Span, SyntaxError, json, yaml};
 
 /// Above the server's limit for one object, so that its own refusal can be seen.
@@ -96,7 +95,9 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     );
     // A parser gives a point, and the editor underlines a range.
     error.span.end = error.span.end.max(error.span.start + after.lines().next().map_or(0, str::len));
-    let cause = if line.contains("{{") {
+    let cause = if error.own_limit {
+        return error;
+    } else if line.contains("{{") {
         "This looks like a template that was not rendered"
     } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
         TAB
@@ -108,7 +109,8 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
         "This line is a Markdown fence, which is no part of the manifest"
     } else if line.starts_with('\u{feff}') && before.contains('\n') {
         "This line starts with a byte order mark, as happens where files are joined"
-    } else if let Some(next) = tabbed_line(text, error.span.start).filter(|_| error.message.contains("a tab"))
+    } else if let Some(next) =
+        error.message.contains("a tab").then(|| tabbed_line(text, error.span.start)).flatten()
     {
         error.span = next;
         TAB
@@ -137,61 +139,4 @@ fn run_on_line(text: &str) -> Option<Span> {
     let line = earlier.rsplit('\n').next()?;
     (line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}'))
         .then(|| Span { start: earlier.len() - line.len(), end: earlier.len() })
-}
-
-/// Turns byte offsets into the editor's positions.
-pub struct Positions<'a> {
-    text: &'a str,
-    /// The start of each line, in bytes and in UTF-16 code units.
-    lines: Vec<(usize, usize)>,
-}
-
-impl<'a> Positions<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let ends = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).scan(
-            (0, 0),
-            |(bytes, units), line| {
-                (*bytes, *units) = (*bytes + line.len(), *units + line.encode_utf16().count());
-                Some((*bytes, *units))
-            },
-        );
-        Self { text, lines: [(0, 0)].into_iter().chain(ends).collect() }
-    }
-
-    /// The line from 1, and the offset in code units.
-    fn of(&self, offset: usize) -> (usize, usize) {
-        let line = self.lines.partition_point(|(start, _)| *start <= offset);
-        let (bytes, units) = self.lines.get(line - 1).copied().unwrap_or_default();
-        (
-            line,
-            units
-                + self
-                    .text
-                    .get(bytes..offset.min(self.text.len()))
-                    .unwrap_or_default()
-                    .encode_utf16()
-                    .count(),
-        )
-    }
-
-    /// The byte offset of a position in code units. One within a character is that character's.
-    pub fn offset_of(&self, position: usize) -> usize {
-        let line = self.lines.partition_point(|(_, start)| *start <= position);
-        let (bytes, mut units) = self.lines.get(line - 1).copied().unwrap_or_default();
-        let mut characters = self.text.get(bytes..).unwrap_or_default().char_indices();
-        let reached = characters.find(|(_, character)| {
-            units += character.len_utf16();
-            units > position
-        });
-        reached.map_or(self.text.len(), |(at, _)| bytes + at)
-    }
-
-    pub fn text(&self) -> &'a str {
-        self.text
-    }
-
-    pub fn locate(&self, span: Span) -> Location {
-        let (line, from) = self.of(span.start);
-        Location { from, to: self.of(span.end).1.max(from), line }
-    }
 }

@@ -10,6 +10,7 @@ pub mod link;
 pub mod manifest;
 mod markdown;
 mod playground;
+pub mod positions;
 pub mod question;
 pub mod releases;
 pub mod replay;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use kubecompat::scenario::manifest::Positions;
+use kubecompat::scenario::positions::Positions;
 use kubecompat::scenario::report::{Location, Severity};
 use kubecompat::scenario::schemas::{FileReport, Finding, SchemaFile};
 

@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         let start = self.at;
         let content = match first {
             _ if depth > MAX_DEPTH => return Err(SyntaxError::too_deep(Span { start, end: start })),
-            Some(b'{') => Content::Map(self.sequence(b'}', depth, |reader| reader.entry(depth))?),
+            Some(b'{') => Content::unsorted_map(self.sequence(b'}', depth, |reader| reader.entry(depth))?),
             Some(b'[') => Content::List(self.sequence(b']', depth, |reader| reader.value(depth + 1))?),
             Some(b'"') => Content::String(self.string()?),
             Some(b'-' | b'0'..=b'9') => Content::Number(self.number()?),
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
             return Err(self.unexpected("':'"));
         }
         self.count.note_key(depth, Some(&key));
-        Ok(Entry { key, key_span, value: self.value(depth + 1)? })
+        Ok(Entry::new(key, key_span, self.value(depth + 1)?))
     }
 
     fn string(&mut self) -> Result<String, SyntaxError> {
@@ -170,9 +170,11 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self) -> Result<String, SyntaxError> {
         let rest = self.rest();
-        let (literal, _) =
-            rest.split_at(rest.bytes().take_while(|byte| b"+-.eE0123456789".contains(byte)).count());
-        if serde_json::from_str::<serde::de::IgnoredAny>(literal).is_err() {
+        let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E');
+        let (literal, _) = rest.split_at(rest.bytes().take_while(is_part).count());
+        let is_whole =
+            matches!(literal.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit));
+        if !is_whole && serde_json::from_str::<serde::de::IgnoredAny>(literal).is_err() {
             return Err(SyntaxError::new(
                 format!("{literal} is not a JSON number"),
                 Span { start: self.at, end: self.at + literal.len() },

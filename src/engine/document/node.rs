@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::limits::{MAX_DEPTH, MAX_VALUES};
-use crate::engine::meta::{Gather, Path, Segment};
+use crate::engine::meta::{Gather, Order, Path, Segment};
 
 const LARGE_MAP: usize = 64;
 
@@ -78,6 +78,8 @@ pub struct Entry {
     pub key: String,
     pub key_span: Span,
     pub value: Node,
+    /// In a large map: how far from here is the entry that would stand here if the keys were sorted.
+    to_sorted: i32,
 }
 
 impl Node {
@@ -97,8 +99,11 @@ impl Node {
         matches!(self.content, Content::Null)
     }
 
+    /// The last of that key.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().rfind(|entry| entry.key == key)
+        let entries = self.entries();
+        let searched = (entries.len() > LARGE_MAP).then(|| search(entries, key)).flatten();
+        searched.or_else(|| entries.iter().rfind(|entry| entry.key == key))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -124,24 +129,15 @@ impl Node {
 
     /// What to underline for a path, and whether the path is there. If not, it is the nearest ancestor that is.
     pub fn locate(&self, path: &Path) -> (Span, bool) {
-        let (mut node, mut span) = (self, self.head());
-        for segment in &path.0 {
+        let (mut node, mut entry) = (self, None);
+        let is_there = path.0.iter().all(|segment| {
             let found = match segment {
-                Segment::Field(name) => node.search(name).map(|entry| (&entry.value, entry.head())),
-                Segment::Index(index) => node.items().get(*index).map(|item| (item, item.head())),
+                Segment::Field(name) => node.entry(name).map(|entry| (&entry.value, Some(entry))),
+                Segment::Index(index) => node.items().get(*index).map(|item| (item, None)),
             };
-            let Some(found) = found else { return (span, false) };
-            (node, span) = found;
-        }
-        (span, true)
-    }
-
-    /// Like `entry`, and quick in a large map that came from YAML, whose keys are sorted.
-    fn search(&self, key: &str) -> Option<&Entry> {
-        let entries = self.entries();
-        let sorted = (entries.len() > LARGE_MAP)
-            .then(|| entries.binary_search_by(|entry| entry.key.as_str().cmp(key)));
-        sorted.and_then(|found| entries.get(found.ok()?)).or_else(|| self.entry(key))
+            found.map(|found| (node, entry) = found).is_some()
+        });
+        (entry.map_or_else(|| node.head(), Entry::head), is_there)
     }
 
     /// The first key of a map, or else the whole node.
@@ -166,7 +162,36 @@ impl Node {
     }
 }
 
+/// Finds what is there without reading every key.
+fn search<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Entry> {
+    let nth = |rank: usize| entries.get(rank.checked_add_signed(entries.get(rank)?.to_sorted as isize)?);
+    let (mut low, mut high) = (0, entries.len());
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        (low, high) = if nth(middle)?.key.as_str() <= key { (middle, high) } else { (low, middle) };
+    }
+    nth(low).filter(|entry| entry.key == key)
+}
+
+impl Content {
+    /// For entries that must keep their order, as those of JSON must. The keys of any other map are sorted.
+    pub(super) fn unsorted_map(mut entries: Vec<Entry>) -> Self {
+        if entries.len() > LARGE_MAP {
+            let mut sorted: Vec<usize> = (0..entries.len()).collect();
+            sorted.order_by_key(|index| entries.get(*index).map(|entry| &entry.key));
+            for (rank, (entry, index)) in entries.iter_mut().zip(sorted).enumerate() {
+                entry.to_sorted = index as i32 - rank as i32;
+            }
+        }
+        Self::Map(entries)
+    }
+}
+
 impl Entry {
+    pub(super) fn new(key: String, key_span: Span, value: Node) -> Self {
+        Self { key, key_span, value, to_sorted: 0 }
+    }
+
     /// The key, with its value if that is a scalar.
     pub fn head(&self) -> Span {
         let is_scalar = !matches!(self.value.content, Content::List(_) | Content::Map(_));
@@ -176,11 +201,7 @@ impl Entry {
 
 impl From<&Value> for Node {
     fn from(value: &Value) -> Self {
-        let entry = |(key, value): (&String, &Value)| Entry {
-            key: key.clone(),
-            key_span: Span::default(),
-            value: value.into(),
-        };
+        let entry = |(key, value): (&String, &Value)| Entry::new(key.clone(), Span::default(), value.into());
         let content = match value {
             Value::Null => Content::Null,
             Value::Bool(truth) => Content::Bool(*truth),
@@ -190,5 +211,21 @@ impl From<&Value> for Node {
             Value::Object(members) => Content::Map(members.iter().map(entry).collect()),
         };
         Self { content, span: Span::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::document::json;
+
+    #[test]
+    fn a_search_of_a_large_map_in_any_order_finds_the_last_of_a_key() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let members: Vec<String> = (0..500).map(|at| format!(r#""k{}":{at}"#, random.u8(..))).collect();
+        let root = json::parse(&format!("{{{}}}", members.join(","))).unwrap().root;
+        for key in (0..300).map(|number| format!("k{number}")) {
+            assert_eq!(search(root.entries(), &key), root.entries().iter().rfind(|entry| entry.key == key));
+        }
     }
 }

@@ -9,7 +9,8 @@ use crate::engine::custom::lifecycle::{Promoted, Verdict};
 use crate::engine::document::{Document, Json, edit};
 use crate::engine::kinds::promotion::{self, Conflict, Standing, Unread, Usage};
 use crate::engine::meta::{Path, Segment};
-use crate::scenario::manifest::{self, Positions};
+use crate::scenario::manifest;
+use crate::scenario::positions::Positions;
 use crate::scenario::report::{AnnotationNote, AnnotationStanding, Rewrite, TextEdit};
 
 /// Each rewrite is proved by reading the whole manifest again.

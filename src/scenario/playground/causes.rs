@@ -2,6 +2,7 @@
 
 use super::findings::Found;
 use crate::engine::document::{Content, Entry, Node, Span};
+use crate::engine::meta::Order;
 use crate::scenario::report::Severity;
 
 const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
@@ -12,14 +13,19 @@ const MOST_OWN_FINDINGS: usize = 5;
 pub fn explain(found: &mut Vec<Found>, root: &Node, text: &str) {
     let mut slips = Vec::new();
     collect(root, text, &mut slips);
+    if slips.is_empty() {
+        return;
+    }
+    // An unknown key or a refusal is explained; a warning about something else on that line is not.
+    let is_caused = |finding: &Found| finding.0 == Severity::Error || finding.1.contains("unknown field");
+    let caused = found.iter().enumerate().filter(|(_, finding)| is_caused(finding));
+    let mut starts: Vec<(usize, usize)> = caused.map(|(index, finding)| (finding.2.start, index)).collect();
+    starts.order_by_key(|start| *start);
     let mut unexplained = 0;
     for Slip { span, cause, is_harmless_if_accepted } in slips {
-        let is_here =
-            |finding: &&mut Found| (span.start..span.end.max(span.start + 1)).contains(&finding.2.start);
-        // An unknown key or a refusal is explained; a warning about something else on that line is not.
-        let is_caused =
-            |finding: &&mut Found| finding.0 == Severity::Error || finding.1.contains("unknown field");
-        match found.iter_mut().filter(is_here).find(is_caused) {
+        let onward = starts.iter().skip(starts.partition_point(|(start, _)| *start < span.start));
+        let here = onward.take_while(|(start, _)| *start < span.end.max(span.start + 1));
+        match here.map(|(_, index)| *index).min().and_then(|index| found.get_mut(index)) {
             Some((_, message, ..)) => *message = format!("{cause}: {message}"),
             None if is_harmless_if_accepted || unexplained == MOST_OWN_FINDINGS => {}
             None => {

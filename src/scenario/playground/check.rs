@@ -49,6 +49,7 @@ pub fn identity(document: &Document) -> [&str; 3] {
 }
 
 fn is_definition(document: &Document) -> bool {
+    // The first test spares every other object the parsing of its version.
     document.root.text_at(&["kind"]) == DEFINITION
         && declared_kind(&document.root).is_ok_and(|gvk| acceptance::is_definition(&gvk))
 }

@@ -1,17 +1,20 @@
 //! What came of one object: its verdict, and what to underline.
 
+use std::collections::BTreeSet;
+
 use super::address::Unsent;
 use super::submission::{self, Exchange, Remark, Submission};
 use super::{causes, stages, suggestion, wording};
 use crate::engine::custom::acceptance;
 use crate::engine::document::Span;
-use crate::engine::kinds::gated::{self, InertField};
-use crate::engine::meta::{FieldError, Status};
+use crate::engine::kinds::gated;
+use crate::engine::meta::{FieldError, Gather, Status};
+use crate::engine::release::gated::GateRule;
 use crate::engine::schema::decode::Stray;
 use crate::engine::server::trace::{Place, Reason};
 use crate::engine::server::validates_fields;
 use crate::scenario::Validation;
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::report::{Grade, ObjectSummary, Outcome, Problem, Remedy, Severity};
 
 /// Each suggestion searches the object, and the server itself names no more unknown fields than this.
@@ -119,6 +122,7 @@ impl Submission<'_> {
         // A patch that cannot be decoded gets 422.
         let is_unreadable = response.status == 400
             || log.refusal.iter().flat_map(|refusal| &refusal.causes).any(|cause| cause.field == "patch");
+        let warned: BTreeSet<&str> = response.warnings.iter().map(String::as_str).gather();
         let mut found = Vec::new();
         for finding in &log.findings {
             let span = match &finding.place {
@@ -128,26 +132,26 @@ impl Submission<'_> {
             let hint = log
                 .strays
                 .iter()
+                .take(MOST_SUGGESTED)
                 .find(|stray| stray.span == span && finding.message == stray.message())
                 .map(|stray| self.suggestion(exchange, stray));
-            let severity = if is_unreadable && !response.warnings.contains(&finding.message) {
+            let severity = if is_unreadable && !warned.contains(finding.message.as_str()) {
                 Severity::Error
             } else {
                 Severity::Warning
             };
             found.push((severity, finding.message.clone() + &hint.unwrap_or_default(), span, None));
         }
-        let unplaced = response
-            .warnings
-            .iter()
-            .filter(|warning| log.findings.iter().all(|finding| finding.message != **warning));
+        let placed: BTreeSet<&str> = log.findings.iter().map(|finding| finding.message.as_str()).gather();
+        let unplaced = response.warnings.iter().filter(|warning| !placed.contains(warning.as_str()));
         found.extend(
             unplaced.map(|warning| (Severity::Warning, warning.clone(), self.span_of("apiVersion"), None)),
         );
         if let Some(refusal) = &log.refusal {
             let causes =
                 refusal.causes.iter().filter(|cause| cause.field != "patch" || log.findings.is_empty());
-            found.extend(causes.map(|cause| self.invalid(exchange, cause)));
+            let gated = self.gated_refusals(exchange);
+            found.extend(causes.map(|cause| self.invalid(exchange, cause, &gated)));
             if found.iter().all(|(severity, ..)| *severity != Severity::Error) {
                 let severity =
                     if refusal.code == Status::NOT_MODELLED { Severity::Warning } else { Severity::Error };
@@ -162,15 +166,17 @@ impl Submission<'_> {
         found
     }
 
+    /// The fields that a gate which is off has the server refuse, each with its rule.
+    fn gated_refusals(&self, exchange: &Exchange) -> Vec<(String, &GateRule)> {
+        let Some(sent) = exchange.log.steps.first() else { return Vec::new() };
+        let fields = gated::inert_fields_and_values(&self.config, &exchange.gvk);
+        fields.filter_map(|field| Some((field.refusal(&sent.object)?.field, field.rule))).collect()
+    }
+
     /// The server does not say when a gate is why it refuses a value.
-    fn invalid(&self, exchange: &Exchange, cause: &FieldError) -> Found {
-        let sent = exchange.log.steps.first().map(|step| &step.object);
-        let is_behind = |field: &InertField| {
-            sent.and_then(|sent| field.refusal(sent))
-                .is_some_and(|refusal| refusal.field.starts_with(&cause.field))
-        };
-        match gated::inert_fields_and_values(&self.config, &exchange.gvk).find(is_behind) {
-            Some(InertField { rule, .. }) => {
+    fn invalid(&self, exchange: &Exchange, cause: &FieldError, gated: &[(String, &GateRule)]) -> Found {
+        match gated.iter().find(|(field, _)| field.starts_with(&cause.field)) {
+            Some((_, rule)) => {
                 let message = format!("{cause} ({})", wording::inert(&self.config, rule));
                 (
                     Severity::Error,

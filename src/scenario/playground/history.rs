@@ -7,7 +7,7 @@ use super::submission::{Exchange, Submission};
 use crate::engine::document::Json;
 use crate::engine::meta::Path;
 use crate::engine::server::trace::Stage;
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::report::{DiffLine, Mark, StageView};
 
 pub fn views(submission: &Submission, positions: &Positions) -> Vec<StageView> {

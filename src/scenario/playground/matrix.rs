@@ -6,7 +6,7 @@ use super::conversion;
 use super::submission::{self, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::document::Document;
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::releases::{Conversion, MatrixCell, MatrixColumn, MatrixPanel, MatrixQuery, MatrixRow};
 use crate::scenario::report::Grade;
 use crate::scenario::{Scenario, Servers, Setup, markdown};

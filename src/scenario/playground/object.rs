@@ -11,7 +11,7 @@ use crate::engine::kinds::gated;
 use crate::engine::meta::{GroupVersion, Path, shell};
 use crate::engine::release::Resource;
 use crate::engine::server::Request;
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::question::ObjectQuery;
 use crate::scenario::report::{Mark, ObjectPanel, Reading};
 

@@ -12,7 +12,7 @@ use crate::engine::document::{Json, Node, Span};
 use crate::engine::meta::Path;
 use crate::engine::schema::decode::Stray;
 use crate::engine::server::trace::{Reason, Stage, Step};
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::report::{DiffLine, Location, Mark, Remedy, StageView};
 
 /// In an object that is shown line by line. 3 MiB can hold thirty times as many, which wasm has no room for.

@@ -9,7 +9,8 @@ use crate::engine::custom::lifecycle::{Lifecycle, is_lifecycle};
 use crate::engine::document::{Content, Document, Json, Node, Span, SyntaxError};
 use crate::engine::meta::{Path, shell};
 use crate::engine::release::Release;
-use crate::scenario::manifest::{self, Positions};
+use crate::scenario::manifest;
+use crate::scenario::positions::{Marks, Positions};
 use crate::scenario::report::{Location, Problem, Severity};
 
 /// Of all files together.
@@ -27,6 +28,7 @@ pub struct Library {
 pub struct File {
     pub source: SchemaFile,
     pub content: Result<Holdings, SyntaxError>,
+    marks: Marks,
 }
 
 #[derive(Default)]
@@ -65,7 +67,7 @@ impl Library {
                 } else {
                     read(&source.text)
                 };
-                Rc::new(File { source: source.clone(), content })
+                Rc::new(File { source: source.clone(), content, marks: Marks::of(&source.text) })
             })
         };
         let mut library = Self { files: sources.iter().map(file).collect(), ..Self::default() };
@@ -144,7 +146,10 @@ impl Library {
     }
 
     pub fn positions(&self, file: usize) -> Positions<'_> {
-        Positions::new(self.files.get(file).map_or("", |file| &file.source.text))
+        match self.files.get(file) {
+            Some(file) => Positions::with_marks(&file.source.text, file.marks.clone()),
+            None => Positions::new(""),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use kubecompat::scenario::check::Checker;
-use kubecompat::scenario::manifest::Positions;
+use kubecompat::scenario::positions::Positions;
 use kubecompat::scenario::report::Severity;
 use kubecompat::scenario::schemas::SchemaFile;
 use kubecompat::scenario::{Playground, Validation};
@@ -118,8 +118,9 @@ fn schemas_are_sound(playground: &mut Playground, options: &Options, schemas: &[
         if part.text.trim().is_empty() {
             tell(&Place { file: part.file.clone(), line: 0, column: 0 }, true, "the file is empty");
         }
+        let (positions, mut places) = (Positions::new(&part.text), part.places());
         for problem in &file.problems {
-            let place = part.places().of(Positions::new(&part.text).offset_of(problem.location.from));
+            let place = places.of(positions.offset_of(problem.location.from));
             tell(&place, problem.severity == Severity::Error, &problem.message);
         }
     }

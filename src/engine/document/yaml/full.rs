@@ -324,11 +324,7 @@ impl Parsed {
             Parts::Map(pairs) => {
                 let mut entries = Vec::with_capacity(pairs.len());
                 for (key, pair) in Rc::unwrap_or_clone(pairs) {
-                    entries.push(Entry {
-                        key: key.name,
-                        key_span: pair.key_span,
-                        value: pair.value.into_node()?,
-                    });
+                    entries.push(Entry::new(key.name, pair.key_span, pair.value.into_node()?));
                 }
                 entries.dedup_by(|a, b| a.key == b.key);
                 Content::Map(entries)

@@ -8,12 +8,12 @@ use super::{Document, SyntaxError};
 /// A request's body. The server never looks past the first document.
 pub fn parse_first(text: &str) -> Result<Document, SyntaxError> {
     let first = match simple::parse_all(text) {
-        Some(documents) => documents.into_iter().next(),
-        None => full::documents(text).next().transpose()?,
+        Some(Ok(documents)) => documents.into_iter().next(),
+        _ => full::documents(text).next().transpose()?,
     };
     Ok(first.unwrap_or_default())
 }
 
 pub fn parse_all(text: &str) -> Result<Vec<Document>, SyntaxError> {
-    simple::parse_all(text).map_or_else(|| full::documents(text).collect(), Ok)
+    simple::parse_all(text).unwrap_or_else(|| full::documents(text).collect())
 }

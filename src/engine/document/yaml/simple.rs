@@ -1,11 +1,11 @@
 //! A fast reader for the YAML that most manifests keep to: blocks, brackets, scalars on one line, and `|`.
 //!
-//! It reports no errors. At anything else it gives up, and the full reader takes the whole text.
+//! Its only error is that of too many values. At anything else it gives up, and the full reader takes the whole text.
 //! Where it does answer, its nodes and spans are those of the full reader.
 
 use crate::engine::document::limits::ValueCount;
 use crate::engine::document::scalar::Scalar;
-use crate::engine::document::{Content, Document, Entry, Node, Span};
+use crate::engine::document::{Content, Document, Entry, Node, Span, SyntaxError};
 
 /// Both well within the limits that the full reader enforces.
 const MOST_DEPTH: usize = 100;
@@ -13,35 +13,12 @@ const MOST_KEY_BYTES: usize = 1000;
 /// Keys are sorted by insertion, which must stay linear for a huge map.
 const MOST_DISPLACED_KEYS: usize = 500;
 
-pub fn parse_all(text: &str) -> Option<Vec<Document>> {
+pub fn parse_all(text: &str) -> Option<Result<Vec<Document>, SyntaxError>> {
     if !has_only_ordinary_characters(text) {
         return None;
     }
-    let mut reader = Reader {
-        text,
-        at: 0,
-        line_start: 0,
-        column: 0,
-        entries: Vec::new(),
-        items: Vec::new(),
-        count: ValueCount::default(),
-    };
-    let mut documents = Vec::new();
-    reader.next_token();
-    while reader.at < text.len() {
-        reader.count = ValueCount::default();
-        let after_marker = reader.at + "---".len();
-        if reader.column == 0 {
-            reader.at = after_marker;
-            reader.next_line()?;
-        }
-        let root = if reader.column == 0 { null_at(after_marker) } else { reader.block(0, 0)? };
-        if reader.column != 0 {
-            return None;
-        }
-        documents.push(Document { root, duplicates: Vec::new() });
-    }
-    Some(documents)
+    let mut reader = Reader { text, ..Reader::default() };
+    reader.documents().map(Ok).or(reader.surplus.map(|span| Err(SyntaxError::too_many_values(span))))
 }
 
 fn has_only_ordinary_characters(text: &str) -> bool {
@@ -62,6 +39,7 @@ fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\n'
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     text: &'a str,
     at: usize,
@@ -72,6 +50,8 @@ struct Reader<'a> {
     entries: Vec<Entry>,
     items: Vec<Node>,
     count: ValueCount,
+    /// The value that was one too many.
+    surplus: Option<Span>,
 }
 
 /// Moving between tokens.
@@ -132,6 +112,31 @@ impl<'a> Reader<'a> {
 
 /// Collections. One in block style is read up to the token after it.
 impl Reader<'_> {
+    fn documents(&mut self) -> Option<Vec<Document>> {
+        let mut documents = Vec::new();
+        self.next_token();
+        while self.at < self.text.len() {
+            self.count = ValueCount::default();
+            let after_marker = self.at + "---".len();
+            if self.column == 0 {
+                self.at = after_marker;
+                self.next_line()?;
+            }
+            let root = if self.column == 0 { null_at(after_marker) } else { self.block(0, 0)? };
+            if self.column != 0 {
+                return None;
+            }
+            documents.push(Document { root, duplicates: Vec::new() });
+        }
+        Some(documents)
+    }
+
+    fn count(&mut self, value: &Node, depth: usize) -> Option<()> {
+        let counted = self.count.add(depth);
+        self.surplus = counted.is_none().then_some(value.span);
+        counted
+    }
+
     /// A node at the start of a line, or after a dash. `outer` is the column of the block that holds it.
     fn block(&mut self, outer: usize, depth: usize) -> Option<Node> {
         if depth > MOST_DEPTH {
@@ -163,8 +168,8 @@ impl Reader<'_> {
             }
             let item = self.block(column, depth + 1)?;
             span.end = item.span.end;
+            self.count(&item, depth)?;
             self.items.push(item);
-            self.count.add(depth)?;
         }
         Some(Node { content: Content::List(self.items.drain(first..).collect()), span })
     }
@@ -183,8 +188,8 @@ impl Reader<'_> {
                 null_at(colon)
             };
             let span = Span { start, end: value.span.end };
+            self.count(&value, depth)?;
             self.add_entry(first, key, value)?;
-            self.count.add(depth)?;
             if self.column < column {
                 return Some(Node { content: Content::Map(self.entries.drain(first..).collect()), span });
             } else if self.column > column {
@@ -213,7 +218,7 @@ impl Reader<'_> {
         if is_repeated || is_long || key == "<<" || displaced > MOST_DISPLACED_KEYS {
             return None;
         }
-        self.entries.insert(self.entries.len() - displaced, Entry { key, key_span, value });
+        self.entries.insert(self.entries.len() - displaced, Entry::new(key, key_span, value));
         Some(())
     }
 
@@ -231,15 +236,16 @@ impl Reader<'_> {
         while self.token_in_brackets(outer)? != close {
             let node = (depth < MOST_DEPTH).then(|| self.inline(outer, depth + 1, true))??;
             if close == b']' {
+                self.count(&node, depth)?;
                 self.items.push(node);
             } else {
                 self.count.note_key(depth, node.as_str());
                 self.at += self.is_at(b':').then_some(1)?;
                 self.token_in_brackets(outer)?;
                 let value = self.inline(outer, depth + 1, true)?;
+                self.count(&value, depth)?;
                 self.add_entry(first_entry, node, value)?;
             }
-            self.count.add(depth)?;
             if self.token_in_brackets(outer)? != close {
                 self.at += (self.peek(0) == b',').then_some(1)?;
             }

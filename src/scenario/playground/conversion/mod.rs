@@ -17,7 +17,7 @@ use crate::engine::schema::decode::{Stray, decode};
 use crate::engine::schema::{Form, TypeId, conform};
 use crate::engine::server::trace::Reason;
 use crate::scenario::Validation;
-use crate::scenario::manifest::Positions;
+use crate::scenario::positions::Positions;
 use crate::scenario::releases::Conversion;
 use crate::scenario::report::{Rewrite, TextEdit};
 
