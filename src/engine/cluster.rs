@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::config::Config;
 use super::custom::Definition;
 use super::custom::lifecycle::Deployment;
+use super::document::Node;
 use super::meta::Gvk;
 use super::server::{self, Request, Response, Running, Server, Store, Trace};
 
@@ -37,7 +38,14 @@ impl Cluster {
 
     /// What runs now, custom resources included. Writing a definition replaces it.
     pub fn config(&self) -> &Rc<Config> {
-        &self.running.config
+        self.running.config()
+    }
+
+    /// As much of it as bears on one object. A definition is judged without the others.
+    pub fn config_for(&self, root: &Node) -> &Rc<Config> {
+        let is_definition = root.text_at(&["kind"]) == "CustomResourceDefinition"
+            && root.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1";
+        if is_definition { &self.running.base } else { self.config() }
     }
 
     pub fn definitions(&self) -> &[Rc<Definition>] {
@@ -80,7 +88,7 @@ impl Cluster {
 
     /// A definition that this writes takes effect only at `catch_up`, which costs as much for one as for many.
     pub fn respond(&mut self, request: &Request, trace: &Trace) -> Response {
-        let Running { config, definitions, .. } = &self.running;
+        let (config, definitions) = (self.running.config_at(request.url), &self.running.definitions);
         Server { config, definitions, store: &mut self.store, trace, warnings: Vec::new() }.respond(request)
     }
 

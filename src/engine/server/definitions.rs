@@ -1,5 +1,6 @@
 //! The server's own controllers for definitions: each stored one is served if its names are free.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -20,8 +21,9 @@ pub const FOLDER: &str = "/registry/apiextensions.k8s.io/customresourcedefinitio
 #[derive(Clone)]
 pub struct Running {
     /// As its flags made it.
-    base: Rc<Config>,
-    pub config: Rc<Config>,
+    pub base: Rc<Config>,
+    /// With the custom resources. Each is a copy of the release, so a run of definitions makes only the last.
+    extended: Rc<OnceCell<Rc<Config>>>,
     deployments: Vec<Rc<Deployment>>,
     pub definitions: Vec<Rc<Definition>>,
     /// What each of them was made from.
@@ -31,7 +33,21 @@ pub struct Running {
 impl Running {
     /// It serves no custom resources until it is refreshed.
     pub fn new(base: Rc<Config>, deployments: Vec<Rc<Deployment>>) -> Self {
-        Self { config: Rc::clone(&base), base, deployments, definitions: Vec::new(), sources: Vec::new() }
+        let extended = Rc::new(Rc::clone(&base).into());
+        Self { base, extended, deployments, definitions: Vec::new(), sources: Vec::new() }
+    }
+
+    pub fn config(&self) -> &Rc<Config> {
+        self.extended.get_or_init(|| Rc::new(custom::extend(&self.base, &self.definitions)))
+    }
+
+    /// As much of it as a request for this path needs.
+    pub fn config_at(&self, path: &str) -> &Rc<Config> {
+        if path.starts_with("/apis/apiextensions.k8s.io/v1/customresourcedefinitions") {
+            &self.base
+        } else {
+            self.config()
+        }
     }
 
     /// Catches up with storage. A definition that has not changed is not read again.
@@ -64,7 +80,7 @@ impl Running {
             Some((Rc::clone(record), kept.clone().or_else(|| compile(record))?))
         });
         (self.sources, self.definitions) = served.unzip();
-        self.config = Rc::new(custom::extend(&self.base, &self.definitions));
+        self.extended = Rc::default();
     }
 }
 

@@ -70,7 +70,8 @@ impl Target<'_> {
 }
 
 pub fn storage_key(running: &Running, url: &str) -> Option<String> {
-    let Ok(Route::Resource(target)) = resolve(&running.config, &running.definitions, url.split('?').next()?)
+    let Ok(Route::Resource(target)) =
+        resolve(running.config_at(url), &running.definitions, url.split('?').next()?)
     else {
         return None;
     };

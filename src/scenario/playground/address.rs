@@ -21,6 +21,10 @@ impl Address {
         Self::at(config, declared_kind(root)?, root)
     }
 
+    pub fn on(cluster: &Cluster, root: &Node) -> Result<Self, Unsent> {
+        Self::of(cluster.config_for(root), root)
+    }
+
     /// In `api_version`. If that is empty, in the object's own version or else the one that the server prefers.
     pub fn for_reading(config: &Config, root: &Node, api_version: &str) -> Result<Self, Unsent> {
         let own = declared_kind(root)?;

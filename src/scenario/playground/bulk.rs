@@ -75,7 +75,7 @@ impl<'a> Batch<'a> {
         let create = |(index, (document, stands_alone)): (usize, (&'a Document, &bool))| {
             let is_needed =
                 shown == Some(index) || (shows_address && is_service(document) && Some(index) < shown);
-            let address = Address::of(cluster.config(), &document.root).ok();
+            let address = Address::on(cluster, &document.root).ok();
             match address.filter(|address| *stands_alone && !is_needed && !is_definition(&address.gvk)) {
                 Some(address) => {
                     let submission = self.recall(memory, cluster, &server, document, address);
@@ -152,8 +152,7 @@ impl Memory {
 /// A definition in the manifest takes the place of one from the schemas, which are stored by `first_revision`.
 pub fn make_room(cluster: &mut Cluster, document: &Document, first_revision: u64) -> Option<()> {
     let name = document.root.text_at(&["metadata", "name"]);
-    let address =
-        Address::of(cluster.config(), &document.root).ok().filter(|address| is_definition(&address.gvk))?;
+    let address = Address::on(cluster, &document.root).ok().filter(|address| is_definition(&address.gvk))?;
     cluster.store().get(&address.key(cluster, name)?).filter(|record| record.revision <= first_revision)?;
     cluster.send(&Request { method: "DELETE", ..Request::get(&address.url(name)) });
     Some(())

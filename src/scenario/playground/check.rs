@@ -79,8 +79,7 @@ impl Checker {
     fn define<'a>(&mut self, document: &'a Document) -> Submission<'a> {
         let mut cluster = self.cluster.clone();
         let name = document.root.text_at(&["metadata", "name"]);
-        if let Some(address) = Address::of(cluster.config(), &document.root).ok().filter(|_| !name.is_empty())
-        {
+        if let Some(address) = Address::on(&cluster, &document.root).ok().filter(|_| !name.is_empty()) {
             cluster.send(&Request { method: "DELETE", ..Request::get(&address.url(name)) });
         }
         let submission = Submission::create(&mut cluster, document, self.validation);

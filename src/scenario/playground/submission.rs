@@ -141,7 +141,8 @@ impl<'a> Submission<'a> {
         options: &str,
         trace: Trace,
     ) -> Self {
-        let (config, document) = (Rc::clone(cluster.config()), without_resource_version(manifest));
+        let (config, document) =
+            (Rc::clone(cluster.config_for(&manifest.root)), without_resource_version(manifest));
         let result = Address::of(&config, &manifest.root).map(|address| {
             let url = [&address.collection, "?fieldValidation=", validation.as_str(), options].concat();
             let request = Request { method: "POST", url: &url, body: Body::Parsed(&document), accept: JSON };

@@ -1,5 +1,6 @@
 //! A Service's defaults, and the addresses and ports that the server allocates to it.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde_json::{Value, json};
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::kinds::Write;
+use crate::engine::meta::Gather;
 
 /// The start of a range is left to well-known Services.
 const FIRST_ADDRESS: u32 = 100;
@@ -240,15 +242,14 @@ fn allocate_node_ports(spec: &mut Value, write: &Write) {
     // Like the server, leave the low end of the range to those who name a port.
     let mut free = (low..=high).rev().skip(usize::from(high > low + 1000) * 500).filter(is_free);
     if spec.text("type") == "NodePort" || spec.at("allocateLoadBalancerNodePorts") != false {
-        let mut chosen = spec.items("ports").to_vec();
-        for (index, port) in
-            spec.items_mut("ports").iter_mut().enumerate().filter(|(_, port)| !port.has("nodePort"))
-        {
-            // One port number with two protocols shares a node port.
-            let twin =
-                chosen.iter().find(|other| other.at("port") == port.at("port") && other.has("nodePort"));
-            port.set("nodePort", twin.map(|twin| twin.int("nodePort")).or_else(|| free.next()));
-            chosen.splice(index..=index, [port.clone()]);
+        // One port number with two protocols shares a node port.
+        let named = spec.items("ports").iter().rev().filter(|port| port.has("nodePort"));
+        let mut chosen: BTreeMap<i64, i64> =
+            named.map(|port| (port.int("port"), port.int("nodePort"))).gather();
+        for port in spec.items_mut("ports").iter_mut().filter(|port| !port.has("nodePort")) {
+            let node_port = chosen.get(&port.int("port")).copied().or_else(|| free.next());
+            chosen.extend(node_port.map(|node_port| (port.int("port"), node_port)));
+            port.set("nodePort", node_port);
         }
     }
     if needs_health_check(spec) {

@@ -1,6 +1,6 @@
 //! What the server checks as it allocates a Service's addresses and ports, before it validates the rest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Validator;
 use super::cursor::At;
@@ -124,7 +124,7 @@ fn address(spec: &At, write: &Write) {
 fn ports(spec: &At, write: &Write) {
     let held: Vec<i64> = write.old.into_iter().flat_map(|old| node_ports(old.at("spec"))).collect();
     let (low, high) = node_port_range(write.config);
-    let mut own: Vec<(i64, i64)> = Vec::new();
+    let mut own = BTreeMap::new();
     for port in
         spec.each("ports").filter(|port| port.has("nodePort") && !held.contains(&port.int("nodePort")))
     {
@@ -135,10 +135,9 @@ fn ports(spec: &At, write: &Write) {
                 "provided port is not in the valid range. The range of valid ports is {low}-{high}"
             ));
         } else if (write.is_claimed)(&number.to_string())
-            || own.iter().any(|(other, of_port)| *other == number && *of_port != port.int("port"))
+            || own.insert(number, port.int("port")).is_some_and(|other| other != port.int("port"))
         {
             return node_port.invalid("provided port is already allocated");
         }
-        own.push((number, port.int("port")));
     }
 }

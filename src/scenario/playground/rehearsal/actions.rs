@@ -35,7 +35,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         others: impl Iterator<Item = &'b mut Tracked<'a>>,
         first_revision: u64,
     ) -> Done<'a> {
-        let address = match Address::of(self.cluster.config(), &self.object.document.root) {
+        let address = match Address::on(self.cluster, &self.object.document.root) {
             Ok(address) => address,
             Err(unsent) => return self.unsent(unsent),
         };
