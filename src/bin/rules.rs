@@ -1,12 +1,12 @@
 //! The CEL evaluator as a wasm module, which `www/src/engine` downloads for a schema with rules.
 
+#[path = "../js/allocator.rs"]
+mod allocator;
+
 use std::cell::RefCell;
 
 use kubecompat::engine::cel::remote::Service;
 use wasm_bindgen::prelude::*;
-
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 thread_local! {
     static SERVICE: RefCell<Service> = RefCell::default();

@@ -1,5 +1,7 @@
 //! The engine as a wasm module. `www/src/engine` runs it in a Web Worker, or else in the page.
 
+#[path = "../js/allocator.rs"]
+mod allocator;
 #[path = "../js/mod.rs"]
 mod js;
 
@@ -10,9 +12,6 @@ use kubecompat::scenario::hint::HintQuestion;
 use kubecompat::scenario::question::Question;
 use kubecompat::scenario::{Playground, wire};
 use wasm_bindgen::prelude::*;
-
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 thread_local! {
     static PLAYGROUND: RefCell<Playground> = RefCell::default();
