@@ -57,6 +57,31 @@ pageTest("the example's dropped field is underlined, and its tooltip enables the
   await underline.waitFor({ state: "detached" });
 });
 
+pageTest(
+  "an underline that stays has the new words, and its mark follows it to another line",
+  async (app) => {
+    await app.open();
+    const underline = app.editor.locator(".cm-lintRange").first();
+    await underline.waitFor();
+    await app.role("combobox", "Emulated version").selectOption("1.31");
+    await shows(app.problems, "off at 1.31");
+    await underline.hover();
+    await shows(app.page.locator(".cm-tooltip-lint"), "off at 1.31");
+
+    await underline.click();
+    await app.page.mouse.move(0, 0);
+    await app.page.locator(".cm-tooltip-lint").waitFor({ state: "detached" });
+    await app.editor.press("Home");
+    await app.page.keyboard.insertText("\n      ");
+    await shows(app.problems, "Line 18");
+    const [mark, text] = [
+      await app.page.locator(".cm-lint-marker").boundingBox(),
+      await underline.boundingBox(),
+    ];
+    assert.ok(Math.abs(mark.y - text.y) < text.height / 2);
+  },
+);
+
 pageTest("a misspelt field is refused, warned about and silently dropped", async (app) => {
   await app.open();
   await app.paste(POD.replace("hostUsers", "hostUser"));

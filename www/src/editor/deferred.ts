@@ -1,10 +1,9 @@
 // The editors as the app sees them. Until CodeMirror has come, plain text stands in and calls are kept.
 
-import type { HintSource } from "../engine/protocol";
 import { firstResult } from "../first-result";
 import { importAfresh } from "../modules";
 import type * as Bundle from "./index";
-import type { Edit, EditorEvent, Problem } from "./yaml-editor";
+import type { Edit, Problem } from "./yaml-editor";
 
 let bundle: typeof Bundle | undefined;
 let isAskedFor = false;
@@ -96,18 +95,9 @@ class Deferred<Editor extends { destroy(): void }> {
 
 export class YamlEditor extends Deferred<Bundle.YamlEditor> {
   constructor(
-    parent: Element,
-    label: string,
-    invitation: string,
-    text: string,
-    engine: HintSource | undefined,
-    notify: (event: EditorEvent) => void,
+    ...[parent, label, invitation, text, ...rest]: ConstructorParameters<typeof Bundle.YamlEditor>
   ) {
-    super(
-      parent,
-      text,
-      (bundle, text) => new bundle.YamlEditor(parent, label, invitation, text, engine, notify),
-    );
+    super(parent, text, (bundle, text) => new bundle.YamlEditor(parent, label, invitation, text, ...rest));
   }
 
   lock(): void {

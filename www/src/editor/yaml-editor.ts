@@ -38,6 +38,8 @@ export class YamlEditor {
   readonly #view: EditorView;
   readonly #notify: (event: EditorEvent) => void;
   #diagnostics: Diagnostic[] = [];
+  /** Since they were set. The gutter's marks may then be on other lines than the underlines. */
+  #linesChanged = false;
 
   constructor(
     parent: Element,
@@ -110,16 +112,19 @@ export class YamlEditor {
       return;
     }
     this.#diagnostics = diagnostics;
+    this.#linesChanged = false;
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
   }
 
   #drawsAlike(diagnostics: Diagnostic[]): boolean {
+    if (diagnostics.length !== this.#diagnostics.length) return false;
+    if (diagnostics.length === 0) return true;
+    if (this.#linesChanged || this.#view.dom.querySelector(".cm-tooltip-lint") !== null) return false;
     const drawn = new Map<Diagnostic, string>();
     const look = ({ severity }: Diagnostic, from: number, to: number) => `${severity} ${from} ${to}`;
     forEachDiagnostic(this.#view.state, (shown, from, to) => drawn.set(shown, look(shown, from, to)));
     const before = this.#diagnostics.map((shown) => drawn.get(shown));
-    const after = diagnostics.map((next) => look(next, next.from, next.to));
-    return `${before}` === `${after}` && this.#view.dom.querySelector(".cm-tooltip-lint") === null;
+    return diagnostics.every((next, index) => look(next, next.from, next.to) === before[index]);
   }
 
   jumpTo(offset: number): void {
@@ -145,7 +150,10 @@ export class YamlEditor {
     return Math.min(offset, this.#view.state.doc.length);
   }
 
-  #report({ docChanged, state, transactions }: ViewUpdate): void {
+  #report({ changes, docChanged, startState, state, transactions }: ViewUpdate): void {
+    changes.iterChanges((from, to, _from, _to, inserted) => {
+      this.#linesChanged ||= inserted.lines > 1 || startState.doc.lineAt(from).to < to;
+    });
     const cursor = state.selection.main;
     if (docChanged) {
       this.#notify({ Edited: state.doc.toString() });
