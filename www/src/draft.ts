@@ -1,8 +1,9 @@
 // The saved draft, which every tab of the site shares.
 
 const KEY = "kubecompat.draft";
-/** Megabytes of schemas are too many to write at every keystroke. */
-const DELAY_MS = 300;
+/** Megabytes of schemas are too many to write between keystrokes, so a save waits for a pause, but not for ever. */
+const PAUSE_MS = 300;
+const LONGEST_WAIT_MS = 5000;
 
 /** Mirrors `DraftEvent` in src/ui/hooks/draft.rs. */
 export type DraftEvent = "Failing" | "Recovered" | { ChangedElsewhere: string };
@@ -20,6 +21,7 @@ export class DraftStore {
   readonly #encode: () => string | undefined;
   readonly #notify: (event: DraftEvent) => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #deadline = 0;
   #failing = false;
 
   /** `encode` gives the text to save, or nothing while this tab must not save. */
@@ -32,7 +34,9 @@ export class DraftStore {
   }
 
   saveSoon(): void {
-    this.#timer ??= setTimeout(() => this.#save(), DELAY_MS);
+    if (this.#timer === undefined) this.#deadline = performance.now() + LONGEST_WAIT_MS;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#save(), Math.min(PAUSE_MS, this.#deadline - performance.now()));
   }
 
   #save(): void {

@@ -14,11 +14,18 @@ pub use report::*;
 use serde::{Deserialize, Serialize};
 
 /// YAML or JSON with any number of definitions and lifecycles, or one release file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SchemaFile {
     pub name: String,
     /// Shared, since a megabyte is common and scenarios are cloned.
     pub text: Rc<str>,
+}
+
+/// The page compares scenarios many times on each keystroke, and `Rc<str>` alone would read the text each time.
+impl PartialEq for SchemaFile {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && (Rc::ptr_eq(&self.text, &other.text) || self.text == other.text)
+    }
 }
 
 /// Schemas that ship with kubecompat, and a manifest that shows them off.
