@@ -72,23 +72,32 @@ const INPUTS = {
 
 let instances = 0;
 
-async function measure(input, count) {
+/** An engine of its own, so that its memory is this input's. */
+async function trial(input, count) {
   const engine = await importText(`${read("worker.js")}//${++instances}`);
   const { memory } = await engine.default({ module_or_path: module });
   engine.load_release(read("releases/1.34.json").toString());
-  const rounds = times(ROUNDS, (round) => {
-    const scenario = { release: "1.34", flags: [], validation: "Warn", ...input(count, `r${round}`) };
-    const started = performance.now();
-    engine.answer({ scenario, panel: { Object: { object: 0, read_as: [] } }, with_gates: false });
-    return performance.now() - started;
-  });
-  return { time: Math.min(...rounds), memory: memory.buffer.byteLength };
+  return {
+    memory,
+    least: Number.POSITIVE_INFINITY,
+    run(round) {
+      const scenario = { release: "1.34", flags: [], validation: "Warn", ...input(count, `r${round}`) };
+      const started = performance.now();
+      engine.answer({ scenario, panel: { Object: { object: 0, read_as: [] } }, with_gates: false });
+      this.least = Math.min(this.least, performance.now() - started);
+    },
+  };
 }
 
 const factors = {};
 for (const [name, input] of Object.entries(INPUTS)) {
-  const large = await measure(input, 4000);
-  const small = await measure(input, 400);
-  factors[name] = { time: large.time / small.time, memory: large.memory / small.memory };
+  const [large, small] = [await trial(input, 4000), await trial(input, 400)];
+  // In turn, so that a slow spell of the machine falls on both.
+  for (let round = 0; round < ROUNDS; round++) {
+    large.run(round);
+    small.run(round);
+  }
+  const memory = large.memory.buffer.byteLength / small.memory.buffer.byteLength;
+  factors[name] = { time: large.least / small.least, memory };
 }
 console.log(JSON.stringify(factors));
