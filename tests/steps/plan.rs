@@ -54,7 +54,9 @@ fn a_rollback_is_the_reverse() {
     );
     assert_eq!(topics(&rollback)[1], ["Now dropped"]);
     assert_eq!(rollback.summary, "Stored objects lose nothing on the way.");
-    assert_eq!(topics(&plan(SIDECAR, "1.29", "1.25"))[4], ["Now dropped", "Lost"]);
+    let too_far = plan(SIDECAR, "1.29", "1.25");
+    assert_eq!(topics(&too_far)[4], ["Now dropped", "Lost", "Not ready"]);
+    assert_says([too_far.summary], "A real 1.25 does not become ready");
 }
 
 #[test]

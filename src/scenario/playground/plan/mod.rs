@@ -165,6 +165,9 @@ fn examine(
                 .cloned(),
         );
         failing = lost.iter().map(object_of).collect();
+        stage
+            .findings
+            .extend(rehearsal.readiness_problem().map(|why| finding("Not ready", Grade::Warned, why)));
         rehearsal.perform(servers, &apply())?;
         rehearsal.perform(servers, &migrate())?;
         if is_safe {
@@ -200,6 +203,11 @@ fn summary(panel: &PlanPanel, first: &Setup, is_upgrade: bool, is_empty: bool) -
         first_with("No longer served")
             .and_then(running)
             .map(|server| format!("The manifest must change before {server}.")),
+    );
+    sentences.extend(
+        first_with("Not ready")
+            .and_then(running)
+            .map(|server| format!("A real {server} does not become ready on this storage.")),
     );
     let gaps = panel.stages.iter().filter(|stage| stage.setup.is_none()).count();
     sentences.extend(
