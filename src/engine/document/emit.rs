@@ -7,6 +7,9 @@ use serde_json::Value;
 use super::scalar::Scalar;
 use crate::engine::meta::{Path, Segment};
 
+/// YAML looks no further than 1,024 characters for the colon of a key that has no `?` before it.
+const LONGEST_PLAIN_KEY: usize = 1000;
+
 /// A line of YAML, and the value that it opens or continues.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
@@ -63,6 +66,10 @@ impl Printer {
     }
 
     fn member(&mut self, key: &str, value: &Value, indent: usize) {
+        if key.len() > LONGEST_PLAIN_KEY {
+            self.push(indent, &["? ", key]);
+            return self.member("", value, indent);
+        }
         let nested = match value {
             Value::Object(members) if !members.is_empty() => indent + 2,
             Value::Array(items) if !items.is_empty() => indent,
@@ -122,5 +129,23 @@ fn string(text: &str) -> Cow<'_, str> {
         format!("'{}'", text.replace('\'', "''")).into()
     } else {
         Value::from(text).to_string().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::engine::document::yaml::parse_first;
+
+    #[test]
+    fn a_key_of_any_length_reads_back() {
+        for length in [1000, 1001, 1024, 1025, 5000] {
+            let key = &"k".repeat(length);
+            for value in [json!(1), json!("a\nb"), json!([1]), json!({"a": 1})] {
+                let object = json!({key: value, "z": [{key: value, "z": 1}]});
+                assert_eq!(parse_first(&super::yaml(&object)).unwrap().root.to_value(), object);
+            }
+        }
     }
 }
