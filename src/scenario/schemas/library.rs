@@ -1,5 +1,6 @@
 //! The user's schema files, read once whatever server they go to.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -28,7 +29,7 @@ pub struct Library {
 pub struct File {
     pub source: SchemaFile,
     pub content: Result<Holdings, SyntaxError>,
-    marks: Marks,
+    marks: OnceCell<Marks>,
 }
 
 #[derive(Default)]
@@ -67,7 +68,7 @@ impl Library {
                 } else {
                     read(&source.text)
                 };
-                Rc::new(File { source: source.clone(), content, marks: Marks::of(&source.text) })
+                Rc::new(File { source: source.clone(), content, marks: OnceCell::new() })
             })
         };
         let mut library = Self { files: sources.iter().map(file).collect(), ..Self::default() };
@@ -146,8 +147,10 @@ impl Library {
     }
 
     pub fn positions(&self, file: usize) -> Positions<'_> {
-        match self.files.get(file) {
-            Some(file) => Positions::with_marks(&file.source.text, file.marks.clone()),
+        match self.files.get(file).map(Rc::as_ref) {
+            Some(File { source: SchemaFile { text, .. }, marks, .. }) => {
+                Positions::with_marks(text, marks.get_or_init(|| Marks::of(text)).clone())
+            }
             None => Positions::new(""),
         }
     }
