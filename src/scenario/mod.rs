@@ -85,4 +85,7 @@ pub struct ReleaseEntry {
     pub version: String,
     /// The older versions that the binary can emulate, newest first.
     pub emulates: Vec<String>,
+    /// It was derived from published facts, and not recorded from a server.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub preview: bool,
 }

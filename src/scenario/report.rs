@@ -63,6 +63,8 @@ impl Grade {
 pub struct ServerReport {
     /// Such as `v1.34.3`.
     pub git_version: String,
+    /// Set for a preview: what its answers rest on.
+    pub preview: Option<String>,
     /// Why the server does not start, in its own words.
     pub refusal: Option<String>,
     /// What it logs about its flags, such as alpha features under emulation.
@@ -71,6 +73,8 @@ pub struct ServerReport {
     pub set_aside: Vec<String>,
     /// Whether the binary has the two forward-compatible flags.
     pub has_forward_compatibility: bool,
+    /// Whether it has `--min-compatibility-version`.
+    pub has_min_compatibility: bool,
     /// Why the field-validation mode has no effect here, if it has none.
     pub validation_ignored: Option<String>,
     /// Filled on request, even after a refusal.

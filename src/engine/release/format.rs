@@ -16,6 +16,9 @@ pub struct ReleaseFile {
     pub format: u32,
     pub version: Version,
     pub binary: Binary,
+    /// Set in a preview: no server of this version was run, and the rest is derived from this release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub derived_from: Option<Version>,
     /// The older versions that it can emulate, oldest first.
     pub emulates: Vec<Version>,
     /// The names of all its flags, each with whether it needs a value.

@@ -19,6 +19,7 @@ use super::schema::{TypeGraph, TypeId};
 pub struct Release {
     pub version: Version,
     pub binary: Binary,
+    pub derived_from: Option<Version>,
     pub emulates: Vec<Version>,
     pub flags: BTreeMap<String, bool>,
     pub gates: BTreeMap<String, Vec<GateSpec>>,
@@ -59,6 +60,7 @@ impl Release {
         Ok(Self {
             version: file.version,
             binary: file.binary,
+            derived_from: file.derived_from,
             emulates: file.emulates,
             flags: file.flags,
             gates: file.gates,
@@ -70,6 +72,11 @@ impl Release {
             kinds: Rc::new((kinds, by_kind)),
             custom_kinds: BTreeMap::new(),
         })
+    }
+
+    /// Whether it was derived from published facts, and not recorded from a server.
+    pub fn is_preview(&self) -> bool {
+        self.derived_from.is_some()
     }
 
     /// The type of a kind that the binary can decode, whether or not it serves it.

@@ -28,10 +28,17 @@ pub fn report(
     });
     ServerReport {
         git_version: release.binary.version_info.text("gitVersion").into(),
+        preview: release.derived_from.map(|recorded| {
+            format!(
+                "{} is a preview, derived from {recorded} and published facts. No real server has confirmed its answers.",
+                release.version
+            )
+        }),
         refusal: started.err().cloned(),
         warnings: config.map(|config| config.warnings.clone()).unwrap_or_default(),
         set_aside: config.map(|config| config.flags.set_aside.clone()).unwrap_or_default(),
         has_forward_compatibility: release.flags.contains_key("emulation-forward-compatible"),
+        has_min_compatibility: release.flags.contains_key("min-compatibility-version"),
         validation_ignored,
         gates: if with_gates { gate_rows(release, flags) } else { Vec::new() },
     }

@@ -115,6 +115,7 @@ pub fn files_report(library: &Library) -> SchemasReport {
     let entry = |(name, release): (&str, &Rc<Release>)| ReleaseEntry {
         version: name.into(),
         emulates: release.emulates.iter().rev().map(ToString::to_string).collect(),
+        preview: release.is_preview(),
     };
     SchemasReport {
         files: library.files.iter().enumerate().map(file).collect(),

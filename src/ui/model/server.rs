@@ -74,6 +74,7 @@ mod tests {
         let entry = |version: &str, emulates: &[&str]| ReleaseEntry {
             version: version.to_owned(),
             emulates: emulates.iter().map(ToString::to_string).collect(),
+            preview: false,
         };
         let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
         crate::ui::model::after([Action::ReceiveReleases(releases)].into_iter().chain(actions))

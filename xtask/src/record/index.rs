@@ -8,6 +8,7 @@ pub fn index(releases: &[ReleaseFile]) -> ReleaseIndex {
     let entry = |release: &ReleaseFile| ReleaseEntry {
         version: release.version.to_string(),
         emulates: release.emulates.iter().rev().map(ToString::to_string).collect(),
+        preview: release.derived_from.is_some(),
     };
     ReleaseIndex { releases: releases.iter().rev().map(entry).collect() }
 }

@@ -79,6 +79,7 @@ pub fn record(program: &Program, earlier_gates: &Gates) -> Result<ReleaseFile> {
         format: FORMAT,
         version: program.version,
         binary,
+        derived_from: None,
         emulates,
         flags,
         gates,
