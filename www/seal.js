@@ -13,7 +13,7 @@ const ON_DEMAND = /^(rules[._]|descriptions\.json|releases\/)/;
 const site = process.argv[2];
 const hash = (bytes) => `sha256-${createHash("sha256").update(bytes).digest("base64")}`;
 const { releases } = JSON.parse(await readFile(join(site, "releases/index.json"), "utf8"));
-const atStart = ["releases/index.json", `releases/${releases[0].version}.json`];
+const atStart = ["releases/index.json", `releases/${releases.find(({ preview }) => !preview).version}.json`];
 
 const tree = Object.entries(await readTree(site)).filter(([name]) => !NOT_FOR_THE_PAGE.test(name));
 const files = Object.fromEntries(tree.map(([name, bytes]) => [name, hash(bytes)]));

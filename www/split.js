@@ -26,7 +26,8 @@ function markingCalls(module) {
 async function functionsReached(module, manifests) {
   const engine = await importText(await text(join(site, "worker.js")));
   const { memory } = await engine.default({ module_or_path: markingCalls(module) });
-  const [{ version: release, emulates }] = JSON.parse(await text(join(site, "releases/index.json"))).releases;
+  const { releases } = JSON.parse(await text(join(site, "releases/index.json")));
+  const { version: release, emulates } = releases.find(({ preview }) => !preview);
   engine.connect_rules({});
   engine.load_release(await text(join(site, `releases/${release}.json`)));
   const panel = { Object: { object: 0, read_as: [] } };

@@ -2,9 +2,12 @@
 //!
 //! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
 
-use kubecompat::scenario::Reply;
+use kubecompat::engine::config::Config;
+use kubecompat::engine::document::Json;
+use kubecompat::engine::release::Release;
 use kubecompat::scenario::question::{PanelQuery, Question, RawQuery};
 use kubecompat::scenario::report::{Grade, ObjectSummary, Outcome, Panel, Problem, Report, Severity};
+use kubecompat::scenario::{Reply, offered};
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -29,7 +32,7 @@ pub fn run(scenario: &str) -> Result<JsValue, String> {
     let server = &report.server;
     to_js(&json!({
         "ok": is_ok,
-        "server": {"version": server.git_version, "refusal": server.refusal, "warnings": server.warnings},
+        "server": {"version": server.git_version, "preview": server.preview.is_some(), "refusal": server.refusal, "warnings": server.warnings},
         "problems": problems.map(problem).collect::<Value>(),
         "objects": report.objects.iter().zip(&replies).map(object).collect::<Value>(),
         "steps": steps.collect::<Value>(),
@@ -44,6 +47,31 @@ pub fn get(scenario: &str, path: String) -> Result<JsValue, String> {
         Some(Panel::Raw(raw)) => to_js(&json!({"status": raw.status, "body": raw.body})),
         _ => Err(["the server does not start: ", &report.server.refusal.unwrap_or_default()].concat()),
     }
+}
+
+/// The releases to try for these flags when none is named, best first.
+#[wasm_bindgen]
+pub fn candidates(flags: &str) -> Result<JsValue, String> {
+    to_js(&offered::candidates(&serde_json::from_str(flags).unwrap_or_default()).into())
+}
+
+/// Whether a loaded release starts with some flags.
+#[wasm_bindgen]
+pub fn starts(release: &str, flags: &str) -> bool {
+    let flags: Vec<String> = serde_json::from_str(flags).unwrap_or_default();
+    let release = PLAYGROUND.with_borrow(|playground| playground.servers.release(release).cloned());
+    release.is_some_and(|release| Config::start(release, &flags).is_ok())
+}
+
+#[wasm_bindgen]
+pub fn nearest(release: &str) -> String {
+    offered::nearest(release)
+}
+
+/// The name under which a release file among the schemas answers.
+#[wasm_bindgen]
+pub fn name_of_release(file: &str) -> Result<String, String> {
+    Ok(Release::parse(file.trim_start_matches('\u{feff}'))?.binary.version_info.text("gitVersion").into())
 }
 
 fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), String> {

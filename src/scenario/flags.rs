@@ -5,6 +5,7 @@ mod command_line;
 use serde::{Deserialize, Serialize};
 
 const EMULATED_VERSION: &str = "emulated-version";
+const MIN_COMPATIBILITY: &str = "min-compatibility-version";
 const FEATURE_GATES: &str = "feature-gates";
 const RUNTIME_CONFIG: &str = "runtime-config";
 
@@ -36,7 +37,19 @@ impl Switch {
 
 impl Flags {
     pub fn emulated_version(&self) -> Option<&str> {
-        let version = self.items(EMULATED_VERSION).last()?;
+        self.version(EMULATED_VERSION)
+    }
+
+    pub fn min_compatibility_version(&self) -> Option<&str> {
+        self.version(MIN_COMPATIBILITY)
+    }
+
+    pub fn set_min_compatibility_version(&mut self, version: Option<&str>) {
+        self.set(MIN_COMPATIBILITY, version.map(|version| format!("--{MIN_COMPATIBILITY}={version}")));
+    }
+
+    fn version(&self, flag: &'static str) -> Option<&str> {
+        let version = self.items(flag).last()?;
         Some(version.strip_prefix("kube=").unwrap_or(version))
     }
 
@@ -99,9 +112,15 @@ impl Flags {
 
     /// The flags that decide what is served. The rest of a pasted command line may be private.
     pub fn controlled(&self) -> Self {
-        let names = [EMULATED_VERSION, FEATURE_GATES, RUNTIME_CONFIG, "enable-priority-and-fairness"]
-            .into_iter()
-            .chain(Switch::ALL.map(Switch::name));
+        let names = [
+            EMULATED_VERSION,
+            MIN_COMPATIBILITY,
+            FEATURE_GATES,
+            RUNTIME_CONFIG,
+            "enable-priority-and-fairness",
+        ]
+        .into_iter()
+        .chain(Switch::ALL.map(Switch::name));
         let is_controlled = |argument: &&String| names.clone().any(|name| value_of(argument, name).is_some());
         Self(self.0.iter().filter(is_controlled).cloned().collect())
     }

@@ -9,6 +9,7 @@ pub mod lesson;
 pub mod link;
 pub mod manifest;
 mod markdown;
+pub mod offered;
 mod playground;
 pub mod positions;
 pub mod question;

@@ -107,7 +107,7 @@ pub struct PlanFinding {
 }
 
 /// The minor of `1.34` or `v1.35.0`.
-pub(super) fn minor(release: &str) -> Option<u32> {
+pub fn minor(release: &str) -> Option<u32> {
     release.trim().trim_start_matches('v').strip_prefix("1.")?.split('.').next()?.parse().ok()
 }
 

@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The client versions to offer, newest first.
-pub const CLIENTS: [&str; 6] = ["1.34", "1.31", "1.29", "1.25", "1.24", "1.23"];
+use super::offered;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Kubectl {
-    /// One of `CLIENTS`; empty for the newest.
+    /// A minor version; empty for the newest.
     pub version: String,
     /// Whether an apply step goes through `kubectl apply`, and not as raw HTTP.
     pub sends: bool,
@@ -20,6 +19,10 @@ pub struct Kubectl {
 }
 
 impl Kubectl {
+    pub fn client(&self) -> &str {
+        if self.version.is_empty() { offered::newest() } else { &self.version }
+    }
+
     pub fn is_unused(&self) -> bool {
         *self == Self::default()
     }

@@ -35,8 +35,8 @@ steps:
 
 - title: A few releases later
   text: |
-    The first manifest again, with the annotation alone. The server is 1.34, and the mode is Strict.
-  server: 1.34
+    The first manifest again, with the annotation alone. The server is 1.36, and the mode is Strict.
+  server: 1.36
   replace:
     "  securityContext:\n    seccompProfile: {type: Unconfined}\n": ""
   predict:
@@ -63,7 +63,7 @@ steps:
     until:
     - {that: stored.spec.securityContext.seccompProfile.type, is: RuntimeDefault}
     - {that: warnings, is: []}
-    - {get: /version, that: reply.minor, is: "34"}
+    - {get: /version, that: reply.minor, is: "36"}
     solution:
       replace:
         "  annotations:\n    seccomp.security.alpha.kubernetes.io/pod: runtime/default\n": ""

@@ -6,7 +6,7 @@ steps:
   text: |
     The manifest defines Lamp in two versions, and then creates one. `v2` adds `colour`. `v1` is still the storage
     version, and there is no conversion webhook, so converting changes nothing but `apiVersion`.
-  server: 1.34
+  server: 1.36
   validation: Strict
   manifest: |
     apiVersion: apiextensions.k8s.io/v1
@@ -178,10 +178,10 @@ steps:
     lamp-operator: {version: 1.1}
   timeline:
   - apply
-  - restart: {server: 1.34, components: {lamp-operator: {version: 1.0}}}
-  - restart: {server: 1.34, components: {lamp-operator: {version: 1.2}}}
+  - restart: {server: 1.36, components: {lamp-operator: {version: 1.0}}}
+  - restart: {server: 1.36, components: {lamp-operator: {version: 1.2}}}
   - migrate
-  - restart: {server: 1.34, components: {lamp-operator: {version: 1.0}}}
+  - restart: {server: 1.36, components: {lamp-operator: {version: 1.0}}}
   look: {at: 2}
   claims:
   - {at: 1, that: stored.apiVersion, is: example.com/v1}

@@ -6,7 +6,7 @@ steps:
   text: |
     This Deployment says `replica` where it should say `replicas`.
     The server drops the unknown field, warns, and creates the object with one replica.
-  server: 1.34
+  server: 1.36
   validation: Warn
   manifest: |
     apiVersion: apps/v1
@@ -80,8 +80,8 @@ steps:
 
 - title: Mend it
   text: |
-    Back on 1.34, with Strict.
-  server: 1.34
+    Back on 1.36, with Strict.
+  server: 1.36
   kubectl: {}
   fix:
     task: Make the server store a Deployment with three replicas.

@@ -4,11 +4,11 @@ summary: Going back to an older emulated version keeps your data. Going back to 
 steps:
 - title: Three releases, one new binary
   text: |
-    To get from 1.31 to 1.34, swap the binary once and have it emulate 1.31. Then raise the emulated version, one
+    To get from 1.33 to 1.36, swap the binary once and have it emulate 1.33. Then raise the emulated version, one
     minor at a time. The plan says what each stage does to the manifest.
 
-    Watch `hostUsers`. It is dropped up to 1.32, and comes alive at 1.33, though the manifest has not changed.
-  server: 1.31
+    Watch `hostnameOverride`. It is lost up to 1.34, and comes alive at 1.35, though the manifest has not changed.
+  server: 1.33
   manifest: |
     apiVersion: apps/v1
     kind: Deployment
@@ -21,40 +21,40 @@ steps:
         metadata:
           labels: {app: web}
         spec:
-          hostUsers: false
+          hostnameOverride: shop.example.com
           containers:
           - name: web
             image: web:1
   timeline:
   - apply
-  - restart: 1.34 --emulated-version=1.31
-  - restart: 1.34 --emulated-version=1.32
+  - restart: 1.36 --emulated-version=1.33
+  - restart: 1.36 --emulated-version=1.34
   - apply
-  - restart: 1.34 --emulated-version=1.33
+  - restart: 1.36 --emulated-version=1.35
   - apply
-  look: {view: releases, plan: [1.31, 1.34]}
+  look: {view: releases, plan: [1.33, 1.36]}
   claims:
   - {at: 4, that: status, is: 200}
-  - {at: 4, that: stored.spec.template.spec.hostUsers, is: null}
-  - {at: 6, that: stored.spec.template.spec.hostUsers, is: false}
+  - {at: 4, that: stored.spec.template.spec.hostnameOverride, is: null}
+  - {at: 6, that: stored.spec.template.spec.hostnameOverride, is: shop.example.com}
 
 - title: Lower the emulated version
   text: |
-    Something is wrong on 1.33, so we go back to emulating 1.32, where the gate is off. Then somebody adds a label.
-  server: 1.34 --emulated-version=1.33
+    Something is wrong on 1.35, so we go back to emulating 1.34, where the gate is off. Then somebody adds a label.
+  server: 1.36 --emulated-version=1.35
   timeline:
   - apply
-  - restart: 1.34 --emulated-version=1.32
+  - restart: 1.36 --emulated-version=1.34
   - patch: {metadata: {labels: {team: shop}}}
   predict:
-    question: What becomes of the stored `hostUsers`?
+    question: What becomes of the stored `hostnameOverride`?
     choices:
     - text: The patch is refused
       if: [{that: reply.status, is: Failure}]
     - text: It is dropped
-      if: [{that: status, is: 200}, {that: stored.spec.template.spec.hostUsers, is: null}]
+      if: [{that: status, is: 200}, {that: stored.spec.template.spec.hostnameOverride, is: null}]
     - text: It stays
-      if: [{that: status, is: 200}, {that: stored.spec.template.spec.hostUsers, is: false}]
+      if: [{that: status, is: 200}, {that: stored.spec.template.spec.hostnameOverride, is: shop.example.com}]
     explanation: >
       The binary still knows the field, and it lets an object keep a gated field that it already uses.
       Only objects that did not have it lose it.
@@ -68,7 +68,7 @@ steps:
     (The flags turn flow control off, since 1.25 cannot read the objects that 1.29 stored for that either.)
   server: 1.29
   replace:
-    "      hostUsers: false\n": "      initContainers:\n      - name: proxy\n        image: proxy:1\n        restartPolicy: Always\n"
+    "      hostnameOverride: shop.example.com\n": "      initContainers:\n      - name: proxy\n        image: proxy:1\n        restartPolicy: Always\n"
   timeline:
   - apply
   - &rollback

@@ -5,8 +5,8 @@ steps:
 - title: A pod in its own user namespace
   text: |
     `hostUsers: false` maps root in the container to an unprivileged user on the node.
-    On 1.34 the field is stored as you wrote it.
-  server: 1.34
+    On 1.36 the field is stored as you wrote it.
+  server: 1.36
   validation: Strict
   manifest: |
     apiVersion: v1

@@ -1,5 +1,6 @@
 //! `kubecompat convert`.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -10,11 +11,12 @@ use kubecompat::engine::document::{Document, Node, edit};
 use kubecompat::engine::kinds;
 use kubecompat::engine::meta::{GroupVersion, Gvk};
 use kubecompat::scenario::check::{self, Checker, Verdict};
+use kubecompat::scenario::offered;
 use kubecompat::scenario::{Validation, conversion, manifest};
 
 use crate::check::report::{Format, Style};
 use crate::input::{self, Unreadable};
-use crate::releases::{self, Embedded};
+use crate::releases::Embedded;
 use crate::terminal::{self, Palette, Stdout};
 use crate::{Exit, Outcome, server};
 
@@ -42,7 +44,8 @@ fn has_kind(config: &Config, gvk: &Gvk) -> bool {
 /// The servers that objects were written for, each started when it is first needed.
 struct Origins {
     started: Vec<Rc<Config>>,
-    untried: Vec<String>,
+    /// Newest first.
+    untried: VecDeque<&'static String>,
 }
 
 impl Origins {
@@ -52,8 +55,8 @@ impl Origins {
             if let Some(config) = self.started.iter().find(|config| has_kind(config, gvk)) {
                 return Ok(Rc::clone(config));
             }
-            let release = self.untried.pop().ok_or_else(|| format!("no recorded release has {gvk}"))?;
-            self.started.push(Rc::new(Config::start(Embedded::default().get(&release)?, &[])?));
+            let release = self.untried.pop_front().ok_or_else(|| format!("no recorded release has {gvk}"))?;
+            self.started.push(Rc::new(Config::start(Embedded::default().get(release)?, &[])?));
         }
     }
 }
@@ -72,7 +75,10 @@ pub fn run(options: &Options) -> Outcome {
     let documents = manifest::objects(&part.text)
         .map_err(|error| Unreadable { place: places.of(error.span.start), message: error.message })?;
     let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
-    let mut origins = Origins { started: vec![Rc::clone(&config)], untried: releases::recorded() };
+    let mut origins = Origins {
+        started: vec![Rc::clone(&config)],
+        untried: offered::recorded().map(|release| &release.version).collect(),
+    };
     let (mut edits, mut exit, mut has_candidates) = (Vec::new(), Exit::Clean, false);
     for document in &documents {
         let [api_version, kind, name] = check::identity(document);

@@ -42,7 +42,7 @@ enum Command {
     Lint(lint::Options),
     /// Read one JSON scenario a line from standard input, and print each one's replies on a line
     #[command(after_help = replay::EXAMPLES)]
-    Replay,
+    Replay(replay::Options),
 }
 
 /// Worse is greater.
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
         Command::Discovery(options) => browse::discovery(&options),
         Command::Explain(options) => browse::explain(&options),
         Command::Lint(options) => lint::run(&options),
-        Command::Replay => replay::run(),
+        Command::Replay(options) => replay::run(&options),
     };
     let exit = outcome.unwrap_or_else(|error| {
         terminal::complain(&error.to_string());

@@ -27,7 +27,7 @@ pub const SUBNETS_MAY_START_ANYWHERE: Behavior = since(33);
 pub const NULL_FIELDS_ARE_EQUAL: Behavior = since(34);
 pub const FAULTS_OMIT_FIELD: Behavior = since(34);
 /// A later binary may have functions that we do not know.
-pub const ALL_FUNCTIONS_KNOWN: Behavior = before(35);
+pub const ALL_FUNCTIONS_KNOWN: Behavior = before(37);
 
 // These follow the version that a rule is compiled for.
 pub const OPTIONAL_SYNTAX: Behavior = since(28);
@@ -47,9 +47,9 @@ pub struct Dialect {
 
 impl Dialect {
     pub fn of(config: &Config) -> Self {
-        let binary = config.release.version;
+        let binary = config.release.behaves_as();
         let compatibility =
-            if config.has(COMPILES_FOR_COMPATIBILITY) { config.min_compatibility() } else { binary };
+            if config.has(COMPILES_FOR_COMPATIBILITY) { config.min_compatibility } else { binary };
         Self { binary, compatibility, ratchets: config.is_on("CRDValidationRatcheting") }
     }
 

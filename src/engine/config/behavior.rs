@@ -1,8 +1,9 @@
 //! Everything that changed between releases without a feature gate, each with the binaries that have it.
 //!
-//! `cargo xtask differential` tests these dates. One that falls in a release which is not recorded is an estimate.
+//! `cargo xtask differential` tests these dates. 1.19 is not recorded, so a date of 19 or 20 may be the other.
 
 use crate::engine::meta::Version;
+use crate::engine::release::Release;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Behavior {
@@ -16,7 +17,7 @@ impl Behavior {
     }
 }
 
-/// What knows the binary's version: a configuration, or the version itself.
+/// What knows the binary's version: a configuration, a release, or the version itself.
 pub trait Binary {
     fn has(&self, behavior: Behavior) -> bool;
 }
@@ -27,9 +28,15 @@ impl Binary for Version {
     }
 }
 
+impl Binary for Release {
+    fn has(&self, behavior: Behavior) -> bool {
+        behavior.holds_in(self.behaves_as())
+    }
+}
+
 impl Binary for super::Config {
     fn has(&self, behavior: Behavior) -> bool {
-        behavior.holds_in(self.release.version)
+        self.release.has(behavior)
     }
 }
 
@@ -49,18 +56,22 @@ pub const ALWAYS: Behavior = since(0);
 
 // Tables, OpenAPI v2 and strategic merge patch
 pub const JOB_STATUS_COLUMNS: Behavior = since(30);
+pub const SERVICE_ACCOUNT_SECRETS_COLUMN: Behavior = before(35);
 pub const OPEN_OBJECTS_HAVE_A_TYPE: Behavior = before(20);
 pub const PATCH_DROPS_UNMATCHED_NULLS: Behavior = since(24);
 
 // Flags
 pub const RUNTIME_CONFIG_BY_RESOURCE: Behavior = since(24);
 pub const FLOW_CONTROL_V1BETA2: Behavior = since(23);
+pub const FLOW_CONTROL_V1BETA3: Behavior = since(26);
 pub const FLOW_CONTROL_V1: Behavior = since(29);
 pub const PEER_PROXY_NEEDS_STORAGE_VERSIONS: Behavior = before(33);
 pub const GATES_BY_COMPONENT: Behavior = since(31);
 pub const COMPATIBILITY_FOLLOWS_EMULATION: Behavior = since(33);
 pub const REFUSES_LATER_APIS: Behavior = since(33);
 pub const WARNS_OF_ALPHA_UNDER_EMULATION: Behavior = since(34);
+pub const GATES_KNOW_MIN_COMPATIBILITY: Behavior = since(35);
+pub const GATE_WARNINGS_ARE_STRUCTURED: Behavior = since(36);
 
 // Discovery
 pub const VERSION_SHOWS_EMULATION: Behavior = since(33);
@@ -141,6 +152,9 @@ pub const INGRESS_PATH_TYPES: Behavior = since(18);
 pub const SCALE_TARGET_VERSION_CHECKED: Behavior = since(34);
 pub const CONTAINER_METRICS: Behavior = since(20);
 pub const STATEFUL_SET_MIN_READY: Behavior = since(22);
+pub const SERVICE_UPDATE_KEEPS_NAME: Behavior = since(34);
+pub const ONLY_SIDECARS_RESTART_TO_RESIZE: Behavior = since(36);
+pub const CONTROLLER_PREFIX_UNCHECKED: Behavior = since(35);
 
 // Validation: how it is worded
 pub const TOO_LONG_MAY_NOT_BE_MORE: Behavior = since(32);
@@ -173,6 +187,10 @@ pub const ALLOCATION_ERROR_REWORDED: Behavior = since(22);
 pub const CLAIM_TEMPLATE_ERROR_IS_SHORT: Behavior = since(26);
 pub const TOLERATION_ERROR_SHOWS_VALUE: Behavior = since(32);
 pub const RESOURCE_NAMES_UNQUOTED: Behavior = between(29, 34);
+pub const LABEL_ERRORS_COUNT_BYTES: Behavior = since(35);
+pub const RESIZE_ERROR_NAMES_THE_POD: Behavior = since(36);
+pub const RESTART_ACTIONS_LISTED_BY_GATE: Behavior = since(36);
+pub const MAX_REPLICAS_REQUIRED: Behavior = since(36);
 
 // Warnings
 pub const POD_WARNINGS: Behavior = since(22);
@@ -206,3 +224,8 @@ pub const WARNS_OF_NODE_FIELDS: Behavior = since(29);
 pub const WARNS_OF_LABELS_IN_CLASSES: Behavior = since(27);
 pub const WARNS_OF_FQDN_ENDPOINTS: Behavior = since(26);
 pub const WARNS_OF_NEGATIVE_GRACE_PERIODS: Behavior = since(26);
+pub const WARNS_OF_PREFER_CLOSE: Behavior = since(35);
+pub const WARNS_OF_REQUESTS_ABOVE_LIMITS: Behavior = since(35);
+pub const WARNS_OF_EXTERNAL_IPS: Behavior = since(36);
+pub const WARNS_OF_STATIC_NAMES: Behavior = since(36);
+pub const ODD_ADDRESSES_ARE_CALLED_INVALID: Behavior = since(36);

@@ -1,6 +1,7 @@
 //! A kube-apiserver command line.
 
-use super::{Gates, behavior};
+use super::Gates;
+use super::behavior::{self, Binary};
 use crate::engine::meta::Version;
 use crate::engine::meta::text::{parse_bool, quote};
 use crate::engine::release::Release;
@@ -8,6 +9,7 @@ use crate::engine::release::Release;
 #[derive(Clone, Debug, Default)]
 pub struct ServerFlags {
     emulated_versions: Vec<String>,
+    min_compatibility_versions: Vec<String>,
     pub feature_gates: Vec<String>,
     pub runtime_config: Vec<String>,
     pub emulation_forward_compatible: bool,
@@ -63,9 +65,10 @@ impl ServerFlags {
         let parts = value.split(',').filter(|part| !part.is_empty()).map(String::from);
         match name {
             "emulated-version" => self.emulated_versions.extend(parts),
+            "min-compatibility-version" => self.min_compatibility_versions.extend(parts),
             "feature-gates" => {
                 self.feature_gates.extend(parts);
-                if !behavior::GATES_BY_COMPONENT.holds_in(release.version) {
+                if !release.has(behavior::GATES_BY_COMPONENT) {
                     Gates::check_early(release, &self.feature_gates)?;
                 }
             }
@@ -89,22 +92,31 @@ impl ServerFlags {
     }
 
     pub fn emulated_version(&self) -> Result<Option<Version>, String> {
-        let mut chosen: Option<(Version, &str)> = None;
-        for setting in &self.emulated_versions {
-            let (component, text) = setting
-                .split_once('=')
-                .map_or(("kube", setting.as_str()), |(name, text)| (name.trim(), text.trim()));
-            let (version, printed, patch) = parse_version(text)?;
-            if patch != 0 {
-                return Err(format!("patch version not allowed, got: {component}={printed}"));
-            } else if component != "kube" {
-                return Err(format!("component not registered: {component}"));
-            } else if let Some((_, earlier)) = chosen.replace((version, printed)) {
-                return Err(format!("duplicate version flag, kube={earlier} and kube={printed}"));
-            }
-        }
-        Ok(chosen.map(|(version, _)| version))
+        version_of_kube(&self.emulated_versions)
     }
+
+    pub fn min_compatibility_version(&self) -> Result<Option<Version>, String> {
+        version_of_kube(&self.min_compatibility_versions)
+    }
+}
+
+/// From a flag's settings such as `1.34` and `kube=1.34`.
+fn version_of_kube(settings: &[String]) -> Result<Option<Version>, String> {
+    let mut chosen: Option<(Version, &str)> = None;
+    for setting in settings {
+        let (component, text) = setting
+            .split_once('=')
+            .map_or(("kube", setting.as_str()), |(name, text)| (name.trim(), text.trim()));
+        let (version, printed, patch) = parse_version(text)?;
+        if patch != 0 {
+            return Err(format!("patch version not allowed, got: {component}={printed}"));
+        } else if component != "kube" {
+            return Err(format!("component not registered: {component}"));
+        } else if let Some((_, earlier)) = chosen.replace((version, printed)) {
+            return Err(format!("duplicate version flag, kube={earlier} and kube={printed}"));
+        }
+    }
+    Ok(chosen.map(|(version, _)| version))
 }
 
 /// The minor version, the numbers as written, and the patch number.

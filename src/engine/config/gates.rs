@@ -4,15 +4,15 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::behavior::{self, Behavior};
+use super::behavior::{self, Behavior, Binary};
 use crate::engine::meta::text::{aggregate, parse_bool};
 use crate::engine::meta::{Gather, NameIndex, Version};
 use crate::engine::release::{GateSpec, Release, Stage, history};
 
 const ALL_OF_A_STAGE: [(&str, Stage); 2] = [("AllAlpha", Stage::Alpha), ("AllBeta", Stage::Beta)];
 
-/// A gate, one that it needs, the servers that check, and their refusal.
-const DEPENDENCIES: [(&str, &str, Behavior, &str); 5] = [
+/// Dependencies with a check of their own: a gate, one that it needs, the servers that check, and their refusal.
+const DEPENDENT_GATES: [(&str, &str, Behavior, &str); 5] = [
     (
         "ServiceAccountTokenNodeBinding",
         "ServiceAccountTokenNodeBindingValidation",
@@ -32,9 +32,11 @@ const DEPENDENCIES: [(&str, &str, Behavior, &str); 5] = [
 const REQUIRES: &str = "{gate} feature requires {needed} feature to be enabled";
 
 /// Gates that were once on by default, and were removed with their feature.
-const WITHDRAWN: [&str; 1] = ["DynamicKubeletConfig"];
+const WITHDRAWN_GATES: [&str; 1] = ["DynamicKubeletConfig"];
 
 type Settings = BTreeMap<String, bool>;
+/// The emulated version, and the minimum compatibility version.
+type Versions = (Version, Version);
 
 #[derive(Debug)]
 pub struct Gates {
@@ -60,14 +62,15 @@ pub struct ComponentGate {
 
 impl Gates {
     /// `pairs` are the parts of `--feature-gates`, such as `ImageVolume=true`.
-    pub fn new(release: Rc<Release>, emulated: Version, pairs: &[String]) -> Result<Self, String> {
+    pub fn new(release: Rc<Release>, versions: Versions, pairs: &[String]) -> Result<Self, String> {
         let settings = parse(&release, pairs)?;
-        let errors = errors(&release, emulated, &settings);
+        let mut errors = errors(&release, versions, &settings);
+        let (emulated, _) = versions;
+        let gates = Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() };
         if errors.is_empty() {
-            Ok(Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() })
-        } else {
-            Err(aggregate(errors))
+            errors = gates.broken_chains();
         }
+        if errors.is_empty() { Ok(gates) } else { Err(aggregate(errors)) }
     }
 
     /// Without the settings that the server would refuse, so that the page can list gates and mend them.
@@ -101,7 +104,10 @@ impl Gates {
 
     /// Older servers check gates as they read the flag, and stop at the first error.
     pub(super) fn check_early(release: &Release, pairs: &[String]) -> Result<(), String> {
-        errors(release, release.version, &parse(release, pairs)?).into_iter().next().map_or(Ok(()), Err)
+        errors(release, (release.version, release.version), &parse(release, pairs)?)
+            .into_iter()
+            .next()
+            .map_or(Ok(()), Err)
     }
 
     /// `None` if the binary has no such gate, or not yet at the emulated version.
@@ -129,7 +135,7 @@ impl Gates {
         if !self.release.gates.contains_key(name) {
             let was_on =
                 history::recorded().gates_on.get(name).is_some_and(|since| *since <= self.release.version);
-            return was_on && !WITHDRAWN.contains(&name);
+            return was_on && !WITHDRAWN_GATES.contains(&name);
         }
         self.release.gate_at(name, self.emulated).is_some_and(|spec| {
             let of_its_stage = || {
@@ -160,10 +166,43 @@ impl Gates {
         own.map(|spec| spec.since.to_string()).or_else(later)
     }
 
+    /// The gates that are off and must be turned on for these to be on: themselves, and then all that they depend on.
+    pub fn to_turn_on(&self, wanted: &[String]) -> Vec<String> {
+        let mut all = wanted.to_vec();
+        let mut next = 0;
+        while let Some(gate) = all.get(next).cloned() {
+            let checked_apart =
+                self.checked_apart().filter(|(own, ..)| *own == gate).map(|(_, needed, ..)| *needed);
+            let recorded = self.release.dependencies.chain(&gate).into_iter().map(String::as_str);
+            for needed in recorded.chain(checked_apart) {
+                if all.iter().all(|known| known != needed) {
+                    all.push(needed.into());
+                }
+            }
+            next += 1;
+        }
+        all.retain(|gate| !self.is_on(gate));
+        all
+    }
+
+    fn broken_chains(&self) -> Vec<String> {
+        let complaint = |(gate, needed): (&String, &Vec<String>)| {
+            let off: Vec<&str> = needed.iter().map(String::as_str).filter(|gate| !self.is_on(gate)).collect();
+            (self.is_on(gate) && !off.is_empty()).then(|| {
+                format!("{gate} is enabled, but depends on features that are disabled: [{}]", off.join(" "))
+            })
+        };
+        self.release.dependencies.0.iter().filter_map(complaint).collect()
+    }
+
+    fn checked_apart(
+        &self,
+    ) -> impl Iterator<Item = &'static (&'static str, &'static str, Behavior, &'static str)> {
+        DEPENDENT_GATES.iter().filter(|(_, _, behavior, _)| self.release.has(*behavior))
+    }
+
     pub(super) fn unmet_dependencies(&self) -> impl Iterator<Item = String> {
-        let checked =
-            DEPENDENCIES.iter().filter(|(_, _, behavior, _)| behavior.holds_in(self.release.version));
-        let unmet = checked.filter(|(gate, needed, ..)| self.is_on(gate) && !self.is_on(needed));
+        let unmet = self.checked_apart().filter(|(gate, needed, ..)| self.is_on(gate) && !self.is_on(needed));
         unmet.map(|(gate, needed, _, refusal)| refusal.replace("{gate}", gate).replace("{needed}", needed))
     }
 
@@ -174,9 +213,14 @@ impl Gates {
                 Stage::Deprecated => "deprecated",
                 Stage::Alpha | Stage::Beta => return None,
             };
-            Some(format!(
-                "Setting {stage} feature gate {name}={value}. It will be removed in a future release."
-            ))
+            const LATER: &str = "It will be removed in a future release.";
+            Some(if self.release.has(behavior::GATE_WARNINGS_ARE_STRUCTURED) {
+                format!(
+                    "\"Warning: setting {stage} feature gate. {LATER}\" featureGate=\"{name}\" value={value}"
+                )
+            } else {
+                format!("Setting {stage} feature gate {name}={value}. {LATER}")
+            })
         };
         let mut warnings: Vec<String> = self.settings.iter().filter_map(retiring).collect();
         let is_alpha_and_on =
@@ -185,7 +229,7 @@ impl Gates {
             self.release.gates.keys().map(String::as_str).filter(is_alpha_and_on).collect();
         if self.emulated < self.release.version
             && !alpha.is_empty()
-            && behavior::WARNS_OF_ALPHA_UNDER_EMULATION.holds_in(self.release.version)
+            && self.release.has(behavior::WARNS_OF_ALPHA_UNDER_EMULATION)
         {
             warnings.push(format!("component has alpha features enabled in emulated version, this is unsupported: features=[{}]", alpha.join(" ")));
         }
@@ -194,7 +238,7 @@ impl Gates {
 }
 
 fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
-    let by_component = behavior::GATES_BY_COMPONENT.holds_in(release.version);
+    let by_component = release.has(behavior::GATES_BY_COMPONENT);
     if by_component
         && pairs.iter().any(|pair| pair.starts_with("kube:"))
         && pairs.iter().any(|pair| !pair.contains(':'))
@@ -221,7 +265,7 @@ fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
     Ok(pairs.iter().map(setting).collect::<Result<Vec<_>, String>>()?.into_iter().gather())
 }
 
-fn errors(release: &Release, emulated: Version, settings: &Settings) -> Vec<String> {
+fn errors(release: &Release, (emulated, min_compatibility): Versions, settings: &Settings) -> Vec<String> {
     let mut errors = Vec::new();
     for (name, value) in settings.iter().filter(|(name, _)| ALL_OF_A_STAGE.iter().all(|(all, _)| all != name))
     {
@@ -232,6 +276,11 @@ fn errors(release: &Release, emulated: Version, settings: &Settings) -> Vec<Stri
         let why = match release.gate_at(name, emulated) {
             Some(spec) if spec.locked && spec.default != *value => format!("locked to {}", spec.default),
             Some(_) => continue,
+            None if release.has(behavior::GATES_KNOW_MIN_COMPATIBILITY) => {
+                format!(
+                    "PreAlpha at emulated version {emulated}, min compatibility version {min_compatibility}"
+                )
+            }
             None => format!("PreAlpha at emulated version {emulated}"),
         };
         errors.push(format!("cannot set feature gate {name} to {value}, feature is {why}"));

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use availability::Unserved;
-use behavior::Behavior;
+use behavior::{Behavior, Binary};
 pub use flags::ServerFlags;
 pub use gates::{ComponentGate, Gates};
 use runtime_config::RuntimeConfig;
@@ -26,6 +26,8 @@ pub struct Config {
     pub release: Rc<Release>,
     /// The binary's own version unless a flag says otherwise.
     pub emulated: Version,
+    /// The oldest version to which a rollback stays possible. It picks storage versions and the CEL library.
+    pub min_compatibility: Version,
     pub gates: Gates,
     /// What the server logs about its flags.
     pub warnings: Vec<String>,
@@ -41,12 +43,15 @@ impl Config {
         let (flags, complaint) = ServerFlags::parse(&release, arguments);
         complaint.map_or(Ok(()), Err)?;
         let emulated = flags.emulated_version()?.unwrap_or(release.version);
+        let min_compatibility =
+            flags.min_compatibility_version()?.unwrap_or(emulated.previous().max(floor(&release)));
         // Below the oldest version the gates' states are not recorded, and the server refuses anyway.
         let oldest = release.emulates.first().copied().unwrap_or(release.version);
-        let gates = Gates::new(Rc::clone(&release), emulated.max(oldest), &flags.feature_gates)?;
+        let gates =
+            Gates::new(Rc::clone(&release), (emulated.max(oldest), min_compatibility), &flags.feature_gates)?;
         let runtime_config = RuntimeConfig::parse(&flags.runtime_config);
 
-        let mut errors = version_errors(&release, emulated);
+        let mut errors = version_errors(&release, emulated, min_compatibility);
         if flags.emulation_forward_compatible && emulated == release.version {
             errors.push(same_version_error("EmulationForwardCompatible"));
         }
@@ -67,6 +72,7 @@ impl Config {
         let mut config = Self {
             release,
             emulated,
+            min_compatibility,
             gates,
             warnings,
             flags,
@@ -95,6 +101,7 @@ impl Config {
         Self {
             release: Rc::new(release),
             emulated: self.emulated,
+            min_compatibility: self.min_compatibility,
             gates: self.gates.with_components(gates),
             warnings: self.warnings.clone(),
             flags: self.flags.clone(),
@@ -109,15 +116,11 @@ impl Config {
 
     /// Whether the binary behaves in a certain way. Emulation does not change that.
     pub fn has(&self, behavior: Behavior) -> bool {
-        behavior.holds_in(self.release.version)
+        self.release.has(behavior)
     }
 
     pub fn is_on(&self, gate: &str) -> bool {
         self.gates.is_on(gate)
-    }
-
-    pub fn min_compatibility(&self) -> Version {
-        min_compatibility(&self.release, self.emulated)
     }
 
     /// Every API of the binary in discovery's order, each resource with the reason if it is not served.
@@ -153,8 +156,17 @@ impl Config {
     }
 
     pub fn storage_version<'a>(&self, resource: &'a Resource) -> Option<&'a GroupVersion> {
-        let current = resource.storage.range(..=self.emulated).next_back();
+        let current = resource.storage.range(..=self.storage_key()).next_back();
         current.or_else(|| resource.storage.first_key_value()).map(|(_, version)| version)
+    }
+
+    /// See `Resource::storage`. The oldest emulated version has no version below it to be compatible with.
+    fn storage_key(&self) -> Version {
+        if self.release.flags.contains_key("min-compatibility-version") {
+            self.min_compatibility.next()
+        } else {
+            self.emulated
+        }
     }
 
     pub fn deprecation<'a>(&self, resource: &'a Resource) -> Option<&'a str> {
@@ -163,12 +175,13 @@ impl Config {
     }
 }
 
-fn min_compatibility(release: &Release, emulated: Version) -> Version {
-    emulated.previous().max(release.emulates.first().copied().unwrap_or(emulated.previous()))
+/// The lowest that the emulated and the minimum compatibility version go.
+fn floor(release: &Release) -> Version {
+    release.emulates.first().copied().unwrap_or(release.version.previous())
 }
 
-fn version_errors(release: &Release, emulated: Version) -> Vec<String> {
-    let floor = release.emulates.first().copied().unwrap_or(release.version.previous());
+fn version_errors(release: &Release, emulated: Version, min_compatibility: Version) -> Vec<String> {
+    let floor = floor(release);
     let mut errors = Vec::new();
     if emulated < floor || emulated > release.version {
         errors.push(format!("emulation version {emulated} is not between [{floor}, {}.0]", release.version));
@@ -176,8 +189,12 @@ fn version_errors(release: &Release, emulated: Version) -> Vec<String> {
     if release.emulates.is_empty() && emulated != release.version {
         errors.push(format!("emulation version needs to be equal to binary version({}) in compatibility-version alpha, got {emulated}", release.version));
     }
-    if emulated < floor && behavior::COMPATIBILITY_FOLLOWS_EMULATION.holds_in(release.version) {
-        errors.push(format!("minCompatibilityVersion version {floor} is not between [{floor}, {emulated}]"));
+    if !(floor..=emulated).contains(&min_compatibility)
+        && release.has(behavior::COMPATIBILITY_FOLLOWS_EMULATION)
+    {
+        errors.push(format!(
+            "minCompatibilityVersion version {min_compatibility} is not between [{floor}, {emulated}]"
+        ));
     }
     errors
 }

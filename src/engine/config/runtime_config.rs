@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::behavior;
+use super::behavior::{self, Binary};
 use crate::engine::meta::text::{parse_bool, quote};
 use crate::engine::meta::{Gather, GroupVersion, Level, Version};
 use crate::engine::release::{Api, Release, Resource};
@@ -62,6 +62,7 @@ impl RuntimeConfig {
         let is_stable = behavior::FLOW_CONTROL_V1.holds_in(binary);
         let version = match () {
             () if is_stable => "v1",
+            () if behavior::FLOW_CONTROL_V1BETA3.holds_in(binary) => "v1beta3",
             () if behavior::FLOW_CONTROL_V1BETA2.holds_in(binary) => "v1beta2",
             () => "v1beta1",
         };
@@ -92,7 +93,7 @@ impl RuntimeConfig {
                 parse_bool(value).map_err(|why| format!("invalid value of {key}: {value}, err: {why}"))?;
             }
             if let Some(resource) = resource.filter(|name| {
-                name.to_lowercase() != *name && behavior::RUNTIME_CONFIG_BY_RESOURCE.holds_in(release.version)
+                name.to_lowercase() != *name && release.has(behavior::RUNTIME_CONFIG_BY_RESOURCE)
             }) {
                 return Err(format!(
                     "invalid key {key}: group/version/resource and resource is always lowercase plural, not {}",
@@ -105,7 +106,7 @@ impl RuntimeConfig {
 
     pub fn warnings(&self, release: &Release, emulated: Version) -> Vec<String> {
         let warns_of_alpha =
-            emulated < release.version && behavior::WARNS_OF_ALPHA_UNDER_EMULATION.holds_in(release.version);
+            emulated < release.version && release.has(behavior::WARNS_OF_ALPHA_UNDER_EMULATION);
         let warning = |(key, api, resource): (&str, GroupVersion, Option<&str>)| {
             if resource.is_some() && !can_name_resources(release, &api) {
                 return Some(format!(
@@ -158,5 +159,5 @@ impl RuntimeConfig {
 }
 
 fn can_name_resources(release: &Release, group_version: &GroupVersion) -> bool {
-    group_version.group == "extensions" || behavior::RUNTIME_CONFIG_BY_RESOURCE.holds_in(release.version)
+    group_version.group == "extensions" || release.has(behavior::RUNTIME_CONFIG_BY_RESOURCE)
 }

@@ -30,3 +30,5 @@ pub const SIZE_ERRORS_SHOW_THE_LIMIT: Behavior = before(24);
 pub const GO_READS_SHORT_GROUP_NAMES: Behavior = since(30);
 /// Before, an error shows a number's limit and no other value, and one about the whole object has no field.
 pub const ERRORS_SHOW_THE_VALUE: Behavior = since(20);
+/// Before, every format of a number was passed over, and one of strings held for any type.
+pub const FORMATS_GO_BY_TYPE: Behavior = since(36);

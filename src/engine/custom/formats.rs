@@ -2,6 +2,7 @@
 
 use std::net::Ipv6Addr;
 
+use super::behavior;
 use super::values::Patterns;
 use crate::engine::config::Config;
 use crate::engine::kinds::validation::formats::{Cidr, dns_label, dns_subdomain, parse_ip};
@@ -37,10 +38,21 @@ const FORMATS: [&str; 24] = [
 /// These count once the minimum compatibility version has them.
 const NAME_FORMATS: ([&str; 2], Version) = (["k8sshortname", "k8slongname"], Version::kube(34));
 
-pub fn is_known(config: &Config, format: &str) -> bool {
+/// Whether the server heeds a format in a schema of some type.
+pub fn is_known(config: &Config, kind: &str, format: &str) -> bool {
+    match kind {
+        _ if !config.has(behavior::FORMATS_GO_BY_TYPE) => is_of_strings(config, format),
+        "" | "string" => is_of_strings(config, format),
+        "integer" => matches!(format, "int32" | "int64"),
+        "number" => matches!(format, "float" | "double"),
+        _ => false,
+    }
+}
+
+fn is_of_strings(config: &Config, format: &str) -> bool {
     let name = format.replace('-', "");
     FORMATS.contains(&name.as_str())
-        || (NAME_FORMATS.0.contains(&name.as_str()) && config.min_compatibility() >= NAME_FORMATS.1)
+        || (NAME_FORMATS.0.contains(&name.as_str()) && config.min_compatibility >= NAME_FORMATS.1)
 }
 
 /// `None` if we cannot tell.

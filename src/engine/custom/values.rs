@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
     /// Returns the server's count of checks made, by which it picks the alternative whose errors to show.
     fn visit(&mut self, schema: Schema, at: Place) -> usize {
         let format = Some(schema.text("format"))
-            .filter(|name| !name.is_empty() && formats::is_known(self.config, name));
+            .filter(|name| !name.is_empty() && formats::is_known(self.config, schema.kind(), name));
         let of_type = self.kind(schema, at, format);
         if at.value.is_null() {
             self.allowed_values(schema, at);
@@ -139,7 +139,7 @@ impl<'a> Checker<'a> {
         let of_junctors = self.junctors(schema, at);
         let own = match at.value {
             Value::String(text) => self.string(schema, at, text, format),
-            Value::Number(_) => self.number(schema, at),
+            Value::Number(_) => self.number(schema, at, format),
             Value::Array(items) => self.list(schema, at, items),
             _ => 0,
         };
@@ -280,7 +280,32 @@ impl<'a> Checker<'a> {
     }
 
     /// Against a whole number, the server cuts a limit's fraction off.
-    fn number(&mut self, schema: Schema, at: Place) -> usize {
+    /// Whether a number is one of its type and format. `subject` says which number it is.
+    fn in_range(&mut self, schema: Schema, at: Place, format: Option<&str>, subject: &str, number: &Value) {
+        let float = number.as_f64().unwrap_or_default();
+        let whole = number
+            .as_i64()
+            .or((float.fract() == 0.0 && float.abs() < i64::MAX as f64).then_some(float as i64));
+        let fits = match (schema.kind(), format) {
+            ("integer", Some("int32")) => whole.is_some_and(|whole| i32::try_from(whole).is_ok()),
+            ("integer", _) => whole.is_some(),
+            ("number", Some("float")) => (float as f32).is_finite(),
+            _ => true,
+        };
+        if !fits && self.config.has(behavior::FORMATS_GO_BY_TYPE) {
+            let format = format.map_or("(default format)".into(), |format| format!("with format {format}"));
+            let detail = format!("{subject} value must be of type {} {format} in {}", schema.kind(), at.path);
+            self.report(Fault::Invalid, "", Some(quote("")), &detail);
+        }
+    }
+
+    fn number(&mut self, schema: Schema, at: Place, format: Option<&str>) -> usize {
+        self.in_range(schema, at, format, "Checked", at.value);
+        for (keyword, subject) in
+            [("multipleOf", "MultipleOf"), ("minimum", "Minimum boundary"), ("maximum", "Maximum boundary")]
+        {
+            self.in_range(schema, at, format, subject, schema.at(keyword));
+        }
         let (whole, number) = (at.value.as_i64(), at.value.as_f64().unwrap_or_default());
         let shown = |limit: f64| if whole.is_some() { (limit as i64).to_string() } else { float(limit) };
         if let Some(factor) = schema.at("multipleOf").as_f64() {

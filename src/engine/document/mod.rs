@@ -5,6 +5,7 @@ pub mod diff;
 pub mod edit;
 pub mod emit;
 pub mod json;
+pub mod kyaml;
 mod limits;
 mod node;
 pub mod outline;

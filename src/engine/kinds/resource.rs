@@ -14,7 +14,11 @@ pub struct Resource;
 
 impl Family for Resource {
     fn constants(&self) -> &'static [Constant] {
-        &[("DeviceToleration", "operator", r#""Equal""#)]
+        &[
+            ("DeviceToleration", "operator", r#""Equal""#),
+            ("NodeAllocatableResourceMapping", "allocationMultiplier", r#""1""#),
+            ("ResourcePoolStatusRequestSpec", "limit", "100"),
+        ]
     }
 
     fn default(&self, owner: &Type, value: &mut Value, config: &Config) {

@@ -31,6 +31,7 @@ impl Family for Storage {
             ("CSIInlineVolume", "volumeLifecycleModes", json!(["Persistent"])),
             ("CSIServiceAccountToken", "requiresRepublish", json!(false)),
             ("SELinuxMountReadWriteOncePod", "seLinuxMount", json!(false)),
+            ("VolumeLimitScaling", "preventPodSchedulingIfMissing", json!(false)),
         ];
         for (gate, field, default) in gated {
             if config.is_on(gate) && spec.lacks(field) && spec.at(field) != "" {

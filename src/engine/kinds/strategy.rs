@@ -63,6 +63,7 @@ pub fn kept_by_status_update(kind: &str) -> &'static [&'static str] {
         "Pod" => &["metadata.ownerReferences", "metadata.deletionTimestamp"],
         "APIService"
         | "CustomResourceDefinition"
+        | "DeviceTaintRule"
         | "FlowSchema"
         | "PriorityLevelConfiguration"
         | "ResourceClaim"
@@ -108,6 +109,7 @@ pub fn update_needs_resource_version(gvk: &Gvk) -> bool {
             | "CSIStorageCapacity"
             | "ClusterTrustBundle"
             | "PodDisruptionBudget"
+            | "ResourcePoolStatusRequest"
             | "VolumeAttachment"
     )
 }

@@ -33,7 +33,7 @@ const FLAGS: [(&str, char, Takes, &str); 22] = [
     ("field-manager", ' ', Takes::Text, WRITERS),
     ("all", ' ', Takes::Bool, "delete"),
     ("wait", ' ', Takes::Bool, "delete"),
-    ("recursive", ' ', Takes::Bool, "explain"),
+    ("recursive", 'R', Takes::Bool, "explain"),
     ("api-version", ' ', Takes::Text, "explain"),
     ("api-group", ' ', Takes::Text, "api-resources"),
     ("namespaced", ' ', Takes::Bool, "api-resources"),
@@ -94,6 +94,9 @@ impl Arguments {
         };
         if !self.client_has(session, name) {
             return Err(refusal(format!("unknown flag: --{name}")));
+        }
+        if name == "recursive" && !is_long && !session.has(since::RECURSIVE_HAS_A_LETTER) {
+            return Err(refusal(format!("unknown shorthand flag: 'R' in -{flag}")));
         }
         let attached = match attached {
             Some(letters) if !is_long && takes == Takes::Bool && !letters.starts_with('=') => {

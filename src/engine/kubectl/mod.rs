@@ -20,13 +20,18 @@ pub use words::split_line;
 
 use super::document::Span;
 use super::meta::Version;
+use super::release::history;
 use super::server::{Request, Response};
 
 /// Carries a request to a server. Any request but a `GET` is a write, which the caller may want to trace.
 pub type Transport<'a> = dyn FnMut(&Request) -> Response + 'a;
 
 pub const OLDEST_CLIENT: Version = Version::kube(17);
-pub const NEWEST_CLIENT: Version = Version::kube(34);
+
+/// That of a preview behaves as the one before it.
+pub fn newest_client() -> Version {
+    history::recorded().releases.last().copied().unwrap_or(OLDEST_CLIENT)
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {

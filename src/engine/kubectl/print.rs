@@ -6,10 +6,10 @@ use super::arguments::Arguments;
 use super::failure::{Attempt, Failure};
 use super::session::Session;
 use super::since;
-use crate::engine::document::{Json, emit};
+use crate::engine::document::{Json, emit, kyaml};
 use crate::engine::meta::text::quote;
 
-const OTHER_FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,name,template,templatefile,wide,yaml";
+const OTHER_FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,kyaml,name,template,templatefile,wide,yaml";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -18,6 +18,7 @@ pub enum Format {
     Name,
     Json,
     Yaml,
+    Kyaml,
 }
 
 impl Format {
@@ -26,6 +27,7 @@ impl Format {
         let is_offered = |format: &&str| match *format {
             "wide" | "custom-columns" | "custom-columns-file" => arguments.command == "get",
             "jsonpath-as-json" => session.has(since::JSONPATH_AS_JSON),
+            "kyaml" => session.has(since::KYAML),
             _ => true,
         };
         let offered: Vec<&str> = OTHER_FORMATS.split(',').filter(is_offered).collect();
@@ -34,8 +36,9 @@ impl Format {
             "name" => Ok(Self::Name),
             "json" => Ok(Self::Json),
             "yaml" => Ok(Self::Yaml),
+            "kyaml" if session.has(since::KYAML) => Ok(Self::Kyaml),
             other if offered.contains(&other) => {
-                Err(Failure::not_modelled(&format!("-o {other}; it has yaml, json and name")))
+                Err(Failure::not_modelled(&format!("-o {other}; it has yaml, kyaml, json and name")))
             }
             _ => Err(format!(
                 "unable to match a printer suitable for the output format {}, allowed formats are: {}",
@@ -47,7 +50,7 @@ impl Format {
     }
 
     pub fn shows_content(self) -> bool {
-        matches!(self, Self::Json | Self::Yaml)
+        matches!(self, Self::Json | Self::Yaml | Self::Kyaml)
     }
 }
 
@@ -93,6 +96,7 @@ impl Session<'_, '_> {
                     self.say(&(" ".repeat(indent) + line));
                 }
             }
+            Format::Kyaml => self.outcome.stdout += &kyaml::document(object),
             Format::Yaml => {
                 if !self.outcome.stdout.is_empty() {
                     self.say("---");

@@ -1,4 +1,5 @@
-//! The first kubectl with each behaviour. One that falls in a release which is not recorded is an estimate.
+//! The first kubectl with each behaviour. 1.19 is not recorded, so a date of 19 or 20 may be the other.
+//! Those of 26 to 28 are from the source of kubectl.
 
 use crate::engine::meta::Version;
 
@@ -36,3 +37,7 @@ pub const EXPLAINS_ENUMS: Version = Version::kube(30);
 pub const APPLY_CREATES_WITHOUT_NULLS: Version = Version::kube(31);
 pub const YAML_AFTER_JSON: Version = Version::kube(33);
 pub const DELETE_NAMES_NAMESPACE: Version = Version::kube(34);
+/// 1.34 has it only with `KUBECTL_KYAML=true`.
+pub const KYAML: Version = Version::kube(35);
+pub const DRY_APPLY_PATCHES_LOCALLY: Version = Version::kube(36);
+pub const RECURSIVE_HAS_A_LETTER: Version = Version::kube(36);

@@ -20,6 +20,10 @@ impl Version {
     pub fn previous(self) -> Self {
         Self { minor: self.minor.saturating_sub(1), ..self }
     }
+
+    pub fn next(self) -> Self {
+        Self { minor: self.minor.saturating_add(1), ..self }
+    }
 }
 
 impl fmt::Display for Version {

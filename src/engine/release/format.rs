@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Dependencies;
 use crate::engine::meta::{GroupVersion, Version};
 use crate::engine::schema::TypeRecord;
 
@@ -24,6 +25,8 @@ pub struct ReleaseFile {
     /// The names of all its flags, each with whether it needs a value.
     pub flags: BTreeMap<String, bool>,
     pub gates: BTreeMap<String, Vec<GateSpec>>,
+    #[serde(default, skip_serializing_if = "Dependencies::is_empty")]
+    pub dependencies: Dependencies,
     /// What it can serve, in discovery's order.
     pub apis: Vec<Api>,
     /// The type of each kind that it can decode, served or not.
@@ -39,6 +42,9 @@ pub struct ReleaseFile {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Binary {
+    /// Who built it, and from what.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub origin: String,
     pub sha256: String,
     /// Its reply to `/version`.
     pub version_info: Value,
@@ -98,7 +104,8 @@ pub struct Resource {
     pub removed: Option<Version>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deprecation: Option<Deprecation>,
-    /// The storage version, from each emulated version on.
+    /// The storage version, from each emulated version on, with the minimum compatibility version at its default of
+    /// one below. So the entry for that flag's value is one above it, which may be past the binary's version.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub storage: BTreeMap<Version, GroupVersion>,
     /// Its OpenAPI paths below the group version's, with `*` for the resource's name.

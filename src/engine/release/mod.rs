@@ -1,5 +1,6 @@
 //! What was recorded from one kube-apiserver binary.
 
+mod dependencies;
 pub mod format;
 pub mod gated;
 pub mod history;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+pub use dependencies::Dependencies;
 pub use format::{Api, GateSpec, Resource, Stage};
 use format::{Binary, FORMAT, Operation, ReleaseFile};
 use sha2::{Digest, Sha256};
@@ -23,6 +25,7 @@ pub struct Release {
     pub emulates: Vec<Version>,
     pub flags: BTreeMap<String, bool>,
     pub gates: BTreeMap<String, Vec<GateSpec>>,
+    pub dependencies: Dependencies,
     pub apis: Vec<Api>,
     pub types: TypeGraph,
     pub operations: Vec<Operation>,
@@ -64,6 +67,7 @@ impl Release {
             emulates: file.emulates,
             flags: file.flags,
             gates: file.gates,
+            dependencies: file.dependencies,
             apis: file.apis,
             types,
             operations: file.operations,
@@ -77,6 +81,21 @@ impl Release {
     /// Whether it was derived from published facts, and not recorded from a server.
     pub fn is_preview(&self) -> bool {
         self.derived_from.is_some()
+    }
+
+    /// For a preview, what its answers rest on.
+    pub fn caveat(&self) -> Option<String> {
+        self.derived_from.map(|recorded| {
+            format!(
+                "{} is a preview, derived from {recorded} and published facts. No real server has confirmed its answers.",
+                self.version
+            )
+        })
+    }
+
+    /// The binary whose dated behaviours it has. Nothing is known of those that a preview changes.
+    pub fn behaves_as(&self) -> Version {
+        self.derived_from.unwrap_or(self.version)
     }
 
     /// The type of a kind that the binary can decode, whether or not it serves it.

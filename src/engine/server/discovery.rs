@@ -11,7 +11,7 @@ pub fn version(config: &Config) -> Value {
     let mut info = config.release.binary.version_info.clone();
     if config.has(behavior::VERSION_SHOWS_EMULATION) {
         for (name, version) in
-            [("emulation", config.emulated), ("minCompatibility", config.min_compatibility())]
+            [("emulation", config.emulated), ("minCompatibility", config.min_compatibility)]
         {
             info.set(&format!("{name}Major"), version.major.to_string());
             info.set(&format!("{name}Minor"), version.minor.to_string());

@@ -113,6 +113,7 @@ fn built_in_cells(config: &Config, kind: &str, object: &Value) -> Option<Vec<(&'
     Some(match kind {
         "ConfigMap" => vec![("Data", keys)],
         "Secret" => vec![("Type", text("type")), ("Data", keys)],
+        "ServiceAccount" if !config.has(behavior::SERVICE_ACCOUNT_SECRETS_COLUMN) => Vec::new(),
         "ServiceAccount" => vec![("Secrets", object.items("secrets").len().to_string())],
         "Namespace" => vec![("Status", text("status.phase"))],
         "Deployment" => vec![

@@ -3,7 +3,7 @@
 use super::read::{Read, each, optional, prose, text};
 use crate::engine::document::reader::Reader;
 use crate::engine::document::{Content, emit};
-use crate::engine::release::history;
+use crate::scenario::offered;
 use crate::scenario::schemas::SchemaFile;
 use crate::scenario::steps::Step;
 use crate::scenario::terminal::Kubectl;
@@ -47,10 +47,10 @@ pub fn change(reader: Reader, scenario: &mut Scenario) -> Read<()> {
 fn server(reader: Reader) -> Read<Setup> {
     let line = prose(reader)?;
     let (release, flags) = line.split_once(' ').unwrap_or((&line, ""));
-    let recorded: Vec<String> = history::recorded().releases.iter().map(ToString::to_string).collect();
-    if !recorded.iter().any(|version| version == release) {
-        return Err(reader
-            .error(format!("{release:?} is not a recorded release. Those are {}.", recorded.join(", "))));
+    if offered::all().iter().all(|offered| offered.version != release) {
+        return Err(
+            reader.error(format!("{release:?} is not a recorded release; {}.", offered::nearest(release)))
+        );
     }
     Ok(Setup { release: release.into(), flags: Flags::from_command_line(flags), ..Setup::default() })
 }

@@ -124,6 +124,7 @@ impl Link {
         match key {
             "release" => self.release = Some(value()?),
             "emulate" => self.flags.set_emulated_version(Some(&value()?)),
+            "min-compatibility" => self.flags.set_min_compatibility_version(Some(&value()?)),
             "flag" => self.flags.0.push(value()?),
             "validation" => {
                 let value = value()?;
@@ -157,6 +158,9 @@ impl Link {
             && scenario.flags.sole_emulated_version() != emulated
         {
             scenario.flags.set_emulated_version(emulated);
+        }
+        if self.flags.min_compatibility_version().is_some() {
+            scenario.flags.set_min_compatibility_version(None);
         }
         scenario.flags.0.extend(self.other_flags().0);
         scenario.release = self.release.clone().unwrap_or(scenario.release);

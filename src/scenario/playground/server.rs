@@ -28,12 +28,7 @@ pub fn report(
     });
     ServerReport {
         git_version: release.binary.version_info.text("gitVersion").into(),
-        preview: release.derived_from.map(|recorded| {
-            format!(
-                "{} is a preview, derived from {recorded} and published facts. No real server has confirmed its answers.",
-                release.version
-            )
-        }),
+        preview: release.caveat(),
         refusal: started.err().cloned(),
         warnings: config.map(|config| config.warnings.clone()).unwrap_or_default(),
         set_aside: config.map(|config| config.flags.set_aside.clone()).unwrap_or_default(),

@@ -9,8 +9,8 @@ use crate::scenario::terminal::{Kubectl, TerminalEntry, TerminalPanel};
 use crate::scenario::{Scenario, Servers};
 
 pub fn client(kubectl: &Kubectl) -> Version {
-    let named = kubectl.version.parse().unwrap_or(kubectl::NEWEST_CLIENT);
-    named.clamp(kubectl::OLDEST_CLIENT, kubectl::NEWEST_CLIENT)
+    let named = kubectl.client().parse().unwrap_or(kubectl::newest_client());
+    named.clamp(kubectl::OLDEST_CLIENT, kubectl::newest_client())
 }
 
 pub fn panel(

@@ -53,10 +53,13 @@ pub fn inert(config: &Config, rule: &GateRule) -> String {
 
 /// `None` if a gate cannot be turned on at the emulated version.
 pub fn remedy(config: &Config, gates: &[String], runtime_config: Option<String>) -> Option<Remedy> {
-    let gates: Vec<String> = gates.iter().filter(|gate| !config.is_on(gate)).cloned().collect();
+    let gates = config.gates.to_turn_on(gates);
     let can_be_set = gates.iter().all(|gate| config.gates.spec(gate).is_some_and(|spec| !spec.locked));
     let names: Vec<&str> = runtime_config.iter().chain(&gates).map(String::as_str).collect();
-    let label = format!("Enable {}", names.join(" and "));
+    let label = match names.as_slice() {
+        [first, _, _, ..] => format!("Enable {first} and the {} gates that it needs", names.len() - 1),
+        _ => format!("Enable {}", names.join(" and ")),
+    };
     can_be_set.then(|| Remedy { label, gates, runtime_config: runtime_config.into_iter().collect() })
 }
 

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::Dispatch;
 use super::widgets::callout_with;
+use crate::scenario::offered;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Notice, Progress, State};
 
@@ -58,6 +59,8 @@ fn message(notice: &Notice) -> String {
             "Another tab has changed the draft. This tab is not saved until you choose between them.".into()
         }
         Notice::NotOpened(reason) => reason.clone(),
-        Notice::ReleaseUnknown(version) => format!("There is no release {version} here, so the newest is shown."),
+        Notice::ReleaseUnknown(version) => {
+            format!("There is no release {version} here ({}), so the newest is shown.", offered::nearest(version))
+        }
     }
 }

@@ -5,7 +5,8 @@ use yew::prelude::*;
 
 use super::widgets::{Choice, CopyButton, Select, badge, button, checkbox, focus, hint, notes};
 use super::{StateProps, edit, use_dispatch};
-use crate::scenario::terminal::{CLIENTS, Kubectl, TerminalEntry};
+use crate::scenario::offered;
+use crate::scenario::terminal::{Kubectl, TerminalEntry};
 use crate::ui::bindings;
 use crate::ui::model::Action;
 use crate::ui::model::verdict::Tone;
@@ -14,9 +15,9 @@ use crate::ui::model::verdict::Tone;
 const MOST_REQUESTS_SHOWN: usize = 8;
 
 pub fn client_picker(kubectl: &Kubectl, set: &Callback<Kubectl>) -> Html {
-    let version = if kubectl.version.is_empty() { CLIENTS[0] } else { &kubectl.version };
+    let choices: Vec<_> = offered::recorded().map(|release| Choice::plain(&release.version)).collect();
     html! {
-        <Select id="client" label="Client version" choices={CLIENTS.map(Choice::plain).to_vec()} value={version.to_owned()}
+        <Select id="client" label="Client version" {choices} value={kubectl.client().to_owned()}
             onchange={edit(set, kubectl, |kubectl, version| kubectl.version = version)} />
     }
 }

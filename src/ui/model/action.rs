@@ -106,9 +106,7 @@ impl State {
                 self.show(View::Object);
             }
             Action::PickRelease(version) => self.pick_release(version),
-            Action::Emulate(version) => {
-                self.edit_setup(&|setup| setup.flags.set_emulated_version(version.as_deref()))
-            }
+            Action::Emulate(version) => self.emulate(version.as_deref()),
             Action::SetGate(name, enabled) => self.edit_setup(&|setup| setup.set_gate(&name, enabled)),
             Action::SetComponent(name, component) => self.edit_setup(&|setup| {
                 setup.components.insert(name.clone(), component.clone());

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::{Notice, State};
-use crate::scenario::{Flags, Scenario, Validation, file};
+use crate::scenario::{Flags, Scenario, Validation, file, offered};
 
 pub fn example() -> Scenario {
     let mut flags = Flags::default();
-    flags.set_emulated_version(Some("1.32"));
+    let two_back = offered::recorded().next().and_then(|newest| newest.emulates.get(1));
+    flags.set_emulated_version(two_back.map(String::as_str));
     Scenario {
-        release: "1.34".to_owned(),
+        release: offered::newest().to_owned(),
         flags,
         validation: Validation::Strict,
         manifest: include_str!("example.yaml").to_owned(),

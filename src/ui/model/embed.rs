@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Action, State, draft};
-use crate::scenario::Scenario;
+use super::{Action, State};
+use crate::scenario::{Scenario, offered};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embed {
@@ -35,14 +35,14 @@ impl State {
             let manifest = manifest.replace("\r\n", "\n");
             state.given_manifest = manifest.as_str().into();
             state.scenario =
-                Rc::new(Scenario { release: draft::example().release, manifest, ..Scenario::default() });
+                Rc::new(Scenario { release: offered::newest().into(), manifest, ..Scenario::default() });
         }
         state.apply(Action::OpenLink(fragment.into()));
         state.embed.iter_mut().for_each(|embed| embed.start = state.scenario.clone());
         Some(state)
     }
 
-    /// Takes `release`, `emulate`, `validation` or `gates`.
+    /// Takes `release`, `emulate`, `min-compatibility`, `validation` or `gates`.
     pub fn shows_control(&self, name: &str) -> bool {
         self.embed.as_ref().is_none_or(|embed| embed.controls.contains(name))
     }
@@ -62,7 +62,7 @@ mod tests {
             State::embedded("v=1&emulate=1.33&embed=1&controls=gates", Some("theirs".into())).unwrap();
         assert_eq!(
             (state.setup().title().as_str(), state.scenario.validation.as_str()),
-            ("1.34 emulating 1.33", "Warn")
+            (&*format!("{} emulating 1.33", offered::newest()), "Warn")
         );
         assert!(state.shows_control("gates") && !state.shows_control("release"));
     }

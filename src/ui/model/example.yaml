@@ -1,5 +1,5 @@
-# This 1.34 server emulates 1.32. It knows hostUsers, so even
-# Strict validation passes, and then it drops the field.
+# This server emulates an older version. It knows hostnameOverride,
+# so even Strict validation passes, and then it drops the field.
 # Change a version above, or paste your own manifests here.
 apiVersion: apps/v1
 kind: Deployment
@@ -14,7 +14,7 @@ spec:
       labels:
         app: web
     spec:
-      hostUsers: false
+      hostnameOverride: shop.example.com
       containers:
         - name: web
           image: nginx:1.27

@@ -18,6 +18,7 @@ pub use action::Action;
 pub use files::FileAction;
 pub use lesson::{Learning, LessonAction, LessonContent};
 pub use results::Results;
+pub use server::FIRST_WITH_MIN_COMPATIBILITY;
 pub use state::{
     DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress, SchemaOptions,
     State,

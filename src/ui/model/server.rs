@@ -5,8 +5,11 @@ use std::rc::Rc;
 use super::{Notice, State};
 use crate::scenario::Setup;
 use crate::scenario::question::{PanelQuery, Question};
+use crate::scenario::releases::minor;
 use crate::scenario::report::Remedy;
 use crate::scenario::steps::Step;
+
+pub const FIRST_WITH_MIN_COMPATIBILITY: &str = "1.35";
 
 impl State {
     pub(super) fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
@@ -25,6 +28,32 @@ impl State {
                 setup.flags.set_emulated_version(None);
             }
         });
+        self.fit_min_compatibility();
+    }
+
+    pub(super) fn emulate(&mut self, version: Option<&str>) {
+        self.edit_setup(&|setup| setup.flags.set_emulated_version(version));
+        self.fit_min_compatibility();
+    }
+
+    /// The values that `--min-compatibility-version` may take, newest first.
+    pub fn compatible_versions(&self, setup: &Setup) -> Vec<String> {
+        let Some(release) = self.release(&setup.release) else { return Vec::new() };
+        // A release file is named by its full version.
+        let own = minor(&release.version).map(|minor| format!("1.{minor}"));
+        let emulated = minor(setup.flags.emulated_version().unwrap_or(&release.version));
+        own.into_iter().chain(release.emulates.clone()).filter(|version| minor(version) <= emulated).collect()
+    }
+
+    /// Gives up a minimum compatibility version that the server would refuse to start with.
+    fn fit_min_compatibility(&mut self) {
+        let setup = self.setup();
+        let has_flag = minor(&setup.release) >= minor(FIRST_WITH_MIN_COMPATIBILITY);
+        let fits =
+            |chosen| has_flag && self.compatible_versions(&setup).iter().any(|version| version == chosen);
+        if !setup.flags.min_compatibility_version().is_none_or(fits) {
+            self.edit_setup(&|setup| setup.flags.set_min_compatibility_version(None));
+        }
     }
 
     pub(super) fn apply_remedy(&mut self, remedy: &Remedy) {
@@ -38,7 +67,11 @@ impl State {
 
     /// A link or an old draft may name a release that this site lacks, and a release file may be removed.
     pub(super) fn replace_unknown_release(&mut self, question: &Question) {
-        let Some(newest) = self.releases.first().filter(|_| *question == self.question()) else { return };
+        let Some(newest) =
+            self.releases.iter().find(|release| !release.preview).filter(|_| *question == self.question())
+        else {
+            return;
+        };
         let had_files = !std::mem::take(&mut Rc::make_mut(&mut self.results.schemas).releases).is_empty();
         // These list every release that was known, so it may be enough to ask again without the files.
         if had_files && matches!(question.panel, PanelQuery::Matrix(_) | PanelQuery::Plan(_)) {

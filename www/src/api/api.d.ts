@@ -7,19 +7,31 @@ export interface Options {
 }
 
 export interface Kubecompat {
-  /** Newest first, each with the older versions that it can emulate. */
+  /** Those recorded from real servers, newest first, each with the older versions that it can emulate. */
   readonly releases: { version: string; emulates: string[] }[];
+  /** Releases that were derived from published facts. One answers only when it is named. */
+  readonly previews: { version: string; emulates: string[] }[];
   /** Runs a scenario from empty storage. Rejects for a wrong option or a failed download, not for a bad manifest. */
   run(scenario: Scenario): Promise<Result>;
   /** Reads a path such as `/apis` or `/openapi/v3/apis/apps/v1`. Rejects if the server refuses to start. */
-  get(path: string, server?: Server & Pick<Scenario, "schemas">): Promise<{ status: number; body: unknown }>;
+  get(
+    path: string,
+    server?: Server & Pick<Scenario, "schemas">,
+  ): Promise<{ status: number; body: unknown; release: string }>;
 }
 
 export interface Server {
-  /** The binary, such as `"1.34"`. By default the newest, or in a restart the scenario's. */
+  /**
+   * The binary, such as `"1.36"`. By default the newest recorded one that starts with the flags, and in a restart the
+   * scenario's.
+   */
   release?: string;
+  /** The text of a release file, in place of `release`. */
+  releaseFile?: string;
   /** Short for the flag `--emulated-version`. */
   emulate?: string;
+  /** Short for the flag `--min-compatibility-version`. */
+  minCompatibility?: string;
   /** As kube-apiserver spells them, such as `"--feature-gates=ImageVolume=true"`. */
   flags?: string[];
 }
@@ -48,8 +60,8 @@ export type Step =
 export interface Result {
   /** In no step was anything refused, not served, dropped or left undecided, and no schema has an error. */
   ok: boolean;
-  /** `refusal` is why it does not start, and `warnings` what it logs about its flags. */
-  server: { version: string; refusal: string | null; warnings: string[] };
+  /** `version` says which binary answered, `refusal` why it does not start, and `warnings` what it logs. */
+  server: { version: string; preview: boolean; refusal: string | null; warnings: string[] };
   problems: Problem[];
   /** One for each document, and for each item of a `kind: List`. */
   objects: ObjectResult[];

@@ -4,7 +4,13 @@ import type { Scenario, Server } from "./api";
 
 type Kind = "a string" | "a URL" | "a list of strings" | "a list";
 
-const SERVER = { release: "a string", emulate: "a string", flags: "a list of strings" } as const;
+const SERVER = {
+  release: "a string",
+  releaseFile: "a string",
+  emulate: "a string",
+  minCompatibility: "a string",
+  flags: "a list of strings",
+} as const;
 const SCENARIO = {
   ...SERVER,
   manifest: "a string",
@@ -25,38 +31,60 @@ const STEPS = new Map<string, Record<string, Kind>>([
   ["restart", SERVER],
 ]);
 
-export function scenarioOf(options: unknown, versions: string[]): { scenario: object; needed: string[] } {
+/** Where releases come from. Each method gives a name by which the engine knows one. */
+export interface Releases {
+  named(version: string): Promise<string>;
+  inFile(text: string): Promise<string>;
+  /** The newest that starts with each of these lists of flags, or failing that with the first. */
+  startingWith(first: string[], later: string[][]): Promise<string>;
+}
+
+export async function scenarioOf(options: unknown, releases: Releases): Promise<{ release: string }> {
   const given = checked<Scenario>(options, SCENARIO, "the scenario");
   const { manifest, validation = "Warn", schemas = [], steps = [] } = given;
   if (manifest === undefined) throw new TypeError("the scenario needs a manifest");
   if (!["Ignore", "Warn", "Strict"].includes(validation)) {
     throw new TypeError(`validation must be Ignore, Warn or Strict, not ${validation}`);
   }
-  const needed = new Set<string>();
-  const setupOf = ({ release = given.release ?? versions[0] ?? "", emulate, flags = [] }: Server) => {
-    if (!versions.includes(release)) {
-      throw new RangeError(`there is no release ${release}; there are ${versions.join(", ")}`);
-    }
-    needed.add(release);
-    return { release, flags: emulate === undefined ? flags : [...flags, `--emulated-version=${emulate}`] };
-  };
   const stepOf = (step: object, index: number) => {
     const [[verb = "", details] = [], ...more] = Object.entries(step ?? {});
     const allowed = STEPS.get(verb);
     if (allowed === undefined || more.length > 0) {
       throw new TypeError(`steps[${index}] must have one key of ${[...STEPS.keys()].join(", ")}`);
     }
-    const valid = checked<Server>(details, allowed, `steps[${index}].${verb}`);
-    return { [verb]: verb === "restart" ? setupOf(valid) : valid };
+    return { verb, details: checked<Server>(details, allowed, `steps[${index}].${verb}`) };
   };
+  const actions = steps.map(stepOf);
+  const restarts = actions.filter(({ verb }) => verb === "restart").map(({ details }) => details);
+  const own = ({ release, releaseFile }: Server) => {
+    if (releaseFile === undefined) return release === undefined ? undefined : releases.named(release);
+    if (release !== undefined) throw new TypeError("give a release or a releaseFile, not both");
+    return releases.inFile(releaseFile);
+  };
+  const unnamed = restarts.filter((server) => (server.release ?? server.releaseFile) === undefined);
+  const release = await (own(given) ?? releases.startingWith(flagsOf(given), unnamed.map(flagsOf)));
+  const listed: object[] = [];
+  for (const { verb, details } of actions) {
+    const setup = async () => ({ release: (await own(details)) ?? release, flags: flagsOf(details) });
+    listed.push({ [verb]: verb === "restart" ? await setup() : details });
+  }
+  // The engine takes a release file as one of the schemas, as the page does.
+  const files = new Set([given, ...restarts].flatMap((server) => server.releaseFile ?? []));
+  const texts = [...schemas, ...files].map(within(LONGEST_SCHEMAS));
   const scenario = {
-    ...setupOf(given),
+    release,
+    flags: flagsOf(given),
     manifest: within(LONGEST_MANIFEST)(manifest),
     validation,
-    schemas: schemas.map(within(LONGEST_SCHEMAS)).map((text, index) => ({ name: `schemas[${index}]`, text })),
-    steps: steps.map(stepOf),
+    schemas: texts.map((text, index) => ({ name: `schemas[${index}]`, text })),
+    steps: listed,
   };
-  return { scenario, needed: [...needed] };
+  return scenario;
+}
+
+function flagsOf({ flags = [], emulate, minCompatibility }: Server): string[] {
+  const spelt = (name: string, version?: string) => (version === undefined ? [] : [`--${name}=${version}`]);
+  return [...flags, ...spelt("emulated-version", emulate), ...spelt("min-compatibility-version", minCompatibility)];
 }
 
 /** Of texts past a limit the engine gets just enough to refuse them, since wasm never gives memory back. */

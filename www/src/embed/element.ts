@@ -5,7 +5,7 @@
 import { type Peer, receive, send, type Theme, type ToHost } from "./messages";
 
 const NAME = "kubecompat-playground";
-const PARAMETERS = ["release", "emulate", "validation", "view", "lesson", "controls"];
+const PARAMETERS = ["release", "emulate", "min-compatibility", "validation", "view", "lesson", "controls"];
 const MAX_HEIGHT = 4000;
 
 const script = (document.currentScript ??

@@ -19,7 +19,7 @@ pub struct Times {
 }
 
 pub fn measure() -> Result<Times> {
-    let (program, storage) = (Program::at(&install::server(Version::kube(34))?)?, Storage::start()?);
+    let (program, storage) = (Program::at(&install::server(Version::kube(34))?.0)?, Storage::start()?);
     let deployment: Value = serde_json::from_str(include_str!("../../../benches/deployment.json"))?;
     let server = storage.serve(&program, &[], Wait::Ready)?;
     // The server's own clock, since this client is built without optimisation and would flatter the engine.

@@ -13,7 +13,7 @@ use crate::record::prober::samples::Samples;
 use crate::record::server::may_store;
 
 /// What people write, rightly or wrongly, in one field or another.
-const TEXTS: [&str; 32] = [
+const TEXTS: [&str; 36] = [
     "",
     "a",
     "b",
@@ -36,6 +36,10 @@ const TEXTS: [&str; 32] = [
     "10.0.0.1",
     "10.0.0.0/8",
     "10.0.0.1/8",
+    "010.0.0.1",
+    "::ffff:10.0.0.1",
+    "2001:DB8::1",
+    "010.0.0.0/8",
     "None",
     "Always",
     "tcp",

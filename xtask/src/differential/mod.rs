@@ -16,8 +16,8 @@ use kubecompat::engine::meta::Version;
 use kubecompat::engine::release::Release;
 use pair::Pair;
 
-use crate::record::install;
 use crate::record::server::{Program, Storage, Wait};
+use crate::record::{install, list};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -61,8 +61,7 @@ impl Tally {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let releases =
-        if options.releases.is_empty() { install::releases().collect() } else { options.releases.clone() };
+    let releases = if options.releases.is_empty() { list::versions()? } else { options.releases.clone() };
     let mut rows = Vec::new();
     for version in releases {
         let (validated, others) = run_release(version, options)?;
@@ -90,7 +89,7 @@ fn run_release(version: Version, options: &Options) -> Result<(Tally, Tally)> {
     let release = Rc::new(Release::parse(&json).map_err(anyhow::Error::msg)?);
     let config = Rc::new(Config::start(release, &options.flags).map_err(anyhow::Error::msg)?);
     let storage = Storage::start()?;
-    let server = storage.serve(&Program::at(&install::server(version)?)?, &options.flags, Wait::Ready)?;
+    let server = storage.serve(&Program::at(&install::server(version)?.0)?, &options.flags, Wait::Ready)?;
     let mut pair = Pair::new(server, Rc::clone(&config));
     let mut generator = Generator::new(&config, options.seed ^ u64::from(version.minor) << 32)?;
 

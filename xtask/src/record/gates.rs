@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use kubecompat::engine::meta::Version;
 use kubecompat::engine::release::{GateSpec, Stage};
 
+use super::fork;
 use super::go_binary::GoBinary;
 use super::server::{Program, Server};
 
@@ -38,7 +39,7 @@ pub fn record(
             }
         }
     }
-    gates.retain(|name, _| name != "AllAlpha" && name != "AllBeta");
+    gates.retain(|name, _| name != "AllAlpha" && name != "AllBeta" && !fork::GATES.contains(&name.as_str()));
     find_locks(program, &mut gates, since)?;
     Ok(gates)
 }
@@ -159,10 +160,4 @@ pub fn switchable(gates: &Gates) -> Vec<String> {
             && ["BoundServiceAccountTokenVolume", "ServiceAccountIssuerDiscovery"].contains(&name)
     };
     free.filter(|(name, spec)| !needs_issuer(name, spec)).map(|(name, _)| name.clone()).collect()
-}
-
-/// The flag that turns on all of `gates` except those that are `off`.
-pub fn flag(gates: &[String], off: impl Fn(&String) -> bool) -> String {
-    let settings: Vec<String> = gates.iter().map(|name| format!("{name}={}", !off(name))).collect();
-    format!("--feature-gates={}", settings.join(","))
 }

@@ -2,15 +2,20 @@
 
 mod attribution;
 mod discovery;
+mod fork;
 mod gates;
 mod go_binary;
 mod index;
 pub mod install;
+pub mod list;
 mod openapi;
+mod preview;
 pub mod prober;
 mod release;
 pub mod server;
+mod switches;
 mod types;
+mod upstream;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,6 +35,15 @@ pub struct Options {
     /// Record this kube-apiserver binary instead
     #[arg(long, value_name = "PATH")]
     server: Option<PathBuf>,
+    /// Where that binary came from, for the file to say
+    #[arg(long, value_name = "TEXT", requires = "server", default_value = "a local binary")]
+    origin: String,
+    /// Start no server, and derive a preview of this release from the one before it and xtask/previews
+    #[arg(long, value_name = "VERSION", requires = "schemas", conflicts_with_all = ["releases", "server"])]
+    derive: Option<Version>,
+    /// For --derive: the release's published OpenAPI v2 document, or its definitions as JSON Schema
+    #[arg(long, value_name = "FILE", requires = "derive")]
+    schemas: Option<PathBuf>,
     /// The folder to write to [default: www/releases]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
@@ -45,20 +59,32 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let folder = options.out.clone().unwrap_or_else(|| crate::process::root().join("www/releases"));
+    let folder = options.out.clone().unwrap_or_else(shipped);
     fs::create_dir_all(&folder)?;
     let output = Output { folder, check: options.check, gated_only: options.gated_only };
-    match (&options.server, options.releases.as_slice()) {
-        _ if options.index_only => {}
-        (Some(path), _) => output.record(path)?,
-        (None, []) => {
-            install::releases().try_for_each(|version| output.record(&install::server(version)?))?
-        }
-        (None, chosen) => chosen.iter().try_for_each(|version| output.record(&install::server(*version)?))?,
+    if let Some((version, schemas)) = options.derive.zip(options.schemas.as_ref()) {
+        output.derive(version, schemas)?;
     }
-    let releases = output.releases()?;
+    match (&options.server, options.releases.as_slice()) {
+        _ if options.index_only || options.derive.is_some() => {}
+        (Some(path), _) => output.record(path, options.origin.clone())?,
+        (None, chosen) => {
+            for version in if chosen.is_empty() { list::versions()? } else { chosen.to_vec() } {
+                let (path, build) = install::server(version)?;
+                output.record(&path, build.origin())?;
+                if options.out.is_none() && !options.check {
+                    list::enter(&build)?;
+                }
+            }
+        }
+    }
+    let releases = releases_in(&output.folder)?;
     output.write("index.json", &serde_json::to_value(index::index(&releases))?)?;
     output.write("history.json", &serde_json::to_value(index::history(&releases))?)
+}
+
+fn shipped() -> PathBuf {
+    crate::process::root().join("www/releases")
 }
 
 struct Output {
@@ -68,16 +94,34 @@ struct Output {
 }
 
 impl Output {
-    fn record(&self, path: &Path) -> Result<()> {
+    fn record(&self, path: &Path, origin: String) -> Result<()> {
         let program = Program::at(path)?;
         eprintln!("Recording Kubernetes {}", program.version);
-        let mut release = if self.gated_only { self.recorded(&program)? } else { self.survey(&program)? };
+        let mut release =
+            if self.gated_only { self.recorded(&program)? } else { self.survey(&program, origin)? };
+        fork::undo_changes(&mut release);
         release.gated = prober::measure(&program, &release)?;
         self.write(&format!("{}.json", release.version), &serde_json::to_value(release)?)
     }
 
+    fn derive(&self, version: Version, schemas: &Path) -> Result<()> {
+        let recorded = |folder: &Path, wanted: Version| -> Result<Option<ReleaseFile>> {
+            Ok(releases_in(folder)?
+                .into_iter()
+                .find(|own| own.version == wanted && own.derived_from.is_none()))
+        };
+        ensure!(
+            recorded(&self.folder, version)?.is_none(),
+            "{version} is recorded; give --out to derive it all the same"
+        );
+        let earlier = recorded(&shipped(), version.previous())?;
+        let earlier = earlier.with_context(|| format!("{} is not recorded", version.previous()))?;
+        self.write(&format!("{version}.json"), &serde_json::to_value(preview::from_files(earlier, schemas)?)?)
+    }
+
     fn recorded(&self, program: &Program) -> Result<ReleaseFile> {
-        let release = self.releases()?.into_iter().find(|release| release.version == program.version);
+        let release =
+            releases_in(&self.folder)?.into_iter().find(|release| release.version == program.version);
         let release = release
             .with_context(|| format!("{} has no file for {}", self.folder.display(), program.version))?;
         let build = release.binary.version_info.text("gitVersion");
@@ -90,33 +134,14 @@ impl Output {
         Ok(release)
     }
 
-    fn survey(&self, program: &Program) -> Result<ReleaseFile> {
-        let earlier = self.releases()?.into_iter().rfind(|release| release.version < program.version);
+    fn survey(&self, program: &Program, origin: String) -> Result<ReleaseFile> {
+        let earlier =
+            releases_in(&self.folder)?.into_iter().rfind(|release| release.version < program.version);
         let earlier_gates = earlier
             .into_iter()
             .flat_map(|release| release.gates)
             .filter_map(|(name, history)| Some((name, *history.last()?)));
-        release::record(program, &earlier_gates.collect())
-    }
-
-    /// Oldest first.
-    fn releases(&self) -> Result<Vec<ReleaseFile>> {
-        let mut releases: Vec<ReleaseFile> = Vec::new();
-        for entry in fs::read_dir(&self.folder)? {
-            let path = entry?.path();
-            if path
-                .file_name()
-                .and_then(|name| name.to_str()?.strip_suffix(".json")?.parse::<Version>().ok())
-                .is_some()
-            {
-                releases.push(
-                    serde_json::from_slice(&fs::read(&path)?)
-                        .with_context(|| format!("cannot read {}", path.display()))?,
-                );
-            }
-        }
-        releases.sort_by_key(|release| release.version);
-        Ok(releases)
+        release::record(program, origin, &earlier_gates.collect())
     }
 
     fn write(&self, name: &str, content: &Value) -> Result<()> {
@@ -131,6 +156,26 @@ impl Output {
         }
         Ok(fs::write(path, text)?)
     }
+}
+
+/// Oldest first.
+fn releases_in(folder: &Path) -> Result<Vec<ReleaseFile>> {
+    let mut releases: Vec<ReleaseFile> = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_suffix(".json")?.parse::<Version>().ok())
+            .is_some()
+        {
+            releases.push(
+                serde_json::from_slice(&fs::read(&path)?)
+                    .with_context(|| format!("cannot read {}", path.display()))?,
+            );
+        }
+    }
+    releases.sort_by_key(|release| release.version);
+    Ok(releases)
 }
 
 /// Compact JSON with a line for each entry of the outer levels, so that a diff shows what changed.

@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use super::server::Server;
 
+const UNSERVED_GROUPS: [&str; 3] = ["admission.k8s.io", "extensions", "imagepolicy.k8s.io"];
+
 #[derive(Default)]
 pub struct Published {
     pub schemas: BTreeMap<String, Value>,
@@ -68,14 +70,19 @@ impl Published {
         })
     }
 
-    /// Every group version registers `DeleteOptions`, whether or not it is served.
-    pub fn registered(&self) -> BTreeSet<GroupVersion> {
+    /// Every group version registers `DeleteOptions`, whether or not it is served. From 1.36 a document names only
+    /// its own there, and then the versions of a group are those that `in_binary` finds.
+    pub fn registered(&self, in_binary: impl Fn(&str) -> Vec<GroupVersion>) -> BTreeSet<GroupVersion> {
         let options = self.schemas.get("io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions");
         let kinds = options.into_iter().flat_map(|schema| schema.items("x-kubernetes-group-version-kind"));
-        kinds
-            .map(|gvk| GroupVersion::new(gvk.text("group"), gvk.text("version")))
-            .chain(self.served.iter().cloned())
-            .collect()
+        let mut registered: BTreeSet<_> =
+            kinds.map(|gvk| GroupVersion::new(gvk.text("group"), gvk.text("version"))).collect();
+        if registered.iter().all(|api| api.group.is_empty()) {
+            let groups = self.served.iter().map(|api| api.group.as_str()).chain(UNSERVED_GROUPS);
+            registered.extend(groups.flat_map(in_binary));
+        }
+        registered.extend(self.served.iter().cloned());
+        registered
     }
 }
 

@@ -69,25 +69,30 @@ fn registered_kinds(
             binary.fields(descriptor).into_iter().next().and_then(|field| binary.name(field.descriptor));
         first.is_some_and(|name| name.ends_with(".TypeMeta"))
     };
-    let kinds_of = |group_version: &GroupVersion| {
-        let folder = match group_version.group.split('.').next() {
+    // Each with its version, its name and that of its type.
+    let kinds_in = |group: &str| -> Vec<(&str, &str, &String)> {
+        let folder = match group.split('.').next() {
             Some("") | None => "core",
             Some("internal") => "apiserverinternal",
             Some(label) => label,
         };
-        let package = format!(".{folder}.{}", group_version.version);
-        let kind = |(name, descriptor): (&String, &Descriptor)| {
-            let (declared_in, kind) = name.rsplit_once('.')?;
-            (declared_in.ends_with(&package) && is_kind(*descriptor))
-                .then(|| (kind.to_string(), name.clone()))
-        };
-        structs.iter().filter_map(kind).collect()
+        let declared = structs.iter().filter_map(|(name, descriptor)| {
+            let [kind, version, declared_in] = name.rsplit('.').take(3).collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            (declared_in == folder && version.starts_with('v') && is_kind(*descriptor))
+                .then_some((version, kind, name))
+        });
+        declared.collect()
     };
-    published
-        .registered()
-        .into_iter()
-        .map(|group_version| (group_version.clone(), kinds_of(&group_version)))
-        .collect()
+    let versions_of =
+        |group: &str| kinds_in(group).iter().map(|(version, ..)| GroupVersion::new(group, version)).collect();
+    let with_kinds = |api: GroupVersion| {
+        let own = kinds_in(&api.group).into_iter().filter(|(version, ..)| *version == api.version);
+        let kinds = own.map(|(_, kind, name)| (kind.to_string(), name.clone())).collect();
+        (api, kinds)
+    };
+    published.registered(versions_of).into_iter().map(with_kinds).collect()
 }
 
 struct Declarations<'a> {

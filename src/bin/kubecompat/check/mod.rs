@@ -79,11 +79,8 @@ pub fn run(options: &Options) -> Outcome {
     let mut take = |report: Report| {
         if !report.text.is_empty() {
             progress.clear();
-            let opening = if total.has_text {
-                style.separator().into()
-            } else {
-                style.opening(&options.server.setup())
-            };
+            let opening =
+                if total.has_text { style.separator().into() } else { style.opening(&options.server) };
             Stdout::default().write_all((opening + &report.text).as_bytes())?;
         }
         total.absorb(report);
@@ -101,7 +98,7 @@ pub fn run(options: &Options) -> Outcome {
     if total.objects() == 0 && total.exit() == Exit::Clean {
         return Err(io::Error::other("the input holds no object"));
     }
-    let opening = if total.has_text { String::new() } else { style.opening(&options.server.setup()) };
+    let opening = if total.has_text { String::new() } else { style.opening(&options.server) };
     Stdout::default().write_all((opening + &style.closing(&total, &options.server.title())).as_bytes())?;
     Ok(total.exit())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use kubecompat::engine::document::Document;
+use kubecompat::engine::document::JsonMut;
 use kubecompat::scenario::Setup;
 use kubecompat::scenario::check::{self, Checked, Found, NEVER_MODELLED, Verdict};
 use kubecompat::scenario::report::{Severity, counted};
@@ -137,13 +138,13 @@ impl Style {
         format!("{place}: {}: {}\n", self.palette.paint(colour, severity), printable(message))
     }
 
-    pub fn opening(self, Setup { release, flags, .. }: &Setup) -> String {
+    pub fn opening(self, options: &crate::server::Options) -> String {
+        let Setup { release, flags, .. } = options.setup();
+        let mut server = json!({"release": release, "flags": flags.0});
+        server.set("preview", options.is_preview().then_some(true));
         match self.format {
             Format::Text => String::new(),
-            Format::Json => format!(
-                "{{\"version\":{VERSION},\"server\":{},\"objects\":[\n",
-                json!({"release": release, "flags": flags.0})
-            ),
+            Format::Json => format!("{{\"version\":{VERSION},\"server\":{server},\"objects\":[\n"),
         }
     }
 

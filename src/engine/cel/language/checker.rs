@@ -52,7 +52,9 @@ pub fn check(
         uses_old: false,
     };
     let found = checker.type_of(&parsed.tree);
-    if let Some(name) = checker.unknown_function.filter(|_| !dialect.has(behavior::ALL_FUNCTIONS_KNOWN)) {
+    if let Some(name) = checker.unknown_function.filter(|_| {
+        !dialect.has(behavior::ALL_FUNCTIONS_KNOWN) || !dialect.compiles(behavior::ALL_FUNCTIONS_KNOWN)
+    }) {
         return unsupported(format!("the function {name} is unknown here"));
     }
     if !checker.issues.is_empty() {

@@ -175,7 +175,8 @@ fn unknown_formats<'a>(config: &Config, definition: &'a Value) -> Vec<&'a str> {
     for version in definition.items("spec.versions") {
         Schema(version.at("schema.openAPIV3Schema")).walk(&mut |schema| {
             let format = schema.0.text("format");
-            if schema.kind() == "string" && !format.is_empty() && !formats::is_known(config, format) {
+            let is_checked = schema.kind() == "string" || config.has(behavior::FORMATS_GO_BY_TYPE);
+            if is_checked && !format.is_empty() && !formats::is_known(config, schema.kind(), format) {
                 unknown.push(format);
             }
         });

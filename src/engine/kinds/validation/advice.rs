@@ -3,7 +3,9 @@
 use super::cursor::At;
 use super::selectors;
 use crate::engine::config::behavior;
-use crate::engine::kinds::Write;
+use crate::engine::document::Json;
+use crate::engine::kinds::core::resources::quantity;
+use crate::engine::kinds::{Write, same};
 
 pub fn warn(object: &At, write: &Write) {
     match write.kind() {
@@ -14,6 +16,21 @@ pub fn warn(object: &At, write: &Write) {
         "EndpointSlice" => {
             let address_type = object.get("addressType").since(behavior::WARNS_OF_FQDN_ENDPOINTS);
             address_type.when(address_type.str() == "FQDN").warn("FQDN endpoints are deprecated");
+        }
+        "ResourceQuota" if write.is_create() => {
+            warn_of_requests(&object.get("spec.hard").since(behavior::WARNS_OF_REQUESTS_ABOVE_LIMITS))
+        }
+        "CSIDriver" if write.config.is_on("CSIServiceAccountTokenSecrets") => {
+            let are_new = write
+                .old
+                .is_none_or(|old| !same(old.at("spec.tokenRequests"), object.at("spec.tokenRequests")));
+            object
+                .when(are_new && !object.lacks("spec.tokenRequests") && !object.has("spec.serviceAccountTokenInSecrets"))
+                .warn_plainly("spec.serviceAccountTokenInSecrets is unset; if supported by this CSI driver, set to true to prevent possible logging of tokens in volume attributes");
+        }
+        _ if write.gvk.group() == "admissionregistration.k8s.io" => {
+            let name = object.get("metadata.name").since(behavior::WARNS_OF_STATIC_NAMES);
+            name.when(name.str().ends_with(".static.k8s.io")).warn("names ending with \".static.k8s.io\" are reserved for static manifest-based configurations and cannot be managed via the API");
         }
         "RuntimeClass" => {
             for (label, place) in object.each_entry("scheduling.nodeSelector") {
@@ -28,6 +45,21 @@ pub fn warn(object: &At, write: &Write) {
             }
         }
         _ => {}
+    }
+}
+
+fn warn_of_requests(hard: &At) {
+    for resource in ["cpu", "memory", "storage", "ephemeral-storage"] {
+        let amount = |name: String| Some((quantity(hard.value.get(&name)?), name));
+        let bare = || amount(resource.into()).filter(|_| matches!(resource, "cpu" | "memory"));
+        let pair =
+            amount(format!("requests.{resource}")).or_else(bare).zip(amount(format!("limits.{resource}")));
+        if let Some(((request, asked), (limit, capped))) = pair.filter(|(request, limit)| request.0 > limit.0)
+        {
+            hard.warn_plainly(&format!(
+                "ResourceQuota {asked} ({request}) should be less than {capped} ({limit})"
+            ));
+        }
     }
 }
 

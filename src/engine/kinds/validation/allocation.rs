@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Validator;
+use serde_json::Value;
+
 use super::cursor::At;
-use super::formats::{self, Cidr, parse_ip};
+use super::formats::{Cidr, parse_ip};
+use super::{Validator, addresses};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::Write;
@@ -19,7 +21,9 @@ pub fn validate(service: &At, write: &Write) {
         write.config.has(behavior::SERVICE_CLUSTER_IPS) && write.config.is_on("IPv6DualStack");
     let has_address = spec.text("type") != "ExternalName";
     let steps: [(bool, Validator); 4] = [
-        (has_address && chooses_families, |spec, _| cluster_ips(spec)),
+        (has_address && chooses_families, |spec, write| {
+            cluster_ips(spec, write.old.map_or(&Value::Null, |old| old.at("spec")))
+        }),
         (has_address && chooses_families, families),
         (has_address && (!write.is_dry_run || write.config.has(behavior::DRY_RUN_ALLOCATES)), address),
         (has_node_ports(spec.value), ports),
@@ -31,7 +35,7 @@ pub fn validate(service: &At, write: &Write) {
     }
 }
 
-pub fn cluster_ips(spec: &At) {
+pub fn cluster_ips(spec: &At, old: &Value) {
     let list = spec.get("clusterIPs");
     let first = list.items("").first();
     list.when(first.is_some() && !spec.has("clusterIP")).invalid(spec.either(
@@ -50,7 +54,7 @@ pub fn cluster_ips(spec: &At) {
         if index == 0 && address.str() == "None" {
             list.when(list.items("").len() > 1).invalid("'None' must be the first and only value");
         } else {
-            address.is(formats::ip);
+            address.unless_among(old.items("clusterIPs")).is(addresses::ip);
         }
     }
     let of_addresses: Option<Vec<&str>> = list.texts("").map(|text| parse_ip(text).map(family_of)).collect();

@@ -26,7 +26,13 @@ pub fn validate(scaler: &At, write: &Write) {
         .get("minReplicas")
         .number_must(|count| count >= least, &format!("must be greater than or equal to {least}"))
         .number();
-    let maximum = spec.get("maxReplicas").number_must(|count| count > 0, "must be greater than 0");
+    let maximum = spec.get("maxReplicas");
+    if write.config.has(behavior::MAX_REPLICAS_REQUIRED) {
+        maximum.when(maximum.number() == 0).missing("must be set and greater than 0");
+        maximum.number_must(|count| count >= 0, "must be greater than or equal to 1");
+    } else {
+        maximum.number_must(|count| count > 0, "must be greater than 0");
+    }
     maximum.number_must(|count| count >= minimum, "must be greater than or equal to `minReplicas`");
     reference(&spec.get("scaleTargetRef"), true);
     spec.each("metrics").for_each(|item| metric(&item));

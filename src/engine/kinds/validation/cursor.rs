@@ -130,6 +130,11 @@ impl<'a> At<'a> {
         self.when(self.is_set())
     }
 
+    /// For a value that a stored object may keep, though a new one may not have it.
+    pub fn unless_among(self, stored: &[Value]) -> Self {
+        self.when(!stored.contains(self.value))
+    }
+
     pub fn since(self, behavior: Behavior) -> Self {
         self.when(self.config().has(behavior))
     }

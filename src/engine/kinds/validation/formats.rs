@@ -24,6 +24,15 @@ fn too_long(limit: usize) -> String {
     format!("must be no more than {limit} characters")
 }
 
+/// Labels moved to the library of declarative validation, which counts in bytes.
+pub fn in_bytes(complaints: Vec<String>, config: &impl Binary) -> Vec<String> {
+    let reworded = |complaint: String| match complaint.strip_suffix(" characters") {
+        Some(start) if config.has(behavior::LABEL_ERRORS_COUNT_BYTES) => format!("{start} bytes"),
+        _ => complaint,
+    };
+    complaints.into_iter().map(reworded).collect()
+}
+
 fn with_pattern(rule: &str, examples: &[&str], pattern: &str) -> String {
     format!("{rule} (e.g. '{}', regex used for validation is '{pattern}')", examples.join("',  or '"))
 }
@@ -125,8 +134,13 @@ pub fn qualified_name(text: &str, config: &impl Binary) -> Vec<String> {
     let (mut found, name) = match text.split_once('/') {
         None => (Vec::new(), text),
         Some((_, name)) if name.contains('/') => {
+            let noun = if config.has(behavior::LABEL_ERRORS_COUNT_BYTES) {
+                "valid label key"
+            } else {
+                "qualified name"
+            };
             return vec![format!(
-                "a qualified name {} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')",
+                "a {noun} {} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')",
                 rule()
             )];
         }
@@ -145,7 +159,7 @@ pub fn qualified_name(text: &str, config: &impl Binary) -> Vec<String> {
         (is_name(name), &rule),
     ]);
     found.extend(of_name.iter().map(|complaint| format!("name part {complaint}")));
-    found
+    in_bytes(found, config)
 }
 
 /// Unlike a label's key, it may have capitals in its prefix.
@@ -158,7 +172,7 @@ pub fn completed(prefix: &str) -> String {
     prefix.strip_suffix('-').filter(|stem| !stem.is_empty()).map_or(prefix.into(), |stem| format!("{stem}a"))
 }
 
-pub fn label_value(text: &str, _: &impl Binary) -> Vec<String> {
+pub fn label_value(text: &str, config: &impl Binary) -> Vec<String> {
     let rule = || format!("a valid label must be an empty string or consist of {NAME_RULE}");
     let malformed = || {
         with_pattern(
@@ -167,7 +181,10 @@ pub fn label_value(text: &str, _: &impl Binary) -> Vec<String> {
             "(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?",
         )
     };
-    complaints([(text.len() <= 63, &|| too_long(63)), (text.is_empty() || is_name(text), &malformed)])
+    in_bytes(
+        complaints([(text.len() <= 63, &|| too_long(63)), (text.is_empty() || is_name(text), &malformed)]),
+        config,
+    )
 }
 
 pub fn path_segment(text: &str, _: &Config) -> Vec<String> {
@@ -274,10 +291,14 @@ pub struct Cidr {
 impl Cidr {
     pub fn parse(text: &str) -> Option<Self> {
         let (address, length) = text.split_once('/')?;
-        let cidr = Self {
+        let mut cidr = Self {
             address: parse_ip(address)?,
             length: length.parse().ok().filter(|_| !length.starts_with('+'))?,
         };
+        // The length of an IPv4 range that is written as IPv6 counts the 96 bits in front.
+        if address.contains(':') && cidr.address.is_ipv4() {
+            cidr.length = cidr.length.checked_sub(96)?;
+        }
         (cidr.length <= bits(cidr.address).1).then_some(cidr)
     }
 

@@ -1,6 +1,8 @@
 //! Ingresses. Errors name the fields of the request's version.
 
-use super::cursor::At;
+use serde_json::Value;
+
+use super::cursor::{At, Format};
 use super::formats::{
     dns_1035_label, dns_label, dns_subdomain, parse_ip, path_segment, port_name, wildcard_subdomain,
 };
@@ -9,6 +11,22 @@ use crate::engine::document::Json;
 use crate::engine::kinds::Write;
 
 const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
+
+#[derive(Clone, Copy)]
+struct Backends {
+    names_beta_fields: bool,
+    service_name: Format,
+}
+
+/// Whether a stored Ingress names a Service that only the relaxed rule allows.
+fn has_relaxed_name(ingress: &Value, config: &Config) -> bool {
+    let paths = ingress.items("spec.rules").iter().flat_map(|rule| rule.items("http.paths"));
+    let mut backends = paths.map(|path| path.at("backend")).chain([ingress.at("spec.defaultBackend")]);
+    backends.any(|backend| {
+        let name = backend.text("service.name");
+        dns_label(name, config).is_empty() && !dns_1035_label(name, config).is_empty()
+    })
+}
 
 pub fn validate(ingress: &At, write: &Write) {
     let (spec, is_beta) = (ingress.get("spec"), write.gvk.version() != "v1");
@@ -20,7 +38,11 @@ pub fn validate(ingress: &At, write: &Write) {
             &format!("either `{default_name}` or `rules` must be specified"),
         );
     }
-    backend(&spec.get("defaultBackend").called(default_name).optional(), names_beta_fields);
+    let is_relaxed = write.config.is_on("RelaxedServiceNameValidation")
+        || write.old.is_some_and(|old| has_relaxed_name(old, write.config));
+    let backends =
+        Backends { names_beta_fields, service_name: if is_relaxed { dns_label } else { dns_1035_label } };
+    backend(&spec.get("defaultBackend").called(default_name).optional(), backends);
     for rule in spec.each("rules") {
         let name = rule.get("host").optional();
         name.when(parse_ip(name.str()).is_some()).invalid("must be a DNS name, not an IP address");
@@ -28,7 +50,7 @@ pub fn validate(ingress: &At, write: &Write) {
         // The beta versions never looked at the paths of a wildcard host.
         let rule = rule.when(!(is_beta && name.str().contains('*')));
         rule.get("http").optional().get("paths").required();
-        rule.each("http.paths").for_each(|item| path(&item, names_beta_fields));
+        rule.each("http.paths").for_each(|item| path(&item, backends));
     }
     for tls in spec.each("tls") {
         for name in tls.each("hosts") {
@@ -54,7 +76,7 @@ fn host(name: &str, config: &Config) -> Vec<String> {
     if name.contains('*') { wildcard_subdomain(name, config) } else { dns_subdomain(name, config) }
 }
 
-fn path(item: &At, names_beta_fields: bool) {
+fn path(item: &At, backends: Backends) {
     let has_types = item.config().has(behavior::INGRESS_PATH_TYPES);
     let item = item.when(
         item.get("pathType").when(has_types).required_because("pathType must be specified").is_set()
@@ -76,10 +98,10 @@ fn path(item: &At, names_beta_fields: bool) {
     for end in ["/..", "/."].iter().filter(|end| is_literal && path.str().ends_with(**end)) {
         path.invalid(&format!("cannot end with '{end}'"));
     }
-    backend(&item.get("backend"), names_beta_fields);
+    backend(&item.get("backend"), backends);
 }
 
-fn backend(backend: &At, names_beta_fields: bool) {
+fn backend(backend: &At, Backends { names_beta_fields, service_name }: Backends) {
     let field = |path, in_beta| backend.get(path).called(if names_beta_fields { in_beta } else { path });
     let complain = |detail| backend.invalid_as("\"\"", detail);
     match (backend.has("resource"), backend.has("service")) {
@@ -91,12 +113,7 @@ fn backend(backend: &At, names_beta_fields: bool) {
             backend.get("resource.name").required().is(path_segment);
         }
         (false, true) => {
-            let is_relaxed = backend.config().is_on("RelaxedServiceNameValidation");
-            field("service.name", "serviceName").required().is(if is_relaxed {
-                dns_label
-            } else {
-                dns_1035_label
-            });
+            field("service.name", "serviceName").required().is(service_name);
             match (backend.has("service.port.name"), backend.has("service.port.number")) {
                 (true, true) => complain("cannot set both port name & port number"),
                 (true, false) => _ = field("service.port.name", "servicePort").is(port_name),

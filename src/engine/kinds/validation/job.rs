@@ -47,10 +47,22 @@ pub fn job(job: &At, write: &Write) {
     ] {
         spec.immutable(field, Some(old));
     }
-    // A suspended Job that never started may still be told where to run.
-    let may_be_placed = old.is_true("suspend")
-        && write.old.is_some_and(|old| !old.has("status.startTime"))
-        && write.config.is_on("JobMutableNodeSchedulingDirectives");
+    fixed_template(&template, write);
+}
+
+/// A suspended Job may still be told where to run, and with what resources.
+fn fixed_template(template: &At, write: &Write) {
+    let (Some(old), config) = (write.old, write.config) else { return };
+    let is_suspension =
+        |condition: &Value| condition.text("type") == "Suspended" && condition.text("status") == "True";
+    let never_started = old.is_true("spec.suspend") && !old.has("status.startTime");
+    let has_stopped = old.is_true("spec.suspend") && old.items("status.conditions").iter().any(is_suspension);
+    let is_idle = (never_started || has_stopped) && old.int("status.active") == 0;
+    let may_be_placed = match config.is_on("MutableSchedulingDirectivesForSuspendedJobs") {
+        true => is_idle,
+        false => never_started && config.is_on("JobMutableNodeSchedulingDirectives"),
+    };
+    let may_be_resized = is_idle && config.is_on("MutablePodResourcesForSuspendedJobs");
     let fixed_part = |template: &Value| {
         let mut fixed = template.clone();
         let placement = [
@@ -62,10 +74,14 @@ pub fn job(job: &At, write: &Write) {
             "spec.schedulingGates",
         ];
         placement.iter().filter(|_| may_be_placed).for_each(|field| drop(fixed.remove(field)));
-        fixed
+        for list in ["spec.containers", "spec.initContainers"].iter().filter(|_| may_be_resized) {
+            fixed.items_mut(list).iter_mut().for_each(|container| drop(container.remove("resources")));
+        }
+        if may_be_resized { fixed.remove("spec") } else { fixed }
     };
-    template
-        .when(!same(&fixed_part(template.value), &fixed_part(old.at("template"))))
+    let blamed = if may_be_resized { template.get("spec") } else { *template };
+    blamed
+        .when(!same(&fixed_part(template.value), &fixed_part(old.at("spec.template"))))
         .invalid("field is immutable");
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::cursor::{At, Format};
 use super::formats::{
-    annotation_key, completed, dns_1035_label, dns_label, dns_subdomain, label_value, path_segment,
+    annotation_key, completed, dns_1035_label, dns_label, dns_subdomain, in_bytes, label_value, path_segment,
     qualified_name,
 };
 use crate::engine::config::behavior;
@@ -20,6 +20,7 @@ fn name_format(write: &Write) -> Option<Format> {
     Some(match write.kind() {
         "Service" if write.config.is_on("RelaxedServiceNameValidation") => dns_label,
         "Service" => dns_1035_label,
+        "ReplicationController" => |name, config| in_bytes(dns_subdomain(name, config), config),
         "Namespace" => dns_label,
         "StatefulSet" if write.config.has(behavior::STATEFUL_SET_NAME_IS_A_LABEL) => dns_label,
         "ClusterRole" | "ClusterRoleBinding" | "Role" | "RoleBinding" => path_segment,
@@ -36,20 +37,30 @@ fn name_format(write: &Write) -> Option<Format> {
     })
 }
 
-pub fn validate(metadata: &At, write: &Write) {
-    if let Some(format) = name_format(write) {
-        // These do not check the name on an update, so one that an older rule allowed stays.
-        let keeps_name = !write.is_create()
-            && matches!(
-                write.kind(),
+/// Some kinds do not check the name on an update, so one that another rule allowed stays.
+fn keeps_name(write: &Write) -> bool {
+    !write.is_create()
+        && match write.kind() {
+            "Service" => write.config.has(behavior::SERVICE_UPDATE_KEEPS_NAME),
+            kind => matches!(
+                kind,
                 "CronJob"
                     | "Deployment"
                     | "Ingress"
                     | "NetworkPolicy"
                     | "ReplicationController"
                     | "StatefulSet"
-            );
-        validate_with(metadata, if keeps_name { path_segment } else { format });
+            ),
+        }
+}
+
+pub fn validate(metadata: &At, write: &Write) {
+    if let Some(format) = name_format(write) {
+        let format = if keeps_name(write) { path_segment } else { format };
+        let checks_prefix = write.kind() != "ReplicationController"
+            || !write.config.has(behavior::CONTROLLER_PREFIX_UNCHECKED);
+        validate_prefix(&metadata.when(checks_prefix), format);
+        validate_all_but_prefix(metadata, format);
         let checks_finalizers = matches!(
             home_group(write.gvk),
             "" | "apps" | "autoscaling" | "batch" | "networking.k8s.io" | "rbac.authorization.k8s.io"
@@ -83,12 +94,20 @@ pub fn validate_for_storage(metadata: &At, write: &Write) {
 }
 
 pub fn validate_with(metadata: &At, name_format: Format) {
+    validate_prefix(metadata, name_format);
+    validate_all_but_prefix(metadata, name_format);
+}
+
+fn validate_prefix(metadata: &At, name_format: Format) {
     let prefix = metadata.get("generateName").optional();
     if prefix.is_set() {
         name_format(&completed(prefix.str()), metadata.config())
             .iter()
             .for_each(|complaint| prefix.invalid(complaint));
     }
+}
+
+fn validate_all_but_prefix(metadata: &At, name_format: Format) {
     metadata.get("name").required_because("name or generateName is required").is(name_format);
     metadata.get("namespace").optional().is(dns_label);
     metadata.get("generation").non_negative();

@@ -1,6 +1,7 @@
 //! The server's verdict on a prepared object: its errors, its warnings, and the checks that are not modelled.
 
 mod access;
+mod addresses;
 mod advice;
 mod allocation;
 mod autoscaler;

@@ -1,21 +1,26 @@
 //! NetworkPolicies.
 
+use serde_json::Value;
+
+use super::addresses;
 use super::cursor::At;
-use super::formats::{self, Cidr};
+use super::formats::Cidr;
 use super::selectors::label_selector;
-use super::service::warn_of_host_bits;
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::Write;
 use crate::engine::meta::text::quote;
 
-pub fn validate(policy: &At, _: &Write) {
-    let spec = policy.get("spec");
+const DIRECTIONS: [(&str, &str); 2] = [("ingress", "from"), ("egress", "to")];
+
+pub fn validate(policy: &At, write: &Write) {
+    let (spec, stored) =
+        (policy.get("spec"), write.old.map(|old| ranges_of(old.at("spec"))).unwrap_or_default());
     label_selector(&spec.get("podSelector"));
-    for (direction, peers) in [("ingress", "from"), ("egress", "to")] {
+    for (direction, peers) in DIRECTIONS {
         for rule in spec.each(direction) {
             rule.each("ports").for_each(|item| port(&item));
-            rule.each(peers).for_each(|item| peer(&item));
+            rule.each(peers).for_each(|item| peer(&item, &stored));
         }
     }
     if spec.items("policyTypes").len() > 2 {
@@ -24,6 +29,16 @@ pub fn validate(policy: &At, _: &Write) {
     for policy_type in spec.each("policyTypes") {
         policy_type.one_of(&["Ingress", "Egress"]);
     }
+}
+
+fn ranges_of(spec: &Value) -> Vec<Value> {
+    let peers = DIRECTIONS
+        .iter()
+        .flat_map(|(direction, peers)| spec.items(direction).iter().flat_map(|rule| rule.items(peers)));
+    peers
+        .flat_map(|peer| peer.items("ipBlock.except").iter().chain([peer.at("ipBlock.cidr")]))
+        .cloned()
+        .collect()
 }
 
 fn port(item: &At) {
@@ -40,30 +55,30 @@ fn port(item: &At) {
     }
 }
 
-fn peer(peer: &At) {
+fn peer(peer: &At, stored: &[Value]) {
     label_selector(&peer.get("podSelector"));
     label_selector(&peer.get("namespaceSelector"));
-    block(&peer.get("ipBlock").optional());
+    block(&peer.get("ipBlock").optional(), stored);
     peer.when(peer.lacks("")).missing("must specify a peer");
     peer.when(peer.has("ipBlock") && peer.entries("").count() > 1)
         .forbidden("may not specify both ipBlock and another peer");
 }
 
-fn range(text: &At) -> Option<Cidr> {
+fn range(text: &At, stored: &[Value]) -> Option<Cidr> {
     let parsed = Cidr::parse(text.str());
     if text.config().has(behavior::CIDR_ERRORS_UNIFIED) {
-        text.is(formats::cidr);
+        text.unless_among(stored).is(addresses::cidr);
     } else {
         text.when(parsed.is_none()).invalid("not a valid CIDR");
     }
-    warn_of_host_bits(text);
+    addresses::warn_of_cidr(&text.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS));
     parsed
 }
 
-fn block(block: &At) {
-    let Some(whole) = range(&block.get("cidr").required()) else { return };
+fn block(block: &At, stored: &[Value]) {
+    let Some(whole) = range(&block.get("cidr").required(), stored) else { return };
     for except in block.each("except") {
-        let Some(part) = range(&except) else { return };
+        let Some(part) = range(&except, stored) else { return };
         let is_inside = whole.contains(part.network()) && whole.length < part.length;
         except.when(!is_inside).invalid_as(quote(except.str()), "must be a strict subset of `cidr`");
     }

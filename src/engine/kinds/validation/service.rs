@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::cursor::At;
 use super::formats::{self, Cidr, dns_label, dns_subdomain, parse_ip, qualified_name};
-use super::{allocation, metadata};
+use super::{addresses, allocation, metadata};
 use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::Write;
@@ -22,7 +22,8 @@ const ONLY_BALANCERS: &str = "may only be used when `type` is 'LoadBalancer'";
 pub fn validate(service: &At, write: &Write) {
     let spec = service.get("spec");
     spec.get("type").one_of(&["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
-    addresses(&spec);
+    let old = write.old.map_or(&Value::Null, |old| old.at("spec"));
+    own_addresses(&spec, old);
     ports(&spec);
     metadata::labels(&spec.get("selector"));
     spec.get("sessionAffinity").one_of(&["ClientIP", "None"]);
@@ -31,16 +32,16 @@ pub fn validate(service: &At, write: &Write) {
         .when(spec.text("sessionAffinity") == "ClientIP");
     timeout
         .number_must(|seconds| (1..=86_400).contains(&seconds), "must be greater than 0 and less than 86400");
-    load_balancer(&spec);
+    load_balancer(&spec, old);
     traffic(&spec);
     hints(&service.get("metadata.annotations"));
     warnings(&spec.since(behavior::SERVICE_WARNINGS));
-    if let Some(old) = write.old.map(|old| old.at("spec")) {
+    if !write.is_create() {
         update(&spec, old);
     }
 }
 
-fn addresses(spec: &At) {
+fn own_addresses(spec: &At, old: &Value) {
     let has_lists = spec.config().has(behavior::SERVICE_CLUSTER_IPS);
     let address =
         spec.each("clusterIPs").next().filter(|_| has_lists).unwrap_or_else(|| spec.get("clusterIP"));
@@ -69,10 +70,13 @@ fn addresses(spec: &At) {
         _ if address.str() == "None" || has_lists => {}
         _ => _ = address.optional().is(formats::ip),
     }
-    allocation::cluster_ips(&spec.when(has_lists && spec.text("type") != "ExternalName"));
+    allocation::cluster_ips(&spec.when(has_lists && spec.text("type") != "ExternalName"), old);
     for external in spec.each("externalIPs") {
-        external.is(formats::ip);
-        warn_of_leading_zeros(&external);
+        let errors_before = spec.error_count();
+        external.unless_among(old.items("externalIPs")).is(addresses::ip);
+        if spec.error_count() > errors_before {
+            continue;
+        }
         let special = match parse_ip(external.str()) {
             Some(address) if address.is_unspecified() => {
                 format!("may not be unspecified ({})", external.str())
@@ -129,7 +133,7 @@ fn ports(spec: &At) {
         .invalid("may not contain more than 1 protocol when type is 'LoadBalancer'");
 }
 
-fn load_balancer(spec: &At) {
+fn load_balancer(spec: &At, old: &Value) {
     let is_balancer = spec.text("type") == "LoadBalancer";
     let ranges = spec
         .get("loadBalancerSourceRanges")
@@ -137,7 +141,9 @@ fn load_balancer(spec: &At) {
         .when(!spec.lacks("loadBalancerSourceRanges"));
     ranges.when(!is_balancer).forbidden(ONLY_BALANCERS);
     if spec.config().has(behavior::CIDR_ERRORS_UNIFIED) {
-        ranges.indexed().for_each(|range| metadata::check_text(&range, range.str().trim(), formats::cidr));
+        for range in ranges.indexed().map(|range| range.unless_among(old.items("loadBalancerSourceRanges"))) {
+            metadata::check_text(&range, range.str().trim(), addresses::cidr);
+        }
     } else if ranges.texts("").any(|range| Cidr::parse(range.trim()).is_none()) {
         let listed = quote(&format!("[{}]", ranges.texts("").collect::<Vec<_>>().join(" ")));
         ranges.invalid_as(listed, "must be a list of IP ranges. For example, 10.240.0.0/24,10.250.0.0/24 ");
@@ -215,35 +221,20 @@ fn warnings(spec: &At) {
     for (field, _) in ignored.iter().filter(|(_, is_set)| *is_set) {
         headless.warn_plainly(&format!("spec.{field} is ignored for headless services"));
     }
-    spec.get("loadBalancerIP")
-        .optional()
-        .when(parse_ip(spec.text("loadBalancerIP")).is_none())
+    spec.when(!is_external_name && spec.text("clusterIP") != "None" && !spec.lacks("externalIPs"))
+        .since(behavior::WARNS_OF_EXTERNAL_IPS)
+        .warn_plainly("spec.externalIPs is deprecated and may no longer be implemented in some clusters");
+    let distribution = spec.get("trafficDistribution").since(behavior::WARNS_OF_PREFER_CLOSE);
+    distribution
+        .when(distribution.str() == "PreferClose")
+        .warn("\"PreferClose\" is deprecated; use \"PreferSameZone\"");
+    let balancer = spec.get("loadBalancerIP").optional();
+    balancer
+        .when(parse_ip(balancer.str()).is_none() && !spec.config().has(behavior::WARNS_OF_AMBIGUOUS_CIDRS))
         .not_modelled("the warning for a loadBalancerIP that is no address");
-    spec.each("loadBalancerSourceRanges").for_each(|range| warn_of_host_bits(&range));
-}
-
-fn warn_of_leading_zeros(address: &At) {
-    let Some(meant) = parse_ip(address.str()).filter(|_| address.str().parse::<IpAddr>().is_err()) else {
-        return;
-    };
-    let written = quote(address.str());
-    address.since(behavior::SERVICE_WARNINGS).warn(&address.either(
-        behavior::WARNS_OF_AMBIGUOUS_CIDRS,
-        format!("non-standard IP address {written} will be considered invalid in a future Kubernetes release: use \"{meant}\""),
-        format!("IP address was accepted, but will be invalid in a future Kubernetes release: ParseAddr({written}): IPv4 field has octet with leading zero"),
-    ));
-}
-
-pub fn warn_of_host_bits(range: &At) {
-    if let Some(cidr) = Cidr::parse(range.str()).filter(|cidr| cidr.has_host_bits()) {
-        let (network, length, address, width) =
-            (cidr.network(), cidr.length, cidr.address, if cidr.address.is_ipv4() { 32 } else { 128 });
-        let advice = format!(
-            "CIDR value {} is ambiguous in this context (should be \"{network}/{length}\" or \"{address}/{width}\"?)",
-            quote(range.str())
-        );
-        range.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS).warn(&advice);
-    }
+    let all = spec.each("clusterIPs").chain(spec.each("externalIPs")).chain([balancer]);
+    all.for_each(|address| addresses::warn_of_ip(&address));
+    spec.each("loadBalancerSourceRanges").for_each(|range| addresses::warn_of_cidr(&range));
 }
 
 fn update(spec: &At, old: &Value) {

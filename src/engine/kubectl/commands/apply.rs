@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Arguments, Attempt, DryRun, Failure, Session, Target, Writer, since};
-use crate::engine::document::{Json, JsonMut, json};
+use crate::engine::document::{Json, JsonMut, json, patch};
 use crate::engine::kubectl::print::{self, compact_json};
 use crate::engine::kubectl::three_way::Versions;
 use crate::engine::meta::text::quote;
@@ -90,7 +90,8 @@ fn apply(session: &mut Session, writer: &Writer, mut target: Target) -> Attempt<
     if recorded.is_none() {
         warn_of_missing_annotation(session, &target);
     }
-    if writer.dry_run == DryRun::Client {
+    let is_local = writer.dry_run == DryRun::Client;
+    if is_local && !session.has(since::DRY_APPLY_PATCHES_LOCALLY) {
         session.note("A dry run on the client computes no patch: it says configured, and shows the live object, whatever would change.");
         return Ok((live, "configured"));
     }
@@ -110,6 +111,15 @@ fn apply(session: &mut Session, writer: &Writer, mut target: Target) -> Attempt<
     let patch = Value::from(session.three_way(&document, &schema, false, versions));
     if patch.lacks("") {
         return Ok((live, "unchanged"));
+    } else if is_local && is_strategic && writer.format.shows_content() {
+        return Err(Failure::not_modelled(
+            "the object that a dry run on the client patches; --dry-run=server shows it",
+        ));
+    } else if is_local {
+        // The object is shown only where this is a merge patch.
+        let mut patched = live;
+        patch::merge(&mut patched, &patch);
+        return Ok((patched, "configured"));
     }
     let (media_type, why) = if is_strategic {
         (

@@ -17,14 +17,15 @@ use super::openapi::V2;
 use super::print::Format;
 use super::session::Session;
 use super::validation::Validate;
-use super::{NEWEST_CLIENT, OLDEST_CLIENT, since};
+use super::{OLDEST_CLIENT, newest_client, since};
 use crate::engine::document::Json;
 use crate::engine::meta::text::parse_bool;
 
 pub fn run(session: &mut Session, args: &[String]) -> Attempt {
-    if !(OLDEST_CLIENT..=NEWEST_CLIENT).contains(&session.client) {
+    let newest = newest_client();
+    if !(OLDEST_CLIENT..=newest).contains(&session.client) {
         return Err(Failure::not_modelled(&format!(
-            "kubectl {}; it has {OLDEST_CLIENT} to {NEWEST_CLIENT}",
+            "kubectl {}; it has {OLDEST_CLIENT} to {newest}",
             session.client
         )));
     }

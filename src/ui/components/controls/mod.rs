@@ -15,12 +15,13 @@ use super::Dispatch;
 use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, toggle};
 use crate::scenario::report::counted;
 use crate::scenario::{Flags, Setup, Validation};
-use crate::ui::model::{Action, Menu, State};
+use crate::ui::model::{Action, FIRST_WITH_MIN_COMPATIBILITY, Menu, State};
 
 pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
     let setup = state.setup();
     let (flags, server) = (&setup.flags, &state.results.server);
-    let releases: Vec<_> = state.all_releases().map(|release| Choice::plain(&release.version)).collect();
+    let releases: Vec<_> =
+        state.all_releases().map(|release| Choice::new(&release.version, release.title())).collect();
     let (is_whole, shown) = (state.embed.is_none(), &state.menu);
     html! {
         <header class="controls">
@@ -31,6 +32,7 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                         onchange={dispatch.with(Action::PickRelease)} />
                 }
                 {state.shows_control("emulate").then(|| emulated_version(state, &setup, dispatch))}
+                {state.shows_control("min-compatibility").then(|| min_compatibility(state, &setup, dispatch))}
                 if state.shows_control("gates") {
                     <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={shown.clone()}>
                         <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
@@ -51,7 +53,7 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                         <ShareSheet scenario={&state.scenario} view={state.view} step={state.step} />
                     </Popover>
                 } else {
-                    <code>{format!("{}: {}", setup.release, flags.to_command_line())}</code>
+                    <code>{format!("{}: {}", state.release(&setup.release).map_or(setup.release.clone(), |release| release.title()), flags.to_command_line())}</code>
                     if state.lesson.is_some() {
                         {playground_link(&state.address())}
                     } else {
@@ -84,6 +86,32 @@ fn emulated_version(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
     html! {
         <Select id="emulate" label="Emulated version" {choices} value={chosen.unwrap_or(own).to_owned()} {onchange}
             disabled={older.is_empty() && chosen.is_none()} described_by="emulate-remark" />
+    }
+}
+
+fn min_compatibility(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
+    let (chosen, is_flag) =
+        (setup.flags.min_compatibility_version(), state.results.server.has_min_compatibility);
+    let allowed = state.compatible_versions(setup);
+    let unset = match allowed.get(1).or(allowed.first()) {
+        Some(default) if is_flag => format!("{default} (default)"),
+        _ => format!("Needs {FIRST_WITH_MIN_COMPATIBILITY}"),
+    };
+    let choices: Vec<_> = [Choice::new("", unset)]
+        .into_iter()
+        .chain(allowed.iter().filter(|_| is_flag).map(Choice::plain))
+        .collect();
+    let onchange = dispatch.with({
+        let flags = setup.flags.clone();
+        move |version: String| {
+            let mut flags = flags.clone();
+            flags.set_min_compatibility_version(Some(version.as_str()).filter(|version| !version.is_empty()));
+            Action::SetFlags(flags)
+        }
+    });
+    html! {
+        <Select id="min-compatibility" label="Min. compatibility" {choices} value={chosen.unwrap_or_default().to_owned()}
+            {onchange} disabled={!is_flag && chosen.is_none()} described_by="min-compatibility-remark" />
     }
 }
 
@@ -130,6 +158,12 @@ fn remarks(state: &State, setup: &Setup) -> Html {
     let cannot_emulate = state.release(&setup.release).is_some_and(|release| release.emulates.is_empty());
     html! {
         <div class="remarks">
+            if let Some(caveat) = &server.preview {
+                <p class="preview-remark">{caveat}</p>
+            }
+            <p id="min-compatibility-remark" class={setup.flags.min_compatibility_version().is_none().then_some("unseen")}>
+                {"The minimum compatibility version is the oldest that a rollback may reach. It picks the storage versions, and the CEL library for new rules."}
+            </p>
             <p id="emulate-remark">
                 if let (true, Some(first)) = (cannot_emulate, first_to_emulate) {
                     {format!("Only servers from {} on can emulate an older version.", first.version)}

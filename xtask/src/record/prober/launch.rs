@@ -10,12 +10,13 @@ use super::client::Client;
 use super::fit::Setting;
 use crate::record::gates::{self, Gates};
 use crate::record::server::{Program, Storage, Wait};
+use crate::record::switches::Switches;
 
 /// Emulating a version before 1.33 with this on, a server waits in vain for a later API, and then exits.
-const SERVICE_ALLOCATOR: &str = "MultiCIDRServiceAllocator";
+const ALLOCATOR_GATE: &str = "MultiCIDRServiceAllocator";
 
 /// Every probe is a dry run. And with snapshots off, they would not show as a claim's source that needs no other gate.
-const LEFT_ON: [&str; 2] = ["DryRun", "VolumeSnapshotDataSource"];
+const GATES_LEFT_ON: [&str; 2] = ["DryRun", "VolumeSnapshotDataSource"];
 
 pub struct Launcher<'a> {
     program: &'a Program,
@@ -35,17 +36,21 @@ impl<'a> Launcher<'a> {
 
     /// Every gate that is not locked, whatever its stage.
     pub fn switchable(&self, version: Version) -> Vec<String> {
+        self.switches(version).switchable
+    }
+
+    fn switches(&self, version: Version) -> Switches<'a> {
         let spec = |name: &String| Some((name.clone(), self.release.gate_at(name, version)?));
         let specs: Gates = self.release.gates.keys().filter_map(spec).collect();
         let mut names = gates::switchable(&specs);
         let late = specs.iter().filter(|(_, spec)| matches!(spec.stage, Stage::GA | Stage::Deprecated));
         names.extend(late.filter(|(_, spec)| !spec.locked).map(|(name, _)| name.clone()));
         names.retain(|name| {
-            !LEFT_ON.contains(&name.as_str())
-                && (name != SERVICE_ALLOCATOR || version == self.release.version)
+            !GATES_LEFT_ON.contains(&name.as_str())
+                && (name != ALLOCATOR_GATE || version == self.release.version)
         });
         names.sort();
-        names
+        Switches { specs, dependencies: &self.release.dependencies, switchable: names }
     }
 
     fn serve(&self, version: Version, gates: Option<String>) -> Result<Client> {
@@ -71,10 +76,15 @@ impl<'a> Launcher<'a> {
     /// A server without the gates in `off`, and without those that it refuses for lack of one of them.
     /// The latter are returned, each with a gate that it needs.
     pub fn without(&self, version: Version, off: &[String]) -> Result<(Client, Vec<(String, String)>)> {
-        let (switchable, mut off, mut requires) = (self.switchable(version), off.to_vec(), Vec::new());
+        let (switches, mut off, mut requires) = (self.switches(version), off.to_vec(), Vec::new());
+        let switchable = &switches.switchable;
+        for gate in switchable {
+            let lacking = switches.dependencies.chain(gate).into_iter().filter(|needed| off.contains(needed));
+            requires.extend(lacking.map(|needed| (gate.clone(), needed.clone())));
+        }
+        // Before 1.35 the few dependencies are checked one by one, and only a refusal tells of them.
         loop {
-            let refusal = match self.serve(version, Some(gates::flag(&switchable, |gate| off.contains(gate))))
-            {
+            let refusal = match self.serve(version, Some(switches.flag(&|gate| off.contains(gate)))) {
                 Ok(server) => return Ok((server, requires)),
                 Err(refusal) => refusal,
             };

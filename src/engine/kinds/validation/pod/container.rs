@@ -35,6 +35,12 @@ pub fn all(spec: &At, volumes: &Volumes) {
             running(&container, spec);
         } else {
             runs_to_completion(&container);
+            for policy in container.each("resizePolicy") {
+                let restart = policy.get("restartPolicy").since(behavior::ONLY_SIDECARS_RESTART_TO_RESIZE);
+                restart
+                    .when(restart.str() == "RestartContainer")
+                    .invalid("must not be set to 'RestartContainer' for non-sidecar initContainers");
+            }
         }
     }
     for container in spec.each("ephemeralContainers") {
@@ -105,7 +111,13 @@ fn restart_policy(container: &At, is_init: bool) {
     }
     policy.required_because("must specify restartPolicy when restart rules are used");
     for rule in container.each("restartPolicyRules") {
-        rule.get("action").one_of(&["Restart"]);
+        let action = rule.get("action");
+        let restarts_all = container.config().is_on("RestartAllContainersOnContainerExits");
+        if restarts_all && container.config().has(behavior::RESTART_ACTIONS_LISTED_BY_GATE) {
+            action.one_of(&["Restart", "RestartAllContainers"]);
+        } else {
+            action.when(!restarts_all || action.str() != "RestartAllContainers").one_of(&["Restart"]);
+        }
         let codes = rule.get("exitCodes").required_because("must be specified");
         codes.get("operator").one_of(&["In", "NotIn"]);
     }

@@ -15,8 +15,8 @@ pub use warnings::fractional_bytes;
 
 use super::cursor::At;
 use super::formats::{self, dns_label, dns_subdomain, qualified_name};
-use super::metadata;
-use crate::engine::config::{Config, behavior};
+use super::{addresses, metadata};
+use crate::engine::config::behavior;
 use crate::engine::document::Json;
 use crate::engine::kinds::Write;
 
@@ -111,7 +111,7 @@ fn specification(spec: &At) {
     spec.get("activeDeadlineSeconds").optional().between(1, i32::MAX.into());
     for alias in spec.each("hostAliases") {
         let alias = if spec.config().has(behavior::HOST_ALIASES_INDEXED) { alias } else { alias.unindexed() };
-        alias.get("ip").is(host_address);
+        host_address(&alias.get("ip"));
         for hostname in alias.each("hostnames") {
             spec.either(behavior::HOST_ALIASES_INDEXED, hostname, hostname.unindexed()).is(dns_subdomain);
         }
@@ -131,6 +131,14 @@ fn names(spec: &At) {
     name.when(spec.is_true("hostNetwork")).forbidden("may not be specified when hostNetwork is true");
     name.when(name.str().len() > 64).too_long(64);
     name.is(dns_subdomain);
+    let workload = spec.get("workloadRef").optional();
+    workload.get("name").is(dns_subdomain);
+    workload.get("podGroup").is(dns_label);
+    workload.get("podGroupReplicaKey").optional().is(dns_label);
+    let group = spec.get("schedulingGroup").optional();
+    let group_name = group.get("podGroupName");
+    group_name.optional().is(dns_subdomain);
+    group_name.when(!group_name.is_set()).invalid_as("null", "must specify one of: `podGroupName`");
     let mut gates = BTreeSet::new();
     for gate in spec.each("schedulingGates") {
         gate.get("name").called("").is(qualified_name).unique(&mut gates);
@@ -156,7 +164,7 @@ fn dns(spec: &At) {
         .when(settings.items("nameservers").len() > 3)
         .invalid("must not have more than 3 nameservers");
     for server in settings.each("nameservers") {
-        server.is(host_address);
+        host_address(&server);
     }
     let limit = if config.is_on("ExpandedDNSConfig") { 32 } else { 6 };
     settings
@@ -177,9 +185,10 @@ fn dns(spec: &At) {
     }
 }
 
-fn host_address(text: &str, config: &Config) -> Vec<String> {
-    match formats::ip(text, config) {
+fn host_address(address: &At) {
+    address.is(|text, config| match addresses::ip(text, config) {
         complaints if complaints.is_empty() || config.has(behavior::HOST_ALIASES_INDEXED) => complaints,
         _ => vec!["must be valid IP address".into()],
-    }
+    });
+    addresses::warn_of_ip(&address.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS));
 }

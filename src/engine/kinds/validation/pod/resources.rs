@@ -79,9 +79,13 @@ pub fn of_container(container: &At, spec: &At) {
         list.get("resourceName").called("").required().one_of(&["cpu", "memory"]);
         let restart = list.get("restartPolicy").called("");
         restart.required().one_of(&["NotRequired", "RestartContainer"]);
-        restart
-            .when(spec.text("restartPolicy") == "Never" && restart.str() != "NotRequired")
-            .invalid("must be 'NotRequired' when `restartPolicy` is 'Never'");
+        restart.when(spec.text("restartPolicy") == "Never" && restart.str() != "NotRequired").invalid(
+            restart.either(
+                behavior::RESIZE_ERROR_NAMES_THE_POD,
+                "must be 'NotRequired' when pod `restartPolicy` is 'Never'",
+                "must be 'NotRequired' when `restartPolicy` is 'Never'",
+            ),
+        );
     }
 }
 

@@ -1,14 +1,16 @@
 //! Affinity, tolerations and topology spread.
 
 use super::resources::{quantity_value, resource_name};
-use crate::engine::config::behavior;
+use crate::engine::config::{Config, behavior};
 use crate::engine::document::Json;
 use crate::engine::kinds::validation::cursor::At;
 use crate::engine::kinds::validation::formats::{dns_label, label_value, qualified_name};
 use crate::engine::kinds::validation::selectors::{self, label_selector};
 use crate::engine::meta::Fault;
+use crate::engine::meta::text::quote;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const COMPARISON_GATE: &str = "TaintTolerationComparisonOperators";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 pub fn validate(spec: &At) {
@@ -102,9 +104,31 @@ fn toleration(toleration: &At) {
             ))
             .when(toleration.has("value"))
             .invalid("value must be empty when `operator` is 'Exists'"),
+        "Gt" | "Lt" if toleration.config().is_on(COMPARISON_GATE) => {
+            _ = toleration.get("value").is(decimal_integer)
+        }
+        // The server lists the very operator that it refuses.
+        "Gt" | "Lt" if toleration.config().release.gates.contains_key(COMPARISON_GATE) => {
+            operator.unsupported_as(quote(operator.str()), &["Equal", "Exists", "Lt", "Gt"])
+        }
         _ => _ = operator.one_of(&["Equal", "Exists"]),
     }
     effect.optional().one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+}
+
+fn decimal_integer(text: &str, _: &Config) -> Vec<String> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let is_canonical = text == "0" || is_number && !text.starts_with('+') && !digits.starts_with('0');
+    let form = if text.is_empty() {
+        "must be non-empty"
+    } else {
+        "must be a valid decimal integer in canonical form"
+    };
+    let why = if is_number { "value out of range" } else { "invalid syntax" };
+    let unreadable =
+        text.parse::<i64>().is_err().then(|| format!("strconv.ParseInt: parsing {}: {why}", quote(text)));
+    (!is_canonical).then(|| form.into()).into_iter().chain(unreadable).collect()
 }
 
 fn spread(constraint: &At, later: Option<&[serde_json::Value]>) {

@@ -61,11 +61,16 @@ pub fn of_pod(spec: &At) {
         .when(spec.is_true("hostPID") && shared.is_true(""))
         .invalid("ShareProcessNamespace and HostPID cannot both be enabled");
     for (field, called) in [("hostNetwork", "hostNetwork"), ("hostPID", "HostPID"), ("hostIPC", "HostIPC")] {
-        spec.get(field).called(called).optional().when(spec.at("hostUsers") == false).forbidden(spec.either(
-            behavior::HOST_USERS_IN_JSON_SPELLING,
-            "when `hostUsers` is false",
-            "when `pod.Spec.HostUsers` is false",
-        ));
+        let is_allowed = field == "hostNetwork" && spec.config().is_on("UserNamespacesHostNetworkSupport");
+        spec.get(field)
+            .called(called)
+            .optional()
+            .when(spec.at("hostUsers") == false && !is_allowed)
+            .forbidden(spec.either(
+                behavior::HOST_USERS_IN_JSON_SPELLING,
+                "when `hostUsers` is false",
+                "when `pod.Spec.HostUsers` is false",
+            ));
     }
     if spec.has("os") {
         spec.get("os.name").required_because("cannot be empty").called("os").one_of(&["linux", "windows"]);
