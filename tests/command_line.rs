@@ -367,6 +367,15 @@ fn explain_marks_inert_fields() {
 }
 
 #[test]
+fn explain_and_check_tell_which_releases_have_a_field() {
+    let chart = run("explain --release 1.32 pod.spec.hostUsers", "").stdout;
+    assert_has(&chart, "Inert from 1.25, on by default from 1.33");
+    assert_has(chart.lines().find(|line| line.starts_with("> 1.30 to 1.32")).unwrap(), "inert, beta");
+    assert_has(&run("explain --release 1.24 pod.spec.hostUsers", "").stderr, "Kubernetes has it from 1.25");
+    assert_has(&run("check --release 1.24 -", POD).stdout, "Kubernetes has it from 1.25");
+}
+
+#[test]
 fn the_short_way_finds_what_the_page_finds() {
     let context = |field: &str| {
         POD.replace("  hostUsers: false\n", "").replace("image: till", &format!("image: till, {field}"))

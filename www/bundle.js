@@ -22,6 +22,8 @@ await build({
     editor: "www/src/editor/index.ts",
     "engine-worker": "www/src/engine/worker.ts",
     page: "www/styles/page.css",
+    history: "www/src/history/index.ts",
+    strips: "www/styles/history.css",
     api: "www/src/api/index.ts",
   },
   format: "esm",

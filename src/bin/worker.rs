@@ -51,6 +51,12 @@ pub fn load_descriptions(json: &str) {
     PLAYGROUND.with_borrow_mut(|playground| playground.load_descriptions(json)).ok();
 }
 
+/// Takes the text of `timeline.json`. Answers do without a damaged one.
+#[wasm_bindgen]
+pub fn load_timeline(json: &str) {
+    PLAYGROUND.with_borrow_mut(|playground| playground.load_timeline(json)).ok();
+}
+
 /// Takes a `HintQuestion` and returns a `Hint` or `undefined`.
 #[wasm_bindgen]
 pub fn hint(question: JsValue) -> Result<JsValue, JsError> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scenario;
 use super::report::{Description, InertNote, StageNote};
+use super::strip::PackedStrip;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct HintQuestion {
@@ -47,4 +48,6 @@ pub struct HintEntry {
     pub inert: Option<InertNote>,
     /// The prober could not tell whether the field is gated.
     pub unverified: bool,
+    /// In a hover alone.
+    pub history: Option<PackedStrip>,
 }

@@ -19,7 +19,9 @@ pub mod schemas;
 mod servers;
 mod setup;
 pub mod steps;
+pub mod strip;
 pub mod terminal;
+pub mod timeline;
 pub mod wire;
 
 pub use flags::{Flags, Switch};

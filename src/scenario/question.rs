@@ -77,6 +77,9 @@ pub struct ObjectQuery {
     pub object: usize,
     /// The API versions to read it as. Those not served for its kind are skipped; none means its own.
     pub read_as: Vec<String>,
+    /// The path of a field whose history is to be shown, even if this server takes the field.
+    #[serde(default)]
+    pub followed: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -8,36 +8,55 @@ use super::steps::Step;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatrixQuery {
-    /// The binaries, in the order of the columns. Each is followed by the versions that it emulates.
+    /// The binaries, in the order of the columns: release files, and then the recorded ones from the newest.
     pub releases: Vec<String>,
+    /// Whether each is followed by the versions that it emulates.
+    #[serde(default)]
+    pub with_emulated: bool,
 }
 
 /// Every object, created on each server with default flags. Steps play no part.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatrixPanel {
     pub columns: Vec<MatrixColumn>,
+    /// The headings over the binaries, such as "Supported", each with how many it spans.
+    pub groups: Vec<(String, usize)>,
     /// One for each of the report's `objects`.
     pub rows: Vec<MatrixRow>,
+    /// What the answers of each preview rest on.
+    pub previews: Vec<String>,
     /// The table and its details, for export.
     pub markdown: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MatrixColumn {
-    /// Such as "1.25" or "1.34 as 1.32".
+    /// Such as "1.25", "1.34 as 1.32" or "1.37 (preview)".
     pub title: String,
+    /// The version that the server behaves as.
+    pub version: String,
+    pub is_emulated: bool,
+    pub is_preview: bool,
+    /// Its binary is a release file of the user's.
+    pub is_own_file: bool,
     /// To open a cell, make this the scenario's setup and show the row's object.
     #[serde(with = "crate::scenario::wire::as_json")]
     pub setup: Setup,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatrixRow {
     /// Such as `CronJob/report`.
     pub name: String,
     pub api_version: String,
+    /// Such as "accepted from 1.33; loses hostUsers before".
+    pub answer: String,
+    /// The checks that did not run where it is accepted, as a sentence; empty if all did.
+    pub caveat: String,
     /// One for each column.
     pub cells: Vec<MatrixCell>,
+    /// The cells as they are drawn. The first line has the binaries.
+    pub lines: Vec<MatrixLine>,
     /// Offered if the newest release no longer serves the API version.
     pub conversion: Option<Conversion>,
 }
@@ -45,8 +64,29 @@ pub struct MatrixRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MatrixCell {
     pub grade: Grade,
+    /// Such as "accepted", "deprecated" or "loses hostUsers".
+    pub phrase: String,
     /// The first of the worst problems; empty if there is none.
     pub detail: String,
+}
+
+/// An emulated version stands below the binary of that version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MatrixLine {
+    /// Such as "emulated by 1.34".
+    pub label: String,
+    /// How many binaries lie before its first cell.
+    pub skipped: usize,
+    pub runs: Vec<MatrixRun>,
+}
+
+/// Neighbouring cells with one grade and phrase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MatrixRun {
+    /// Such as "1.25–1.32".
+    pub range: String,
+    /// Indices into the panel's `columns` and the row's `cells`.
+    pub columns: Vec<usize>,
 }
 
 /// An object in another API version, without defaults added.
@@ -109,6 +149,16 @@ pub struct PlanFinding {
 /// The minor of `1.34` or `v1.35.0`.
 pub(super) fn minor(release: &str) -> Option<u32> {
     release.trim().trim_start_matches('v').strip_prefix("1.")?.split('.').next()?.parse().ok()
+}
+
+/// The versions from one column to another, such as "1.25–1.32".
+pub(super) fn span(oldest: &MatrixColumn, newest: &MatrixColumn) -> String {
+    let preview = if newest.is_preview && !newest.is_emulated { " (preview)" } else { "" };
+    if oldest == newest {
+        format!("{}{preview}", newest.version)
+    } else {
+        format!("{}–{}{preview}", oldest.version, newest.version)
+    }
 }
 
 impl PlanQuery {

@@ -6,6 +6,7 @@ use super::compare::Comparison;
 use super::lesson::{CheckResult, Lesson, LessonError};
 use super::releases::{MatrixPanel, PlanPanel};
 use super::steps::{StepSummary, StoredObject};
+use super::strip::PackedStrip;
 use super::terminal::TerminalPanel;
 
 /// All but `steps` is about the chosen step.
@@ -189,6 +190,15 @@ pub struct ObjectPanel {
     pub annotations: Vec<AnnotationNote>,
     /// The checks that did not run.
     pub not_modelled: Vec<String>,
+    /// Of the fields that this server loses or refuses and another takes, in the manifest's order.
+    pub histories: Vec<FieldHistory>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldHistory {
+    /// In the object. That of the kind's own history is `apiVersion`.
+    pub path: String,
+    pub strip: PackedStrip,
 }
 
 /// What comes of an annotation that has become a field.
@@ -292,6 +302,7 @@ pub struct VersionRow {
     pub served: bool,
     pub preferred: bool,
     pub resources: Vec<ResourceRow>,
+    pub history: Option<PackedStrip>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -308,6 +319,8 @@ pub struct ResourceRow {
     /// Why it is not served; `None` if it is.
     pub not_served: Option<String>,
     pub remedy: Option<Remedy>,
+    /// Set where it is not that of the API version.
+    pub history: Option<PackedStrip>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -345,6 +358,7 @@ pub struct SchemaRow {
     pub unverified: bool,
     /// How many inert fields lie below.
     pub inert_below: usize,
+    pub history: Option<PackedStrip>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

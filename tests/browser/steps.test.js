@@ -51,6 +51,7 @@ pageTest("the matrix dates a batch/v1beta1 CronJob, opens a cell, and converts i
   await app.open("#v=1&release=1.34");
   await app.paste(fixture("old-cron-job.yaml"));
   await app.show("Releases");
+  await app.role("checkbox", "Emulated versions").check();
   for (const cell of ["1.20: accepted", "1.21: warned", "1.25: not served", "1.34 as 1.32: not served"]) {
     await app.role("button", `CronJob/report on ${cell}`).waitFor();
   }

@@ -3,6 +3,7 @@
 mod annotations;
 mod completion;
 mod descriptions;
+mod histories;
 mod hover;
 mod rewrite;
 mod suggestions;

@@ -37,7 +37,11 @@ fn faults(step: &LessonStep) -> Vec<String> {
         }
     }
     let look = &step.look;
-    let query = ObjectQuery { object: look.object.unwrap_or_default(), read_as: look.read_as.clone() };
+    let query = ObjectQuery {
+        object: look.object.unwrap_or_default(),
+        read_as: look.read_as.clone(),
+        followed: None,
+    };
     let question = Question {
         scenario: step.scenario.clone(),
         panel: PanelQuery::Object(query),

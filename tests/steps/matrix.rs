@@ -1,13 +1,18 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::question::PanelQuery;
-use kubecompat::scenario::releases::{Conversion, MatrixPanel, MatrixQuery};
+use kubecompat::scenario::question::{PanelQuery, Question};
+use kubecompat::scenario::releases::{Conversion, MatrixPanel, MatrixQuery, PlanQuery};
 use kubecompat::scenario::report::{Grade, Panel};
 use kubecompat::scenario::schemas::SchemaFile;
+use kubecompat::scenario::{Playground, Scenario};
 
 use crate::support::*;
 
 fn matrix_of(manifest: &str, releases: Vec<String>) -> MatrixPanel {
-    match ask(&scenario("1.34", manifest, &[]), PanelQuery::Matrix(MatrixQuery { releases })).panel {
+    match ask(
+        &scenario("1.34", manifest, &[]),
+        PanelQuery::Matrix(MatrixQuery { releases, with_emulated: true }),
+    )
+    .panel
+    {
         Some(Panel::Matrix(panel)) => panel,
         other => panic!("{other:?}"),
     }
@@ -34,14 +39,75 @@ fn every_object_meets_every_release_and_emulated_version() {
     let grade = |row: usize, title| {
         matrix.rows[row].cells[matrix.columns.iter().position(|column| column.title == title).unwrap()].grade
     };
-    assert_eq!(matrix.columns.len(), 20);
     assert_eq!(
         ["1.20", "1.21", "1.25"].map(|title| grade(0, title)),
         [Grade::Accepted, Grade::Warned, Grade::NotServed]
     );
     assert_eq!(["1.34", "1.34 as 1.32"].map(|title| grade(1, title)), [Grade::Accepted, Grade::Dropped]);
-    assert_eq!(matrix.columns[2].setup, setup("1.34 --emulated-version=1.32"));
+    let column = matrix.columns.iter().find(|column| column.title == "1.34 as 1.32").unwrap();
+    assert_eq!(column.setup, setup("1.34 --emulated-version=1.32"));
     assert_eq!(matrix.rows[1].conversion, None);
+
+    assert_eq!(matrix.rows[0].answer, "not served from 1.25; deprecated on 1.21 to 1.24; accepted before");
+    assert_eq!(matrix.rows[1].answer, "accepted from 1.33; loses hostUsers before");
+    let ranges: Vec<&str> = matrix.rows[0].lines[0].runs.iter().map(|run| run.range.as_str()).collect();
+    assert_eq!(ranges[1..], ["1.21–1.24", "1.17–1.20"]);
+    assert_eq!(matrix.groups[0], ("Supported".into(), 3));
+    assert_says([&matrix.markdown], "| 1.21–1.24 | 1.17–1.20 |");
+}
+
+#[test]
+fn emulated_versions_come_on_demand_below_the_binaries_of_those_versions() {
+    let releases = ["1.34", "1.33", "1.32", "1.31"].map(String::from).to_vec();
+    let query = MatrixQuery { releases: releases.clone(), with_emulated: false };
+    let Some(Panel::Matrix(plain)) =
+        ask(&scenario("1.34", USER_NAMESPACE, &[]), PanelQuery::Matrix(query)).panel
+    else {
+        panic!("no table")
+    };
+    assert_eq!((plain.columns.len(), plain.rows[0].lines.len()), (4, 1));
+
+    let manifest = USER_NAMESPACE.replace("hostUsers: false", "hostnameOverride: a");
+    let row = matrix_of(&manifest, releases).rows.remove(0);
+    assert_eq!(row.answer, "loses hostnameOverride on every recorded release; differs under emulation");
+    let lines: Vec<_> = row.lines.iter().map(|line| (line.label.as_str(), line.skipped)).collect();
+    assert_eq!(lines[1..], [("emulated by 1.34", 1), ("emulated by 1.33", 2), ("emulated by 1.32", 3)]);
+}
+
+#[test]
+fn a_preview_is_labelled_and_gives_no_all_clear_for_what_is_unverified() {
+    let mut preview: serde_json::Value = serde_json::from_str(&file("www/releases/1.34.json")).unwrap();
+    preview["derivedFrom"] = "1.33".into();
+    preview["gated"]["unverified"]["v1 Pod"] = serde_json::json!(["spec.hostUsers"]);
+    let mut playground = Playground::default();
+    playground.load_release(&preview.to_string()).unwrap();
+    playground.load_release(&file("www/releases/1.33.json")).unwrap();
+    let releases = vec!["1.34".to_string(), "1.33".into()];
+    let mut ask = |panel| {
+        let scenario = scenario("1.33", USER_NAMESPACE, &[]);
+        playground.answer(&Question { scenario, panel, ..Question::default() }).unwrap().panel
+    };
+
+    let query = MatrixQuery { releases: releases.clone(), with_emulated: false };
+    let Some(Panel::Matrix(matrix)) = ask(PanelQuery::Matrix(query)) else { panic!("no table") };
+    assert_eq!(matrix.rows[0].answer, "hostUsers unverified on 1.34 (preview); accepted before");
+    for part in ["| 1.34 (preview) | 1.33 |", "| not checked | accepted |", "No real server has confirmed"] {
+        assert_says([&matrix.markdown], part);
+    }
+
+    let query = PlanQuery { from: "1.33".into(), to: "1.34".into(), releases };
+    let Some(Panel::Plan(plan)) = ask(PanelQuery::Plan(query)) else { panic!("no plan") };
+    assert!(plan.stages[1..].iter().all(|stage| stage.title.ends_with("(preview)")), "{plan:?}");
+    assert_says([&plan.summary], "leaves out what is not checked");
+    assert_says([&plan.summary], "1.34 is a preview");
+}
+
+#[test]
+fn an_answer_says_which_checks_did_not_run() {
+    let manifest = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\nmetadata: {name: a}\n";
+    let matrix = matrix_of(&format!("{manifest}---\n{USER_NAMESPACE}"), vec!["1.31".into()]);
+    assert_says([&matrix.rows[0].caveat], "Not checked: ");
+    assert_eq!(matrix.rows[1].caveat, "");
 }
 
 #[test]
@@ -50,8 +116,8 @@ fn markup_in_a_name_stays_text_in_the_export() {
         "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: \"a|<b>*c*\\n[d](e)\"}\n";
     assert_eq!(
         matrix_of(manifest, vec!["1.31".into()]).markdown,
-        "| Object | API version | 1.31 |\n| --- | --- | --- |\n\
-         | Role/a\\|\\<b\\>\\*c\\* \\[d\\](e) | rbac.authorization.k8s.io/v1 | accepted |\n"
+        "| Object | API version | Answer | 1.31 |\n| --- | --- | --- | --- |\n\
+         | Role/a\\|\\<b\\>\\*c\\* \\[d\\](e) | rbac.authorization.k8s.io/v1 | accepted on every recorded release | accepted |\n"
     );
 }
 
@@ -176,7 +242,7 @@ fn a_custom_resource_is_converted_by_its_lifecycle() {
     let schemas = ["cache-definition.yaml", "cache-lifecycle.yaml"]
         .map(|name| SchemaFile { name: name.into(), text: file(&format!("www/examples/{name}")).into() });
     let scenario = Scenario { schemas: schemas.into(), ..scenario("1.34", manifest, &[]) };
-    let query = MatrixQuery { releases: vec!["1.34".into(), "1.30".into()] };
+    let query = MatrixQuery { releases: vec!["1.34".into(), "1.30".into()], with_emulated: true };
     let Some(Panel::Matrix(mut matrix)) = ask(&scenario, PanelQuery::Matrix(query)).panel else { panic!() };
     let row = matrix.rows.remove(0);
     assert_eq!((row.cells[0].grade, row.cells[4].grade), (Grade::NotServed, Grade::Accepted));

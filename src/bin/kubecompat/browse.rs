@@ -1,11 +1,15 @@
 //! `kubecompat discovery` and `kubecompat explain`: the page's Discovery and OpenAPI views, as text.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
+use kubecompat::engine::config::Config;
 use kubecompat::engine::meta::text::nearest;
+use kubecompat::engine::meta::{GroupVersion, Path};
 use kubecompat::scenario::question::{PanelQuery, Question, SchemaQuery};
 use kubecompat::scenario::report::{GroupRow, Panel, ResourceRow, SchemaRow, VersionRow};
-use kubecompat::scenario::{Playground, Scenario};
+use kubecompat::scenario::strip::{PackedStrip, Part, Run, State, Strip};
+use kubecompat::scenario::{Playground, Scenario, timeline};
 
 use crate::server::{self, flags_of};
 use crate::terminal::{self, Palette, RED, Stdout};
@@ -40,13 +44,15 @@ pub struct ExplainOptions {
 struct Browser {
     playground: Playground,
     scenario: Scenario,
+    config: Rc<Config>,
 }
 
 impl Browser {
     fn start(options: &server::Options) -> io::Result<Self> {
         let mut scenario = Scenario::default();
         scenario.set_setup(options.setup());
-        Ok(Self { playground: options.start(&[])?.playground, scenario })
+        let server = options.start(&[])?;
+        Ok(Self { playground: server.playground, scenario, config: Rc::clone(server.cluster.config()) })
     }
 
     fn ask(&mut self, panel: PanelQuery) -> Option<Panel> {
@@ -163,10 +169,11 @@ pub fn explain(options: &ExplainOptions) -> Outcome {
                 .filter(|row| row.path.rsplit_once('.').is_some_and(|(own, _)| own == parent))
                 .map(|row| row.name.as_str()),
         );
-        return Err(io::Error::other(format!(
-            "{parent} in {api_version} has no field {name}{}",
-            did_you_mean(meant)
-        )));
+        let gvk = GroupVersion::parse(api_version).unwrap_or_default().with_kind(&resource.kind);
+        let within_kind = Path::parse(missing.strip_prefix(&resource.kind).unwrap_or_default());
+        let known = timeline::where_known(&browser.config, &gvk, &within_kind);
+        let hint = known.map_or_else(|| did_you_mean(meant), |known| format!("; {known}"));
+        return Err(io::Error::other(format!("{parent} in {api_version} has no field {name}{hint}")));
     };
     let (palette, prefix) = (Palette::of(&io::stdout()), format!("{path}."));
     let mut below = if options.inert {
@@ -186,8 +193,43 @@ pub fn explain(options: &ExplainOptions) -> Outcome {
     if options.inert && below.is_empty() {
         text += "\nNo field below it is inert.\n";
     }
+    text.extend(own.history.as_ref().and_then(PackedStrip::unpack).as_ref().map(history));
     Stdout::default().write_all(text.as_bytes())?;
     Ok(Exit::Clean)
+}
+
+/// The strip as a chart: a line for each run, with a mark for each release.
+fn history(strip: &Strip) -> String {
+    let parts = || strip.runs.iter().flat_map(|run| run.parts.iter().map(move |part| (run, part)));
+    let line = |(run, part): (&Run, &Part)| {
+        let mark = match run.state {
+            State::Unknown | State::Gone => '-',
+            State::Unverified => '?',
+            state if state.works() => '█',
+            _ => '░',
+        };
+        let all = parts().flat_map(|(_, part)| &part.releases);
+        let bar = all.map(|release| if part.releases.contains(release) { mark } else { '·' }).collect();
+        let (first, last) = part.releases.first().zip(part.releases.last())?;
+        let here = if part.releases.contains(&strip.current) { '>' } else { ' ' };
+        let until = if first == last { String::new() } else { format!(" to {last}") };
+        let preview = if strip.previews.contains(last) { " (preview)" } else { "" };
+        let stage = if run.stage.is_empty() { String::new() } else { format!(", {}", run.stage) };
+        Some(vec![
+            format!("{here} {first}{until}{preview}"),
+            bar,
+            run.word.clone() + &stage,
+            part.detail.clone(),
+        ])
+    };
+    let lines: Vec<_> = parts().filter_map(line).collect();
+    format!("\n{}, with default flags:\n\n{}", strip.summary, terminal::table(&lines))
+}
+
+/// The other remarks already say what is inert or unverified.
+fn lifetime(strip: Strip) -> Option<String> {
+    let newest = strip.runs.last()?.state;
+    (newest.works() || newest == State::Gone).then_some(strip.brief)
 }
 
 fn remarks(row: &SchemaRow, most_values: usize, palette: Palette) -> String {
@@ -204,6 +246,7 @@ fn remarks(row: &SchemaRow, most_values: usize, palette: Palette) -> String {
         },
         inert.or_else(|| row.stage.as_ref().map(|stage| stage.name.clone())),
         row.unverified.then(|| "not known whether it is gated".into()),
+        row.history.as_ref().and_then(PackedStrip::unpack).filter(|strip| !strip.is_plain).and_then(lifetime),
         (row.inert_below > 0).then(|| format!("{} inert below", row.inert_below)),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")

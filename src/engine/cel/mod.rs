@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::config::Config;
 use super::meta::FieldError;
 use behavior::Dialect;
+pub use language::vocabulary;
 
 const KEY: &str = "x-kubernetes-validations";
 const GATE: &str = "CustomResourceValidationExpressions";

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::meta::{GroupVersion, Gvk, Version};
 
+/// Upstream maintains this many minor versions at a time.
+const SUPPORTED_MINORS: usize = 3;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct History {
@@ -24,6 +27,12 @@ pub struct Served(pub Version, pub Version);
 impl History {
     pub fn served(&self, gvk: &Gvk) -> Option<Served> {
         self.kinds.get(&gvk.group_version)?.get(&gvk.kind).copied()
+    }
+
+    /// The oldest version that upstream supports while the newest of `releases` is current.
+    pub fn oldest_supported(&self) -> Option<Version> {
+        std::iter::successors(self.releases.last().copied(), |version| Some(version.previous()))
+            .nth(SUPPORTED_MINORS - 1)
     }
 
     /// "1.33", or "1.29 at the latest" where the release before was not recorded.

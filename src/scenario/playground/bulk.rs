@@ -9,11 +9,12 @@ use serde_json::Value;
 use super::address::Address;
 use super::findings::Found;
 use super::screening::{claims_address, is_service, screen};
-use super::submission::{Exchange, Submission};
+use super::submission::{Exchange, Recalled, Submission};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::custom::acceptance::is_definition;
 use crate::engine::document::{Document, Span};
+use crate::engine::meta::Path;
 use crate::engine::server::trace::Log;
 use crate::engine::server::{Request, Response, Trace};
 use crate::scenario::Validation;
@@ -36,6 +37,8 @@ struct Recollection {
     /// Where the document started when these were found.
     start: usize,
     found: Vec<Found>,
+    lost: Vec<Path>,
+    not_modelled: Vec<String>,
 }
 
 /// The manifest, and which of its objects have no bearing on the others.
@@ -112,22 +115,22 @@ impl<'a> Batch<'a> {
         let known = memory.current.get(&key).or(memory.previous.get(&key)).cloned().unwrap_or_else(|| {
             let submission = screen(cluster, document, self.validation, Trace::without_snapshots())
                 .unwrap_or_else(|| Submission::try_out(cluster, document, self.validation));
-            let found = submission.found();
-            let (status, warnings) = submission
-                .result
-                .map_or((0, Vec::new()), |exchange| (exchange.response.status, exchange.response.warnings));
+            let (found, lost) = (submission.found(), submission.lost());
+            let kept =
+                |Exchange { response, log, .. }| (response.status, response.warnings, log.not_modelled);
+            let (status, warnings, not_modelled) = submission.result.map(kept).unwrap_or_default();
             let response = Response { status, warnings, body: Value::Null };
-            Rc::new(Recollection { _server: Rc::clone(server), response, start, found })
+            Rc::new(Recollection { _server: Rc::clone(server), response, start, found, lost, not_modelled })
         });
         let moved = |offset: usize| (offset + start).saturating_sub(known.start);
         let found = known.found.iter().cloned().map(|(severity, message, span, remedy)| {
             (severity, message, Span { start: moved(span.start), end: moved(span.end) }, remedy)
         });
-        let exchange =
-            Exchange::new(address.gvk, "POST", &address.collection, known.response.clone(), Log::default());
+        let log = Log { not_modelled: known.not_modelled.clone(), ..Log::default() };
+        let exchange = Exchange::new(address.gvk, "POST", &address.collection, known.response.clone(), log);
         let submission =
             Submission::new(Rc::clone(cluster.config()), document, self.validation, Ok(exchange));
-        let recalled = Some(found.collect());
+        let recalled = Some(Recalled { found: found.collect(), lost: known.lost.clone() });
         memory.current.insert(key, known);
         Submission { recalled, ..submission }
     }

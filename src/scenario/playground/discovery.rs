@@ -8,13 +8,17 @@ use crate::engine::release::{Api, Resource};
 use crate::engine::server::{JSON, Request, aggregated_media_type, openapi};
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{DiscoveryPanel, GroupRow, RawPanel, ResourceRow, VersionRow};
+use crate::scenario::strip::Strip;
+use crate::scenario::timeline;
 
 pub fn panel(config: &Config) -> DiscoveryPanel {
     let mut groups: Vec<GroupRow> = Vec::new();
     for (api, resources) in config.apis() {
+        let history = timeline::get().and_then(|timeline| timeline.api_strip(config, &api.group_version));
         let main = resources.filter(|(resource, _)| resource.subresource().is_none());
-        let resources: Vec<ResourceRow> =
-            main.map(|(resource, unserved)| resource_row(config, api, resource, unserved)).collect();
+        let resources: Vec<ResourceRow> = main
+            .map(|(resource, unserved)| resource_row(config, api, resource, unserved, history.as_ref()))
+            .collect();
         let served = resources.iter().any(|row| row.not_served.is_none());
         let name = &api.group_version.group;
         let mut group = groups.pop_if(|group| group.name == *name).unwrap_or_else(|| GroupRow {
@@ -29,6 +33,7 @@ pub fn panel(config: &Config) -> DiscoveryPanel {
             served,
             preferred: served && !group.served,
             resources,
+            history: history.as_ref().map(Strip::pack),
         });
         group.served |= served;
         groups.push(group);
@@ -36,10 +41,18 @@ pub fn panel(config: &Config) -> DiscoveryPanel {
     DiscoveryPanel { groups, aggregated: aggregated_media_type(config).is_some() }
 }
 
-fn resource_row(config: &Config, api: &Api, resource: &Resource, unserved: Option<&Unserved>) -> ResourceRow {
+fn resource_row(
+    config: &Config,
+    api: &Api,
+    resource: &Resource,
+    unserved: Option<&Unserved>,
+    of_version: Option<&Strip>,
+) -> ResourceRow {
     let (not_served, remedy) =
         unserved.map(|why| wording::unserved(config, &api.group_version, resource, why)).unzip();
     let own = config.served(&api.group_version).filter(|other| other.plural() == resource.name());
+    let history =
+        timeline::get().and_then(|timeline| timeline.field_strip(config, &api.kind_of(resource), ""));
     ResourceRow {
         name: resource.name().into(),
         kind: resource.listing.kind.clone(),
@@ -50,6 +63,10 @@ fn resource_row(config: &Config, api: &Api, resource: &Resource, unserved: Optio
         deprecation: config.deprecation(resource).map(String::from),
         not_served,
         remedy: remedy.flatten(),
+        history: history
+            .filter(|own| of_version.is_none_or(|all| all.runs != own.runs))
+            .as_ref()
+            .map(Strip::pack),
     }
 }
 

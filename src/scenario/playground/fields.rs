@@ -11,6 +11,8 @@ use crate::engine::release::gated::{GateRule, Inert};
 use crate::engine::schema::{Field, Shape, TypeGraph, TypeId};
 use crate::scenario::descriptions::Descriptions;
 use crate::scenario::report::{Description, InertNote, StageNote};
+use crate::scenario::strip::PackedStrip;
+use crate::scenario::timeline;
 
 /// The types of a running server, with their descriptions once those are loaded.
 #[derive(Clone, Copy)]
@@ -25,6 +27,11 @@ impl Catalog<'_> {
             return own_description(self.config.types().get(id).schema_patch.as_ref()?);
         }
         self.descriptions?.of_type(self.config.types().get(id), self.config.release.version)
+    }
+
+    /// `path` is dotted, and empty for the kind itself.
+    pub fn history(&self, gvk: &Gvk, path: &str) -> Option<PackedStrip> {
+        Some(timeline::get()?.field_strip(self.config, gvk, path)?.pack())
     }
 
     pub fn describe_field(&self, owner: TypeId, field: &Field) -> Option<Description> {

@@ -13,9 +13,9 @@ use crate::engine::release::gated::GateRule;
 use crate::engine::schema::decode::Stray;
 use crate::engine::server::trace::{Place, Reason};
 use crate::engine::server::validates_fields;
-use crate::scenario::Validation;
 use crate::scenario::positions::Positions;
 use crate::scenario::report::{Grade, ObjectSummary, Outcome, Problem, Remedy, Severity};
+use crate::scenario::{Validation, timeline};
 
 /// Each suggestion searches the object, and the server itself names no more unknown fields than this.
 const MOST_SUGGESTED: usize = 100;
@@ -82,8 +82,8 @@ impl Submission<'_> {
     }
 
     pub fn found(&self) -> Vec<Found> {
-        if let Some(found) = &self.recalled {
-            return found.clone();
+        if let Some(recalled) = &self.recalled {
+            return recalled.found.clone();
         }
         let mut found = match &self.result {
             Ok(exchange) => [self.reported(exchange), self.silent(exchange)].concat(),
@@ -185,7 +185,10 @@ impl Submission<'_> {
                     wording::remedy(&self.config, &rule.gates, None),
                 )
             }
-            None => (Severity::Error, cause.to_string(), self.place_of(exchange, cause), None),
+            None => {
+                let message = cause.to_string() + &timeline::beside_cause(&self.config, cause);
+                (Severity::Error, message, self.place_of(exchange, cause), None)
+            }
         }
     }
 
@@ -229,12 +232,14 @@ impl Submission<'_> {
         for change in &exchange.changes {
             for (path, span) in change.losses(&self.document.root) {
                 let (why, remedy) = stages::explain(&self.config, &change.reason);
-                let joint = if matches!(change.reason, Reason::Gated(_)) {
-                    "is silently"
-                } else {
-                    "is silently dropped:"
+                let message = match change.reason {
+                    Reason::Gated(_) => format!("{path} is silently {why}"),
+                    _ => {
+                        let when = timeline::beside_dropped(&self.config, &exchange.gvk, path);
+                        format!("{path} is silently dropped: {why}{when}")
+                    }
                 };
-                found.push((Severity::Dropped, format!("{path} {joint} {why}"), span, remedy));
+                found.push((Severity::Dropped, message, span, remedy));
             }
         }
         found

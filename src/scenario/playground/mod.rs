@@ -12,10 +12,12 @@ mod discovery;
 mod fields;
 mod findings;
 mod hints;
+mod histories;
 mod history;
 mod matrix;
 mod object;
 mod plan;
+mod preview;
 mod rehearsal;
 mod schema;
 mod screening;
@@ -42,6 +44,7 @@ use super::positions::Positions;
 use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
 use super::steps::StepSummary;
+use super::timeline;
 use crate::engine::document::Document;
 
 #[derive(Default)]
@@ -59,6 +62,14 @@ impl Playground {
     /// Until this is called, answers lack descriptions and nothing else.
     pub fn load_descriptions(&mut self, json: &str) -> Result<(), String> {
         self.descriptions = Some(Rc::new(Descriptions::parse(json)?));
+        Ok(())
+    }
+
+    /// Findings that were remembered without it lack its hints, so they are dropped.
+    pub fn load_timeline(&mut self, json: &str) -> Result<(), String> {
+        timeline::load(json)?;
+        self.memory = bulk::Memory::default();
+        self.servers.use_schemas(&[]);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::address::collection;
 use super::stages::{self, Note};
 use super::submission::{Exchange, Submission};
-use super::{history, wording};
+use super::{histories, history, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::Json;
@@ -34,6 +34,7 @@ pub fn panel(
         },
         notes: submission.remarks.iter().map(|remark| remark.message.clone()).collect(),
         stages: history::views(submission, positions),
+        histories: histories::of(submission, query.followed.as_deref()),
         ..ObjectPanel::default()
     };
     let exchange = match &submission.result {

@@ -1,6 +1,7 @@
 //! The OpenAPI panel: the visible rows of a group version's tree of fields.
 
 use super::fields::{self, Catalog, Gating};
+use crate::engine::meta::Gvk;
 use crate::engine::schema::{Field, Shape, TypeId};
 use crate::engine::server::openapi;
 use crate::scenario::question::SchemaQuery;
@@ -22,13 +23,15 @@ pub fn panel(catalog: Catalog, query: &SchemaQuery, fallback: Option<&str>) -> O
         catalog,
         query,
         search,
+        kind: api.group_version.with_kind(""),
         gating: Gating::default(),
         rows: Vec::new(),
         matches: 0,
         ancestors: Vec::new(),
     };
     for (kind, id) in openapi::served_kinds(config, api) {
-        tree.gating = Gating::of(config, &api.group_version.with_kind(kind));
+        tree.kind = api.group_version.with_kind(kind);
+        tree.gating = Gating::of(config, &tree.kind);
         tree.visit(kind, kind, &Shape::Named(id), None, false);
     }
     let not_published = (!openapi::is_published(config) || !api.published).then(|| {
@@ -51,7 +54,8 @@ struct Tree<'a> {
     catalog: Catalog<'a>,
     query: &'a SchemaQuery,
     search: String,
-    /// Of the kind being walked.
+    /// The one being walked.
+    kind: Gvk,
     gating: Gating<'a>,
     rows: Vec<SchemaRow>,
     matches: usize,
@@ -127,6 +131,7 @@ impl Tree<'_> {
             inert: self.gating.note_at(config, inner_path),
             unverified: self.gating.is_unverified(inner_path),
             inert_below: self.gating.inert_below(inner_path),
+            history: self.catalog.history(&self.kind, inner_path),
         }
     }
 }

@@ -29,7 +29,13 @@ pub struct Submission<'a> {
     /// The kubectl that made the request, and its command.
     pub client: Option<(String, String)>,
     /// The findings of an earlier request for the same text. The exchange then has no body and no trace.
-    pub recalled: Option<Vec<Found>>,
+    pub recalled: Option<Recalled>,
+}
+
+#[derive(Clone)]
+pub struct Recalled {
+    pub found: Vec<Found>,
+    pub lost: Vec<Path>,
 }
 
 pub struct Exchange {
@@ -179,6 +185,29 @@ impl<'a> Submission<'a> {
 
     pub fn accepted(&self) -> Option<&Exchange> {
         self.result.as_ref().ok().filter(|exchange| exchange.is_accepted())
+    }
+
+    /// The fields of the manifest that the server does not know, or takes away.
+    pub fn lost(&self) -> Vec<Path> {
+        match (&self.recalled, &self.result) {
+            (Some(recalled), _) => recalled.lost.clone(),
+            (None, Ok(exchange)) => {
+                let unknown = exchange.log.strays.iter().filter(|stray| stray.unknown_in.is_some());
+                let taken = exchange.changes.iter().flat_map(|change| change.losses(&self.document.root));
+                unknown.map(|stray| &stray.path).chain(taken.map(|(path, _)| path)).cloned().collect()
+            }
+            (None, Err(_)) => Vec::new(),
+        }
+    }
+
+    /// Whether the server warns of the API version that it was sent in.
+    pub fn is_deprecated(&self) -> bool {
+        self.result.as_ref().is_ok_and(|Exchange { gvk, .. }| {
+            let mut served = self.config.served(&gvk.group_version);
+            served.any(|resource| {
+                resource.listing.kind == gvk.kind && self.config.deprecation(resource).is_some()
+            })
+        })
     }
 
     pub fn note(&mut self, message: impl Into<String>) {

@@ -1,4 +1,4 @@
-//! What an unknown field was probably meant to be: another spelling, or the same field in another place.
+//! What an unknown field was probably meant to be: that of another release, another spelling, or the same field in another place.
 
 use super::fields;
 use crate::engine::config::Config;
@@ -8,21 +8,31 @@ use crate::engine::meta::text::nearest;
 use crate::engine::meta::{Gvk, Path, Segment};
 use crate::engine::schema::decode::Stray;
 use crate::engine::schema::{Body, Field, Shape, TypeGraph, TypeId};
+use crate::scenario::timeline;
 
 /// How many levels a field is believed to have slipped, up and down together.
 const FURTHEST: usize = 3;
 
 pub fn for_stray(config: &Config, gvk: &Gvk, root: &Node, stray: &Stray) -> Option<String> {
     stray.unknown_in?;
+    let known = timeline::where_known(config, gvk, &stray.path);
+    match (guess(config, gvk, root, stray, known.is_none()), known) {
+        (Some(guess), Some(known)) => Some(format!("{known}; on this server {guess}")),
+        (guess, known) => known.or(guess),
+    }
+}
+
+/// A name that another release has in that very place is not misspelt, though it may still be misplaced.
+fn guess(config: &Config, gvk: &Gvk, root: &Node, stray: &Stray, may_be_misspelt: bool) -> Option<String> {
     let graph = config.types();
     let levels = levels_above(graph, config.release.type_of(gvk)?, root, &stray.path);
     let (name, owner) = (stray.path.fields().next_back()?, levels.last()?);
     let mistake = Mistake { graph, name, value: owner.node?.get(name)?, owner };
-    let respelt = |field: &str| format!("did you mean {field}?");
-    (mistake.slip_of_case_or_number().map(respelt))
+    let respelt = |field: &str| may_be_misspelt.then(|| format!("did you mean {field}?"));
+    (mistake.slip_of_case_or_number().and_then(respelt))
         .or_else(|| in_another_version(config, gvk, &stray.path))
         .or_else(|| mistake.misplacement(&levels))
-        .or_else(|| mistake.misspelling().or_else(|| mistake.abbreviation()).map(respelt))
+        .or_else(|| mistake.misspelling().or_else(|| mistake.abbreviation()).and_then(respelt))
 }
 
 /// A struct of the object, which the manifest may or may not have written out.

@@ -15,7 +15,7 @@ use crate::engine::release::Release;
 use crate::engine::server::trace::Place;
 use crate::engine::server::{Body, JSON, Request, Trace};
 use crate::scenario::report::{Severity, counted};
-use crate::scenario::{Components, ReleaseEntry};
+use crate::scenario::{Components, ReleaseEntry, timeline};
 
 pub struct Installation {
     pub cluster: Cluster,
@@ -173,7 +173,13 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
         .respond(&Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON }, &trace);
     let log = trace.into_log();
     let mut report = |severity, message: String, span| receipt.problems.push((severity, message, span));
-    log.strays.iter().for_each(|stray| report(Severity::Warning, stray.message(), stray.span));
+    let (config, gvk) = (cluster.config_for(&document.root), api.with_kind("CustomResourceDefinition"));
+    for stray in &log.strays {
+        report(Severity::Warning, stray.message() + &timeline::beside_stray(config, &gvk, stray), stray.span);
+    }
+    for (path, why) in timeline::inert_in(config, &gvk, &document.root) {
+        report(Severity::Warning, why, at(&path));
+    }
     for duplicate in &document.duplicates {
         report(
             Severity::Warning,
@@ -201,7 +207,7 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
             for cause in refusal.causes {
                 report(
                     Severity::Error,
-                    cause.to_string(),
+                    cause.to_string() + &timeline::beside_cause(config, &cause),
                     at(&acceptance::place_of(&cause.field, &document.root)),
                 );
             }

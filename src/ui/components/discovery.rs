@@ -8,7 +8,7 @@ use super::raw::raw_document;
 use super::widgets::{
     Choice, RemedyButton, Select, checkbox, command_line, empty_state, search_box, symbol, toggle,
 };
-use super::{Dispatch, edit};
+use super::{Dispatch, edit, history, use_dispatch};
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{DiscoveryPanel, ResourceRow, VersionRow};
 use crate::ui::model::verdict::Tone;
@@ -70,6 +70,7 @@ struct ResourceTableProps {
 
 #[component]
 fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> Html {
+    let dispatch = use_dispatch();
     let needle = options.filter.trim().to_lowercase();
     let section = |version: &VersionRow| {
         let is_shown = |resource: &&ResourceRow| {
@@ -80,7 +81,7 @@ fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> 
                 && words.any(|word| word.to_lowercase().contains(&needle))
         };
         let resources: Vec<_> = version.resources.iter().filter(is_shown).collect();
-        (!resources.is_empty()).then(|| version_rows(version, &resources))
+        (!resources.is_empty()).then(|| version_rows(version, &resources, &dispatch))
     };
     let sections: Vec<_> =
         panel.groups.iter().flat_map(|group| &group.versions).filter_map(section).collect();
@@ -92,7 +93,7 @@ fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> 
             <table class="resources" aria-label="Resources">
                 <thead>
                     <tr>
-                        for title in ["Resource", "Kind", "Scope", "Stored as"] {
+                        for title in ["Resource", "Kind", "Scope", "Stored as", "Releases"] {
                             <th scope="col">{title}</th>
                         }
                     </tr>
@@ -103,7 +104,7 @@ fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> 
     }
 }
 
-fn version_rows(version: &VersionRow, resources: &[&ResourceRow]) -> Html {
+fn version_rows(version: &VersionRow, resources: &[&ResourceRow], dispatch: &Dispatch) -> Html {
     // A reason that holds for a whole version is given once.
     let same_reason =
         |a: &ResourceRow, b: &ResourceRow| (&a.not_served, &a.remedy) == (&b.not_served, &b.remedy);
@@ -111,9 +112,9 @@ fn version_rows(version: &VersionRow, resources: &[&ResourceRow]) -> Html {
         .first()
         .filter(|first| !version.served && resources.iter().all(|other| same_reason(first, other)));
     html! {
-        <tbody aria-label={version.api_version.clone()}>
+        <tbody key={version.api_version.clone()} aria-label={version.api_version.clone()}>
             <tr class="version">
-                <th colspan="4" scope="rowgroup">
+                <th colspan="5" scope="rowgroup">
                     <code>{&version.api_version}</code>
                     if version.preferred {
                         <span class="badge accent">{"preferred"}</span>
@@ -121,25 +122,26 @@ fn version_rows(version: &VersionRow, resources: &[&ResourceRow]) -> Html {
                     if !version.served {
                         <span class="badge">{"not served"}</span>
                     }
+                    {history::strip(&version.history, false, dispatch)}
                 </th>
             </tr>
             if let Some(resource) = shared {
                 {absence(resource)}
             }
             for resource in resources {
-                {resource_row(resource, &version.api_version)}
+                {resource_row(resource, &version.api_version, dispatch)}
                 if shared.is_none() {
                     {absence(resource)}
                 }
                 if let Some(warning) = &resource.deprecation {
-                    <tr class="note"><td colspan="4"><div>{symbol(Tone::Warning)}<span>{warning}</span></div></td></tr>
+                    <tr class="note"><td colspan="5"><div>{symbol(Tone::Warning)}<span>{warning}</span></div></td></tr>
                 }
             }
         </tbody>
     }
 }
 
-fn resource_row(resource: &ResourceRow, api_version: &str) -> Html {
+fn resource_row(resource: &ResourceRow, api_version: &str, dispatch: &Dispatch) -> Html {
     // The group of the storage version is named only where it is another.
     let own_group = api_version.trim_end_matches(|c| c != '/');
     html! {
@@ -160,6 +162,7 @@ fn resource_row(resource: &ResourceRow, api_version: &str) -> Html {
                     <code>{version.strip_prefix(own_group).map_or_else(|| in_full(version), String::from)}</code>
                 }
             </td>
+            <td class="history">{history::strip(&resource.history, false, dispatch)}</td>
         </tr>
     }
 }
@@ -168,7 +171,7 @@ fn absence(resource: &ResourceRow) -> Html {
     html! {
         if let Some(reason) = &resource.not_served {
             <tr class="note">
-                <td colspan="4">
+                <td colspan="5">
                     <div>{symbol(Tone::Neutral)}<span>{reason}</span><RemedyButton remedy={resource.remedy.clone()} /></div>
                 </td>
             </tr>

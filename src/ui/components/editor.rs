@@ -17,6 +17,7 @@ enum EditorEvent {
     Edited(String),
     CursorMoved(usize),
     RemedyChosen(Remedy),
+    ReleaseChosen(String),
 }
 
 impl EditorEvent {
@@ -26,6 +27,7 @@ impl EditorEvent {
             Self::Edited(text) => Some(Action::Files(FileAction::Edit(text))),
             Self::CursorMoved(offset) => is_manifest.then_some(Action::MoveCursor(offset)),
             Self::RemedyChosen(remedy) => Some(Action::ApplyRemedy(remedy)),
+            Self::ReleaseChosen(version) => Some(Action::OpenRelease(version, None)),
         }
     }
 }

@@ -7,6 +7,7 @@ mod controls;
 mod diff;
 mod discovery;
 mod editor;
+mod history;
 mod lesson;
 mod notices;
 mod object;

@@ -7,7 +7,7 @@ use super::widgets::{
     Choice, RemedyButton, Select, callout, checkbox, command_line, empty_state, search_box, symbol, toggle,
     use_copy,
 };
-use super::{Dispatch, edit, use_dispatch};
+use super::{Dispatch, edit, history, use_dispatch};
 use crate::scenario::link::Field;
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{SchemaPanel, SchemaRow};
@@ -142,6 +142,7 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
                 if row.inert_below > 0 && !row.expanded {
                     <span class="inert-below">{format!("{} inert inside", row.inert_below)}</span>
                 }
+                {history::strip(&row.history, *is_target, &dispatch)}
                 <FieldLink path={row.path.clone()} {fragment} />
             </div>
             if let Some(description) = &row.description {

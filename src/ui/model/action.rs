@@ -24,6 +24,8 @@ pub enum Action {
     SetKubectl(Kubectl),
     /// Carries a server and the index of an object.
     OpenCell(Setup, usize),
+    /// From a strip: the release with default flags, and the path of a field to keep in the Object view.
+    OpenRelease(String, Option<String>),
     PickRelease(String),
     Emulate(Option<String>),
     /// `None` leaves the gate at its default.
@@ -66,6 +68,7 @@ pub enum Action {
     SetSchemaOptions(SchemaOptions),
     ToggleSchemaRow(String),
     SetPlanOptions(PlanOptions),
+    ShowEmulated(bool),
 
     ReceiveReleases(Vec<ReleaseEntry>),
     /// No report means that the engine does not have the release.
@@ -104,6 +107,11 @@ impl State {
                 self.step = Some(0);
                 self.apply(Action::SelectObject(object));
                 self.show(View::Object);
+            }
+            Action::OpenRelease(version, followed) => {
+                self.object.get_or_insert(self.results.object_to_open());
+                self.followed = followed;
+                self.edit_setup(&|setup| (setup.release, setup.flags) = (version.clone(), Flags::default()));
             }
             Action::PickRelease(version) => self.pick_release(version),
             Action::Emulate(version) => {
@@ -164,6 +172,7 @@ impl State {
                 self.plan = options;
                 self.show(View::Releases);
             }
+            Action::ShowEmulated(shown) => self.shows_emulated = shown,
             Action::ToggleSchemaRow(path) => {
                 if !self.schema.query.expanded.remove(&path) {
                     self.schema.query.expanded.insert(path);
@@ -230,6 +239,7 @@ impl State {
     fn select_object(&mut self, index: usize) {
         if index != self.object.unwrap_or_else(|| self.results.object_to_open()) {
             self.object_focus = ObjectFocus::Automatic;
+            self.followed = None;
         }
         self.object = Some(index);
     }

@@ -40,9 +40,13 @@ pub struct State {
     /// `None` until the user picks one.
     pub object: Option<usize>,
     pub object_focus: ObjectFocus,
+    /// The path of the field whose history the user last clicked in, in the Object view.
+    pub followed: Option<String>,
     pub discovery: DiscoveryOptions,
     pub schema: SchemaOptions,
     pub plan: PlanOptions,
+    /// Whether the table of releases has the emulated versions too.
+    pub shows_emulated: bool,
 
     pub visit: Option<Visit>,
     pub lesson: Option<Learning>,
@@ -169,6 +173,8 @@ impl Default for State {
             step: None,
             pane: Pane::default(),
             plan: PlanOptions::default(),
+            shows_emulated: false,
+            followed: None,
             edited: false,
             replacements: 0,
             jump: None,
@@ -229,7 +235,10 @@ impl State {
             (View::Discovery, ..) => PanelQuery::Discovery,
             (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
             (View::Releases, ..) if self.plan.shown => PanelQuery::Plan(self.plan_query()),
-            (View::Releases, ..) => PanelQuery::Matrix(MatrixQuery { releases: self.release_names() }),
+            (View::Releases, ..) => PanelQuery::Matrix(MatrixQuery {
+                releases: self.release_names(),
+                with_emulated: self.shows_emulated,
+            }),
             (View::Kubectl, ..) => PanelQuery::Terminal,
         };
         let mut question = Question {
@@ -265,7 +274,7 @@ impl State {
 
     /// At first, the longest upgrade that the newest recorded binary can emulate its way through.
     pub fn plan_query(&self) -> PlanQuery {
-        let newest = self.releases.first();
+        let newest = self.releases.iter().find(|release| !release.preview);
         let from = self.plan.from.as_ref().or(newest.and_then(|newest| newest.emulates.last()));
         let to = self.plan.to.as_ref().or(newest.map(|newest| &newest.version));
         PlanQuery {
@@ -282,6 +291,7 @@ impl State {
                 ObjectFocus::Readings(versions) => versions.clone(),
                 _ => Vec::new(),
             },
+            followed: self.followed.clone(),
         }
     }
 

@@ -1,15 +1,20 @@
 // What a hover, or the panel beside a completion, shows. Its styles are in www/styles/hints.css.
 
+import { element } from "../element";
 import type { HintEntry } from "../engine/protocol";
 
 interface CardOptions {
   /** Without it the card has no button. */
   onRemedy?: (remedy: unknown) => void;
+  onRelease?: (version: string) => void;
   omitsReason?: boolean;
 }
 
-export function hintCard(entry: HintEntry, { onRemedy, omitsReason }: CardOptions = {}): HTMLElement {
-  const { label, detail, required, values, description, stage, inert, unverified } = entry;
+export function hintCard(
+  entry: HintEntry,
+  { onRemedy, onRelease, omitsReason }: CardOptions = {},
+): HTMLElement {
+  const { label, detail, required, values, description, stage, inert, unverified, history } = entry;
   const reason = omitsReason ? undefined : inert;
   const remedy = reason?.remedy;
   return element(
@@ -29,6 +34,7 @@ export function hintCard(entry: HintEntry, { onRemedy, omitsReason }: CardOption
     remedy && onRemedy && button(remedy.label, () => onRemedy(remedy)),
     !inert && stage && element("p", "quiet", stage.reason),
     unverified && element("p", "quiet", "Whether a gate guards this field could not be measured."),
+    history && onRelease && strip(history, onRelease),
     values.length > 0 && element("code", "values", values.join(" | ")),
     description && element("p", "prose", description.text),
     description?.source && element("p", "quiet", `Description from ${description.source}.`),
@@ -39,6 +45,13 @@ export function inertBadge({ inert }: HintEntry): HTMLElement | null {
   return inert ? element("span", "badge inert", element("span", "symbol tone-dropped"), "inert") : null;
 }
 
+function strip(history: string, onRelease: (version: string) => void): HTMLElement {
+  const made = element("history-strip", "") as HTMLElement & { value: string };
+  Object.assign(made.dataset, { strip: history, form: "whole" });
+  made.addEventListener("change", () => onRelease(made.value));
+  return made;
+}
+
 function sentence(clause: string): string {
   return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }
@@ -46,17 +59,5 @@ function sentence(clause: string): string {
 function button(label: string, onClick: () => void): HTMLElement {
   const made = element("button", "button remedy", label);
   made.addEventListener("click", onClick);
-  return made;
-}
-
-/** Strings become text, never markup. Children that are absent are skipped. */
-function element(
-  tag: string,
-  className: string,
-  ...children: (Node | string | false | null | undefined)[]
-): HTMLElement {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children.filter((child): child is Node | string => Boolean(child)));
   return made;
 }

@@ -26,12 +26,15 @@ interface Option extends Completion {
   entry: HintEntry;
 }
 
+/** What the buttons of a hover ask of the app. */
+export type Choice = { RemedyChosen: unknown } | { ReleaseChosen: string };
+
 /** Within a name, or where a value or a list item begins. */
 const INVITES_COMPLETION = /[\w./]$|[:-] $/;
 const NAME = /^[\w./]*$/;
 const REQUIRED_BOOST = 50;
 
-export function hints(source: HintSource, chooseRemedy: (remedy: unknown) => void): Extension {
+export function hints(source: HintSource, choose: (choice: Choice) => void): Extension {
   return [
     autocompletion({
       override: [(context) => complete(source, context)],
@@ -40,7 +43,7 @@ export function hints(source: HintSource, chooseRemedy: (remedy: unknown) => voi
       maxRenderedOptions: 200,
       addToOptions: [{ position: 60, render: (option) => inertBadge((option as Option).entry) }],
     }),
-    hoverTooltip((view, position, side) => hover(source, view, position - (side < 0 ? 1 : 0), chooseRemedy), {
+    hoverTooltip((view, position, side) => hover(source, view, position - (side < 0 ? 1 : 0), choose), {
       hideOnChange: true,
     }),
     keymap.of([
@@ -92,21 +95,23 @@ async function hover(
   source: HintSource,
   view: EditorView,
   offset: number,
-  chooseRemedy: (remedy: unknown) => void,
+  choose: (choice: Choice) => void,
 ): Promise<Tooltip | null> {
   const { doc } = view.state;
   const hint = await source.hint("Hover", doc.toString(), Math.max(offset, 0));
   const entry = hint?.entries[0];
   if (hint === undefined || entry === undefined || view.state.doc !== doc) return null;
-  const onRemedy = (remedy: unknown) => {
-    chooseRemedy(remedy);
+  const finish = (choice: Choice) => {
+    choose(choice);
     closeHover(view);
   };
+  const onRemedy = (remedy: unknown) => finish({ RemedyChosen: remedy });
+  const onRelease = (version: string) => finish({ ReleaseChosen: version });
   const omitsReason = problemSays(view.state, hint, entry.inert?.reason);
   return {
     pos: hint.from,
     end: hint.to,
-    create: () => ({ dom: hintCard(entry, { onRemedy, omitsReason }) }),
+    create: () => ({ dom: hintCard(entry, { onRemedy, onRelease, omitsReason }) }),
   };
 }
 

@@ -11,7 +11,7 @@ import {
 } from "@codemirror/view";
 import type { HintSource } from "../engine/protocol";
 import { commonExtensions } from "./common";
-import { hints } from "./hints";
+import { type Choice, hints } from "./hints";
 
 /** The parts of `Problem` in src/scenario/report.rs that the editor reads. */
 export interface Problem {
@@ -28,7 +28,7 @@ export interface Edit {
 }
 
 /** Mirrors `EditorEvent` in src/ui/components/editor.rs. */
-export type EditorEvent = { Edited: string } | { CursorMoved: number } | { RemedyChosen: unknown };
+export type EditorEvent = { Edited: string } | { CursorMoved: number } | Choice;
 
 /** CodeMirror's severities in the order of ours, so that the worst problem of a line marks it. */
 const SEVERITIES = { Warning: "info", Dropped: "warning", Error: "error" } as const;
@@ -55,7 +55,7 @@ export class YamlEditor {
       doc: text,
       extensions: [
         lintGutter(),
-        engine ? hints(engine, (remedy) => notify({ RemedyChosen: remedy })) : [],
+        engine ? hints(engine, notify) : [],
         commonExtensions(label),
         yaml(),
         history(),

@@ -2,6 +2,7 @@
 // The editor's hints have a queue of one too, and go only when no report is waiting.
 
 import { announceFirstResult, firstResult } from "../first-result";
+import { fetchHistories } from "../history/download";
 import { fetchBytes, fetchText } from "../site";
 import { Download } from "./download";
 import { type Host, startHost } from "./host";
@@ -45,6 +46,7 @@ export class EngineClient implements HintSource {
   readonly #rest = new Download("The rest of the engine", () => fetchBytes(REST));
   readonly #releases = new Map<string, Download<string>>();
   readonly #descriptions = new Download("The descriptions", () => fetchText("descriptions.json"));
+  readonly #timeline = new Download("The histories", fetchHistories);
   #newest: Asked | undefined;
   #queued: Asked | undefined;
   #queuedHint: QueuedHint | undefined;
@@ -61,7 +63,10 @@ export class EngineClient implements HintSource {
     this.#receive = receive;
     // The engine is the largest download, so it does not wait for a question. `ask` reports a failure.
     this.#host.start().catch(() => {});
-    void firstResult.then(() => this.#askAgainWith(this.#rest));
+    void firstResult.then(() => {
+      this.#askAgainWith(this.#rest);
+      this.#askAgainWith(this.#timeline);
+    });
   }
 
   fetchIndex(): void {
@@ -151,6 +156,8 @@ export class EngineClient implements HintSource {
         this.#answered = asked;
         if (showsDescriptions(asked.question) && !host.hasDescriptions)
           this.#askAgainWith(this.#descriptions);
+        // It may have come while this question was under way.
+        if (!host.hasTimeline && areDownloaded([this.#rest, this.#timeline])) this.#queued ??= asked;
         break;
       case "needs-rest":
         this.#needsRest = true;
@@ -202,12 +209,15 @@ export class EngineClient implements HintSource {
     );
     const descriptions = host.hasDescriptions ? undefined : this.#descriptions.value;
     const rest = host.isWhole ? undefined : this.#rest.value;
+    // The first part of the engine cannot read it.
+    const timeline = host.hasTimeline || this.#rest.value === undefined ? undefined : this.#timeline.value;
     this.#busy = true;
-    const reply = await host.send({ question, releases, descriptions, rest });
+    const reply = await host.send({ question, releases, descriptions, timeline, rest });
     this.#busy = false;
     if (reply.type === "answered") {
       for (const { name } of releases) host.releases.add(name);
       host.hasDescriptions ||= descriptions !== undefined;
+      host.hasTimeline ||= timeline !== undefined;
       host.isWhole ||= rest !== undefined;
     } else if (reply.type === "rest-refused") {
       this.#rest.forget();

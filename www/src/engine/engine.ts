@@ -1,5 +1,6 @@
 // One instance of the engine, with the CEL library that it downloads when a schema first has rules.
 
+import { TIMELINE } from "../history/download";
 import { fetchBytes, type Site, startWasm } from "../site";
 import { FIRST, join, REST } from "./parts";
 import { describe, type EngineExports, type Reply, type Request, serve } from "./protocol";
@@ -18,7 +19,7 @@ interface Rules {
   serve(request: string): string;
 }
 
-type Loader = "load_release" | "load_descriptions";
+type Loader = "load_release" | "load_descriptions" | "load_timeline";
 
 export class Engine {
   #program: Program;
@@ -37,7 +38,13 @@ export class Engine {
     const whole = Promise.all([fetchBytes(FIRST, site), fetchBytes(REST, site)]).then((parts) =>
       join(...parts),
     );
-    return new Engine(await startWasm<Program>("worker", site, whole), site);
+    const [program, timeline] = await Promise.all([
+      startWasm<Program>("worker", site, whole),
+      fetchBytes(TIMELINE, site),
+    ]);
+    const engine = new Engine(program, site);
+    engine.#program.load_timeline(new TextDecoder().decode(timeline));
+    return engine;
   }
 
   /** Such an engine is used through `serve` alone. */
@@ -90,6 +97,7 @@ export class Engine {
       ...program,
       load_release: remembered("load_release"),
       load_descriptions: remembered("load_descriptions"),
+      load_timeline: remembered("load_timeline"),
     };
   }
 

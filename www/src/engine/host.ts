@@ -9,6 +9,7 @@ export interface Host {
   /** The releases that this engine has loaded. */
   readonly releases: Set<string>;
   hasDescriptions: boolean;
+  hasTimeline: boolean;
   isWhole: boolean;
   /** Takes one request at a time. After a crash the host is of no further use. */
   send(request: Request): Promise<Reply>;
@@ -32,6 +33,7 @@ async function startInWorker(): Promise<Host> {
   return {
     releases: new Set(),
     hasDescriptions: false,
+    hasTimeline: false,
     isWhole: false,
     send: (request) => exchange(worker, request),
     stop: () => worker.terminate(),
@@ -61,5 +63,12 @@ async function startInPage(): Promise<Host> {
     await new Promise((resolve) => setTimeout(resolve));
     return engine.serve(request);
   };
-  return { releases: new Set(), hasDescriptions: false, isWhole: false, send, stop: () => {} };
+  return {
+    releases: new Set(),
+    hasDescriptions: false,
+    hasTimeline: false,
+    isWhole: false,
+    send,
+    stop: () => {},
+  };
 }

@@ -34,6 +34,8 @@ export interface HintEntry {
   stage: { name: string; reason: string } | undefined;
   inert: { reason: string; remedy: { label: string } | undefined } | undefined;
   unverified: boolean;
+  /** For `<history-strip>`. */
+  history: string | undefined;
 }
 
 export interface HintSource {
@@ -47,6 +49,8 @@ export interface Request {
   releases: { name: string; text: string }[];
   /** The same for the descriptions. */
   descriptions: string | undefined;
+  /** The same for the timeline. */
+  timeline: string | undefined;
   /** The same for the rest of the engine. */
   rest: Uint8Array | undefined;
 }
@@ -65,11 +69,12 @@ export type Greeting = { type: "ready" } | { type: "not-started" };
 export interface EngineExports {
   load_release(json: string): void;
   load_descriptions(json: string): void;
+  load_timeline(json: string): void;
   answer(question: Question): Uint8Array;
   hint(question: HintQuestion): unknown;
 }
 
-export function serve(engine: EngineExports, { question, releases, descriptions }: Request): Reply {
+export function serve(engine: EngineExports, { question, releases, descriptions, timeline }: Request): Reply {
   let name = "";
   try {
     for (const release of releases) {
@@ -77,6 +82,7 @@ export function serve(engine: EngineExports, { question, releases, descriptions 
       engine.load_release(release.text);
     }
     if (descriptions !== undefined) engine.load_descriptions(descriptions);
+    if (timeline !== undefined) engine.load_timeline(timeline);
     return {
       type: "answered",
       answer: "wanted" in question ? engine.hint(question) : engine.answer(question),

@@ -1,10 +1,21 @@
-//! The two small files that span all releases.
+//! The files that span all releases.
 
+use anyhow::Result;
 use kubecompat::engine::release::format::ReleaseFile;
 use kubecompat::engine::release::history::{History, Served};
 use kubecompat::scenario::{ReleaseEntry, ReleaseIndex};
 
-pub fn index(releases: &[ReleaseFile]) -> ReleaseIndex {
+use super::Output;
+use super::timeline::timeline;
+
+pub(super) fn write_all(output: &Output) -> Result<()> {
+    let releases = output.releases()?;
+    output.write("index.json", &serde_json::to_value(index(&releases))?)?;
+    output.write("history.json", &serde_json::to_value(history(&releases))?)?;
+    output.write("timeline.json", &serde_json::to_value(timeline(&releases)?)?)
+}
+
+fn index(releases: &[ReleaseFile]) -> ReleaseIndex {
     let entry = |release: &ReleaseFile| ReleaseEntry {
         version: release.version.to_string(),
         emulates: release.emulates.iter().rev().map(ToString::to_string).collect(),
@@ -14,7 +25,7 @@ pub fn index(releases: &[ReleaseFile]) -> ReleaseIndex {
 }
 
 /// `releases` are oldest first.
-pub fn history(releases: &[ReleaseFile]) -> History {
+fn history(releases: &[ReleaseFile]) -> History {
     let mut history =
         History { releases: releases.iter().map(|release| release.version).collect(), ..History::default() };
     for release in releases {

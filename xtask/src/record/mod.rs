@@ -10,6 +10,7 @@ mod openapi;
 pub mod prober;
 mod release;
 pub mod server;
+mod timeline;
 mod types;
 
 use std::fs;
@@ -56,9 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
         (None, chosen) => chosen.iter().try_for_each(|version| output.record(&install::server(*version)?))?,
     }
-    let releases = output.releases()?;
-    output.write("index.json", &serde_json::to_value(index::index(&releases))?)?;
-    output.write("history.json", &serde_json::to_value(index::history(&releases))?)
+    index::write_all(&output)
 }
 
 struct Output {

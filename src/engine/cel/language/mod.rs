@@ -13,12 +13,14 @@ mod signatures;
 mod syntax;
 mod types;
 mod values;
+mod vocabulary;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use session::{Session, Subject};
+pub use vocabulary::vocabulary;
 
 use super::behavior::Dialect;
 use super::schema::Node;

@@ -169,6 +169,10 @@ pub fn exists(name: &str) -> bool {
     SIGNATURES.contains_key(name)
 }
 
+pub fn declared(version: Version) -> impl Iterator<Item = &'static str> {
+    SIGNATURES.keys().copied().filter(move |name| is_declared(name, version))
+}
+
 pub fn is_declared(name: &str, version: Version) -> bool {
     signatures(name, version).next().is_some()
 }

@@ -6,25 +6,42 @@ mod place;
 pub use completion::complete;
 use place::Place;
 
-use super::fields::Catalog;
+use super::fields::{self, Catalog};
 use crate::engine::document::Span;
 use crate::engine::document::outline::{Outline, Role};
 use crate::scenario::hint::HintEntry;
+use crate::scenario::strip::PackedStrip;
 
 /// Tells of the field whose name is at `offset`, or of the kind that an object names there.
 pub fn hover(catalog: Catalog, text: &str, offset: usize) -> Option<(Span, Vec<HintEntry>)> {
     let outline = Outline::scan(text);
     let place = Place::find(catalog, &outline, offset)?;
     let name = outline.text_of(&place.word);
+    let history = |path: &str| catalog.history(&place.object.declared()?, path);
     let entry = match place.word.role {
-        Role::Key => place.field_entry(place.fields().find(|field| field.name == name)?)?,
+        Role::Key => {
+            place.owner()?;
+            let history = history(&fields::child_path(&place.path, name));
+            match place.fields().find(|field| field.name == name) {
+                Some(field) => HintEntry { history, ..place.field_entry(field)? },
+                None => only_history(name, history?),
+            }
+        }
         Role::Value if place.path == "kind" && !place.object.is_generic => HintEntry {
             label: name.into(),
             detail: place.object.gvk.group_version.to_string(),
             description: catalog.describe_type(place.object.root),
+            history: history(""),
             ..HintEntry::default()
         },
+        Role::Value if ["apiVersion", "kind"].contains(&place.path.as_str()) => {
+            only_history(name, history("")?)
+        }
         _ => return None,
     };
     Some((place.word.span, vec![entry]))
+}
+
+fn only_history(name: &str, history: PackedStrip) -> HintEntry {
+    HintEntry { label: name.into(), history: Some(history), ..HintEntry::default() }
 }

@@ -34,6 +34,14 @@ impl<'a> Object<'a> {
         let (root, gvk) = known.or_else(|| typed(GroupVersion::new("", "v1").with_kind("ConfigMap")))?;
         Some(Self { api_version, kind, gvk, root, is_generic })
     }
+
+    /// The kind that it names, which this server need not have.
+    pub fn declared(&self) -> Option<Gvk> {
+        if !self.is_generic {
+            return Some(self.gvk.clone());
+        }
+        Some(GroupVersion::parse(self.api_version?).ok()?.with_kind(self.kind?))
+    }
 }
 
 /// In discovery's order, which has a group's preferred version first.

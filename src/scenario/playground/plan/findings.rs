@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::engine::kinds::gated;
+use crate::engine::meta::Path;
 use crate::scenario::playground::address::declared_kind;
 use crate::scenario::playground::rehearsal::{Effect, storage};
 use crate::scenario::playground::submission::{self, Submission};
@@ -22,6 +24,8 @@ pub struct Standing {
     failure: Option<(Grade, String)>,
     /// The paths that do not reach storage, each with the reason.
     dropped: Vec<(String, String)>,
+    /// The paths that a gate may guard.
+    unverified: Vec<String>,
     warnings: BTreeSet<String>,
     stored_as: Option<String>,
     /// The API versions that serve its kind.
@@ -54,6 +58,8 @@ impl Standing {
                 let why = why.split_once(": ").map_or(why.as_str(), |(_, gates)| gates);
                 standing.dropped.extend(change.losses(root).map(|(path, _)| (path.to_string(), why.into())));
             }
+            standing.unverified =
+                gated::unverified_in(config, &exchange.gvk, &root.to_value()).into_iter().cloned().collect();
             let is_of_stray =
                 |warning: &String| exchange.log.strays.iter().any(|stray| stray.message() == *warning);
             standing
@@ -92,9 +98,19 @@ impl Standing {
         for (path, why) in self.dropped.iter().filter(|(path, _)| !drops(before, path)) {
             add(["Dropped", "Now dropped"], Grade::Dropped, &format!("a new object loses {path}: {why}."));
         }
-        for (path, _) in
-            before.dropped.iter().filter(|(path, _)| self.failure.is_none() && !drops(self, path))
-        {
+        for path in self.unverified.iter().filter(|path| !before.unverified.contains(path)) {
+            add(
+                ["Not checked"; 2],
+                Grade::Unknown,
+                &format!("it is not known whether a gate guards {path}."),
+            );
+        }
+        let is_kept = |path: &String| {
+            let names =
+                |path: &str| Path::parse(&path.replace("[]", "")).fields().collect::<Vec<_>>().join(".");
+            !drops(self, path) && self.unverified.iter().all(|doubted| names(doubted) != names(path))
+        };
+        for (path, _) in before.dropped.iter().filter(|(path, _)| self.failure.is_none() && is_kept(path)) {
             add(
                 ["Comes alive"; 2],
                 Grade::Warned,

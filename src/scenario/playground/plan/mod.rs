@@ -4,6 +4,7 @@ mod findings;
 
 use findings::{Standing, finding, losses};
 
+use super::preview;
 use super::rehearsal::Rehearsal;
 use crate::engine::document::Document;
 use crate::engine::meta::Version;
@@ -42,7 +43,7 @@ pub fn panel(
         stops.reverse();
     }
     let previous = [None].into_iter().chain(stops.iter().map(Some));
-    let stages = previous.zip(&stops).map(|(previous, stop)| stage(scenario, previous, stop));
+    let stages = previous.zip(&stops).map(|(previous, stop)| stage(servers, scenario, previous, stop));
     let mut panel = PlanPanel { stages: stages.collect(), ..PlanPanel::default() };
     let mut setups = panel.stages.iter().filter_map(|stage| stage.setup.clone());
     let Some(first) = setups.next() else {
@@ -59,7 +60,9 @@ pub fn panel(
     base.set_setup(first.clone());
     let mut rehearsal = Rehearsal::start(servers, &base, documents)?;
     examine(servers, &mut rehearsal, &first, &mut panel, to > from)?;
-    panel.summary = summary(&panel, &first, to > from, documents.is_empty());
+    let caveats = query.needed().filter_map(|name| preview::caveat(servers.release(name)?));
+    let summary = summary(servers, &panel, &first, to > from, documents.is_empty());
+    panel.summary = [summary].into_iter().chain(caveats).collect::<Vec<_>>().join(" ");
     Some(panel)
 }
 
@@ -100,7 +103,7 @@ fn route(servers: &Servers, query: &PlanQuery, from: u32, to: u32) -> Option<Vec
     Some(stops)
 }
 
-fn stage(scenario: &Scenario, previous: Option<&Stop>, stop: &Stop) -> PlanStage {
+fn stage(servers: &Servers, scenario: &Scenario, previous: Option<&Stop>, stop: &Stop) -> PlanStage {
     let emulated = stop.emulated;
     let Some((release, version)) = &stop.binary else {
         let message = format!(
@@ -123,7 +126,11 @@ fn stage(scenario: &Scenario, previous: Option<&Stop>, stop: &Stop) -> PlanStage
         Some(previous) if previous.emulated < emulated => format!("Raise the emulated version to {emulated}"),
         Some(_) => format!("Lower the emulated version to {emulated}"),
     };
-    PlanStage { title, setup: Some(setup), findings: Vec::new() }
+    PlanStage { title: labelled(servers, &title, &setup), setup: Some(setup), findings: Vec::new() }
+}
+
+fn labelled(servers: &Servers, title: &str, setup: &Setup) -> String {
+    servers.release(&setup.release).map_or_else(|| title.into(), |release| preview::labelled(title, release))
 }
 
 /// At each stage the manifest is applied and what is stored is migrated, as happens in a cluster sooner or later.
@@ -181,12 +188,13 @@ fn examine(
     Some(())
 }
 
-fn summary(panel: &PlanPanel, first: &Setup, is_upgrade: bool, is_empty: bool) -> String {
+fn summary(servers: &Servers, panel: &PlanPanel, first: &Setup, is_upgrade: bool, is_empty: bool) -> String {
     let first_with = |topic: &str| {
         panel.stages.iter().position(|stage| stage.findings.iter().any(|found| found.topic == topic))
     };
-    let running = |index: usize| panel.stages.get(index)?.setup.as_ref().map(Setup::title);
-    let (start, last) = (first.title(), panel.stages.iter().rposition(|stage| stage.setup.is_some()));
+    let title = |setup: &Setup| labelled(servers, &setup.title(), setup);
+    let running = |index: usize| panel.stages.get(index)?.setup.as_ref().map(title);
+    let (start, last) = (title(first), panel.stages.iter().rposition(|stage| stage.setup.is_some()));
     let mut sentences = vec![match (panel.last_safe, first_with("Lost").and_then(running)) {
         _ if is_empty => "Add a manifest to see what each stage does to it.".into(),
         (safe, _) if is_upgrade && safe == last => {
@@ -208,6 +216,11 @@ fn summary(panel: &PlanPanel, first: &Setup, is_upgrade: bool, is_empty: bool) -
         first_with("Not ready")
             .and_then(running)
             .map(|server| format!("A real {server} does not become ready on this storage.")),
+    );
+    sentences.extend(
+        first_with("Not checked")
+            .and_then(running)
+            .map(|server| format!("That leaves out what is not checked, first on {server}.")),
     );
     let gaps = panel.stages.iter().filter(|stage| stage.setup.is_none()).count();
     sentences.extend(

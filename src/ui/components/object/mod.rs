@@ -14,7 +14,7 @@ use super::widgets::{
     Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, notes, symbol,
     toggle,
 };
-use super::{Dispatch, edit, use_dispatch};
+use super::{Dispatch, edit, history, use_dispatch};
 use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Remedy, Severity};
 use crate::scenario::steps::Step;
 use crate::ui::bindings;
@@ -38,6 +38,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
                 <ObjectList objects={results.objects.clone()} selected={panel.object} />
             }
             {messages(results, panel)}
+            {history::of_object(&panel.histories, dispatch)}
             if !panel.notes.is_empty() {
                 <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
             }

@@ -1,19 +1,15 @@
-//! Every object against every release and emulated version.
+//! Every object against every release: the answer in words, and below it the releases with equal ones joined.
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
 use crate::scenario::Setup;
-use crate::scenario::releases::{MatrixCell, MatrixColumn, MatrixPanel, MatrixRow};
-use crate::scenario::report::Grade;
+use crate::scenario::releases::{MatrixColumn, MatrixLine, MatrixPanel, MatrixRow, MatrixRun};
 use crate::ui::components::widgets::{empty_state, hint, note, notes, symbol, tone_class};
 use crate::ui::components::{Dispatch, use_dispatch};
 use crate::ui::model::Action;
 use crate::ui::model::verdict::Tone;
-
-const GRADES: [Grade; 6] =
-    [Grade::Accepted, Grade::Warned, Grade::Dropped, Grade::Refused, Grade::NotServed, Grade::Unknown];
 
 #[derive(PartialEq, Properties)]
 pub struct MatrixProps {
@@ -27,53 +23,95 @@ pub fn Matrix(MatrixProps { panel, running }: &MatrixProps) -> Html {
     if panel.rows.is_empty() {
         return empty_state("Paste a manifest in the editor to see it on every release.");
     }
+    let binaries = || panel.columns.iter().filter(|column| !column.is_emulated);
     let heading = |column: &MatrixColumn| {
-        let (binary, emulated) = column.title.split_once(' ').unwrap_or((&column.title, ""));
         html! {
-            <th scope="col" class={(column.setup.title() == running.title()).then_some("running")}>
-                {binary}{" "}<small>{emulated}</small>
+            <th scope="col" class={(column.setup.release == running.release).then_some("running")}>
+                {&column.version}{column.is_preview.then(|| html! { <small>{" preview"}</small> })}
             </th>
         }
     };
-    let row = |(index, row): (usize, &MatrixRow)| {
-        let (kind, name) = row.name.split_at(row.name.find('/').map_or(0, |slash| slash + 1));
-        html! {
-            <tr>
-                <th scope="row">{kind}<wbr />{name}{" "}<small>{&row.api_version}</small></th>
-                {for row.cells.iter().zip(&panel.columns).map(|(one, column)| cell(one, column, row, index, &dispatch))}
-            </tr>
-        }
-    };
+    let table = Table { panel, width: binaries().count(), dispatch: &dispatch };
     html! {
         <>
             <div class="card matrix">
                 <table aria-label="Objects on every release">
-                    <thead><tr><th scope="col">{"Object"}</th>{for panel.columns.iter().map(heading)}</tr></thead>
-                    <tbody>{for panel.rows.iter().enumerate().map(row)}</tbody>
+                    <thead>
+                        <tr class="groups">
+                            for (title, width) in &panel.groups {
+                                <th scope="colgroup" colspan={width.to_string()}>{title}</th>
+                            }
+                        </tr>
+                        <tr>{for binaries().map(heading)}</tr>
+                    </thead>
+                    {for panel.rows.iter().enumerate().map(|(object, row)| table.rows(object, row))}
                 </table>
             </div>
-            <div class="legend">{for GRADES.map(|grade| note(grade.into(), grade.word()))}</div>
-            {hint("Each object is created on an empty server with default flags. A cell opens it on that server.")}
+            {hint("Each object is created on an empty server with default flags. A click opens it on that release.")}
+            {for panel.previews.iter().map(|caveat| hint(caveat))}
             {for panel.rows.iter().map(|row| conversion(row, &dispatch))}
         </>
     }
 }
 
-fn cell(
-    cell: &MatrixCell,
-    column: &MatrixColumn,
-    row: &MatrixRow,
-    object: usize,
-    dispatch: &Dispatch,
-) -> Html {
-    let name = format!("{} on {}: {}", row.name, column.title, cell.grade.word());
-    html! {
-        <td>
-            <button type="button" class={tone_class(cell.grade.into())} title={[&name, "\n", &cell.detail].concat()} aria-label={name}
-                onclick={dispatch.on_click(Action::OpenCell(column.setup.clone(), object))}>
-                {symbol(cell.grade.into())}
-            </button>
-        </td>
+struct Table<'a> {
+    panel: &'a MatrixPanel,
+    /// In binaries.
+    width: usize,
+    dispatch: &'a Dispatch,
+}
+
+impl Table<'_> {
+    fn rows(&self, object: usize, row: &MatrixRow) -> Html {
+        let line = |line: &MatrixLine| {
+            let used = line.skipped + line.runs.iter().map(|run| run.columns.len()).sum::<usize>();
+            html! {
+                <tr class="runs">
+                    if line.skipped > 0 {
+                        <td colspan={line.skipped.to_string()}></td>
+                    }
+                    {for line.runs.iter().map(|run| self.run(object, row, run))}
+                    if !line.label.is_empty() {
+                        <th scope="row" colspan={self.width.saturating_sub(used).to_string()}>{&line.label}</th>
+                    }
+                </tr>
+            }
+        };
+        html! {
+            <tbody>
+                <tr>
+                    <th scope="rowgroup" colspan={self.width.to_string()}>
+                        <strong>{&row.name}</strong>{" "}<span>{&row.answer}</span>{" "}<code>{&row.api_version}</code>
+                        <small>{&row.caveat}</small>
+                    </th>
+                </tr>
+                {for row.lines.iter().map(line)}
+            </tbody>
+        }
+    }
+
+    /// It looks like one cell and is one stop for Tab, and has a button for each release.
+    fn run(&self, object: usize, row: &MatrixRow, run: &MatrixRun) -> Html {
+        let cells =
+            run.columns.iter().filter_map(|index| self.panel.columns.get(*index).zip(row.cells.get(*index)));
+        let Some((_, first)) = cells.clone().next() else { return Html::default() };
+        let main = cells.clone().position(|(column, _)| !column.is_preview).unwrap_or_default();
+        let buttons = cells.enumerate().map(|(index, (column, cell))| {
+            let name = [&row.name, " on ", &column.title, ": ", cell.grade.word()].concat();
+            html! {
+                <button type="button" class={column.is_preview.then_some("preview")} tabindex={if index == main { "0" } else { "-1" }}
+                    title={[&name, "\n", &cell.detail].concat()} aria-label={name}
+                    onclick={self.dispatch.on_click(Action::OpenCell(column.setup.clone(), object))} />
+            }
+        });
+        html! {
+            <td colspan={run.columns.len().to_string()} class={tone_class(first.grade.into())}>
+                <div class="run">
+                    <p>{symbol(first.grade.into())}<span class="range">{&run.range}{" "}</span><span>{&first.phrase}</span></p>
+                    {for buttons}
+                </div>
+            </td>
+        }
     }
 }
 

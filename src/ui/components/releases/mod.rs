@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use self::matrix::Matrix;
 use super::Dispatch;
-use super::widgets::{CopyButton, button, toggle};
+use super::widgets::{CopyButton, button, checkbox, toggle};
 use crate::ui::bindings;
 use crate::ui::model::{Action, PlanOptions, State};
 
@@ -32,6 +32,9 @@ pub fn releases_view(state: &State, dispatch: &Dispatch) -> Html {
                     {toggle("Every release", !state.plan.shown, show(false))}
                     {toggle("Upgrade plan", state.plan.shown, show(true))}
                 </div>
+                if !state.plan.shown {
+                    {checkbox("Emulated versions", state.shows_emulated, dispatch.with(Action::ShowEmulated), false)}
+                }
                 {export}
             </div>
             if let Some(panel) = matrix {

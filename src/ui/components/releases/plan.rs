@@ -9,7 +9,11 @@ use crate::ui::model::{Action, PlanOptions, State, StepAction};
 
 pub fn planner(state: &State, dispatch: &Dispatch) -> Html {
     let (query, set) = (state.plan_query(), dispatch.with(Action::SetPlanOptions));
-    let choices: Vec<_> = state.minors().iter().map(Choice::plain).collect();
+    let choice = |minor: &String| {
+        let is_preview = state.release(minor).is_some_and(|release| release.preview);
+        Choice::new(minor, [minor, if is_preview { " (preview)" } else { "" }].concat())
+    };
+    let choices: Vec<_> = state.minors().iter().map(choice).collect();
     let reversed = PlanOptions { shown: true, from: Some(query.to.clone()), to: Some(query.from.clone()) };
     let panel = state.results.plan.as_deref();
     html! {
