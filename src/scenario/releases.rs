@@ -85,6 +85,8 @@ pub struct MatrixLine {
 pub struct MatrixRun {
     /// Such as "1.25–1.32".
     pub range: String,
+    /// The phrase, and whether the server warns of a loss.
+    pub label: String,
     /// Indices into the panel's `columns` and the row's `cells`.
     pub columns: Vec<usize>,
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { fixture, lacks, pageTest, shows } from "./support/playground.js";
 
-const POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  hostUsers: false\n  containers: [{name: a, image: a}]\n";
+const POD =
+  "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  hostUsers: false\n  containers: [{name: a, image: a}]\n";
 
 const strip = (app, subject, within = app.view) =>
   within.getByRole("toolbar", { name: `${subject} in each release` });
@@ -16,7 +17,10 @@ async function openPod(app, fragment) {
 pageTest("a dropped field has its strip, which opens a release and stays", async (app) => {
   await openPod(app, "release=1.34&emulate=1.32");
   const hostUsers = strip(app, "hostUsers");
-  await shows(app.role("region", "Histories"), /Inert from 1.25, on by default from 1.33.*1.34 emulating 1.32/);
+  await shows(
+    app.role("region", "Histories"),
+    /Inert from 1.25, on by default from 1.33.*1.34 emulating 1.32/,
+  );
   await shows(hostUsers.locator("[aria-current=true]"), "1.32");
   await release(hostUsers, "1.25").hover();
   await shows(app.view.locator(".strip-captions .shown"), "UserNamespacesStatelessPodsSupport");

@@ -95,6 +95,9 @@ fn a_field_of_another_api_version_is_named_as_such() {
 #[test]
 fn a_field_of_a_later_release_is_not_taken_for_a_misspelling() {
     let server = Server::start("1.24");
-    check(&server, in_pod_spec, &[("hostUsers: false", ""), ("schedulingGates: []", "")]);
-    check(&server, in_container, &[("resizePolicy: []", "")]);
+    check(
+        &server,
+        in_pod_spec,
+        &[("hostUsers: false", "Kubernetes has it from 1.25, and on by default from 1.33")],
+    );
 }

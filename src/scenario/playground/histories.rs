@@ -3,7 +3,7 @@
 use super::address::declared_kind;
 use super::submission::Submission;
 use crate::engine::kinds::gated;
-use crate::engine::meta::Path;
+use crate::engine::meta::{Order, Path};
 use crate::scenario::report::{FieldHistory, Grade};
 use crate::scenario::timeline;
 
@@ -32,7 +32,7 @@ pub fn of(submission: &Submission, followed: Option<&str>) -> Vec<FieldHistory> 
     paths.truncate(MOST_TRIED);
     paths.extend(is_kind_at_fault.then_some(KIND).into_iter().chain(followed).map(Path::parse));
     paths.retain(|path| root.locate(path).1);
-    paths.sort_by_cached_key(|path| root.locate(path).0.start);
+    paths.order_by_key(|path| root.locate(path).0.start);
 
     let (mut histories, mut seen) = (Vec::new(), Vec::new());
     for path in paths {

@@ -24,7 +24,9 @@ impl Timeline {
             Some(match guard {
                 Some(guard) if guard.state == State::Inert => guard.clone(),
                 _ if self.is_new_in_preview(kind, &names, release) => State::Unverified.into(),
-                Some(guard) if guard.state == State::Unverified => guard.clone(),
+                _ if [own, guard].iter().flatten().any(|guard| guard.state == State::Unverified) => {
+                    State::Unverified.into()
+                }
                 _ if serving.state != State::Served => serving.clone(),
                 Some(guard) => guard.clone(),
                 None => State::Active.into(),

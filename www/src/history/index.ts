@@ -59,7 +59,7 @@ class HistoryStrip extends HTMLElement {
 
   #move(event: KeyboardEvent): void {
     const shown = this.#releases().filter((button) => button.offsetWidth > 0);
-    const at = shown.findIndex((button) => button === event.target);
+    const at = shown.indexOf(event.target as HTMLButtonElement);
     const places: Record<string, number> = {
       ArrowLeft: at - 1,
       ArrowRight: at + 1,

@@ -109,7 +109,7 @@ fn groups(columns: &[MatrixColumn]) -> Vec<(String, usize)> {
     let heading = |column: &MatrixColumn| match column.is_own_file {
         true => "Yours",
         false if minor(&column.version) >= supported => "Supported",
-        false => "End of life",
+        false => "Older",
     };
     let headings: Vec<&str> = columns.iter().filter(|column| !column.is_emulated).map(heading).collect();
     headings

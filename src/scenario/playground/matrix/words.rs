@@ -7,6 +7,7 @@ use crate::scenario::report::Grade;
 /// More would not be read.
 const MOST_CLAUSES: usize = 4;
 const MOST_NAMES: usize = 2;
+const LOSES: &str = "loses ";
 
 /// The last names of some paths, such as "hostUsers and restartPolicy".
 pub fn names(paths: &[Path]) -> String {
@@ -30,9 +31,11 @@ pub fn lines(columns: &[MatrixColumn], cells: &[MatrixCell]) -> Vec<MatrixLine> 
     let (binaries, emulations): (Vec<Placed>, Vec<Placed>) =
         columns.iter().zip(cells).enumerate().partition(|(_, (column, _))| !column.is_emulated);
     let run = |alike: &[Placed]| {
-        let ((_, (newest, _)), (_, (oldest, _))) = (alike.first()?, alike.last()?);
+        let ((_, (newest, cell)), (_, (oldest, _))) = (alike.first()?, alike.last()?);
         let columns = alike.iter().map(|(index, _)| *index).collect();
-        Some(MatrixRun { range: span(oldest, newest), columns })
+        let is_told = cell.grade == Grade::Warned && cell.phrase.starts_with(LOSES);
+        let label = [cell.phrase.as_str(), if is_told { ", with a warning" } else { "" }].concat();
+        Some(MatrixRun { range: span(oldest, newest), label, columns })
     };
     let runs = |line: &[Placed]| line.chunk_by(is_alike).filter_map(run).collect();
     let emulating = |line: &[Placed]| {
@@ -54,7 +57,7 @@ pub fn answer(columns: &[MatrixColumn], cells: &[MatrixCell]) -> String {
         all().filter(|(_, (column, _))| !column.is_emulated).partition(|(_, (column, _))| column.is_own_file);
     let mut clauses: Vec<String> =
         own_files.iter().map(|(_, (column, cell))| format!("{} on {}", cell.phrase, column.title)).collect();
-    let runs: Vec<&[Placed]> = recorded.chunk_by(is_alike).collect();
+    let runs: Vec<&[Placed]> = recorded.chunk_by(|(_, (_, a)), (_, (_, b))| a.phrase == b.phrase).collect();
     let mut newer: Option<&MatrixColumn> = None;
     for (index, run) in runs.iter().enumerate() {
         let (Some((_, (newest, cell))), Some((_, (oldest, _)))) = (run.first(), run.last()) else { continue };
@@ -94,7 +97,7 @@ pub fn answer(columns: &[MatrixColumn], cells: &[MatrixCell]) -> String {
 /// What a server did with an object, in the words that lead a clause.
 pub fn phrase(grade: Grade, lost: &[Path], is_deprecated: bool) -> String {
     match grade {
-        Grade::Dropped | Grade::Warned if !lost.is_empty() => format!("loses {}", names(lost)),
+        Grade::Dropped | Grade::Warned if !lost.is_empty() => LOSES.to_owned() + &names(lost),
         Grade::Refused if !lost.is_empty() => format!("refused for {}", names(lost)),
         Grade::Dropped => "loses a field".into(),
         Grade::Warned if is_deprecated => "deprecated".into(),

@@ -107,7 +107,7 @@ impl Table<'_> {
         html! {
             <td colspan={run.columns.len().to_string()} class={tone_class(first.grade.into())}>
                 <div class="run">
-                    <p>{symbol(first.grade.into())}<span class="range">{&run.range}{" "}</span><span>{&first.phrase}</span></p>
+                    <p>{symbol(first.grade.into())}<span class="range">{&run.range}{" "}</span><span>{&run.label}</span></p>
                     {for buttons}
                 </div>
             </td>

@@ -11,7 +11,7 @@ pub fn planner(state: &State, dispatch: &Dispatch) -> Html {
     let (query, set) = (state.plan_query(), dispatch.with(Action::SetPlanOptions));
     let choice = |minor: &String| {
         let is_preview = state.release(minor).is_some_and(|release| release.preview);
-        Choice::new(minor, [minor, if is_preview { " (preview)" } else { "" }].concat())
+        Choice::new(minor, [minor.as_str(), if is_preview { " (preview)" } else { "" }].concat())
     };
     let choices: Vec<_> = state.minors().iter().map(choice).collect();
     let reversed = PlanOptions { shown: true, from: Some(query.to.clone()), to: Some(query.from.clone()) };
