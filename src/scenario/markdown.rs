@@ -1,6 +1,7 @@
 //! The release matrix as Markdown.
 
 use super::releases::{MatrixColumn, MatrixPanel, span};
+use crate::engine::meta::Order;
 
 /// Text that stays text, on one line, also in a table.
 fn escaped(text: &str) -> String {
@@ -26,7 +27,7 @@ fn table_row(cells: impl Iterator<Item = String>) -> String {
 /// The binaries and then the emulated versions, with the neighbours joined that `is_alike` does not tell apart.
 fn joined(panel: &MatrixPanel, is_alike: &dyn Fn(usize, usize) -> bool) -> Vec<(String, usize)> {
     let mut columns: Vec<(usize, &MatrixColumn)> = panel.columns.iter().enumerate().collect();
-    columns.sort_by_key(|(_, column)| column.is_emulated);
+    columns.order_by_key(|(_, column)| column.is_emulated);
     // A preview keeps its own column, so that its label covers nothing else.
     let may_join = |a: &MatrixColumn, b: &MatrixColumn| match (a.is_emulated, b.is_emulated) {
         (false, false) => [a, b].iter().all(|column| !column.is_preview && !column.is_own_file),

@@ -192,6 +192,8 @@ pub struct ObjectPanel {
     pub not_modelled: Vec<String>,
     /// Of the fields that this server loses or refuses and another takes, in the manifest's order.
     pub histories: Vec<FieldHistory>,
+    /// It loses a field, and the timeline has not come yet.
+    pub awaits_histories: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

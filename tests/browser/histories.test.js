@@ -60,19 +60,24 @@ pageTest("a field of OpenAPI and a version of Discovery open their strips", asyn
   await shows(strip(app, "batch/v1beta1").locator("[aria-current=true]"), "1.21");
 });
 
-pageTest("without the timeline the page answers all the same", async (app) => {
+pageTest("without the timeline the page answers, and tries again for OpenAPI", async (app) => {
   await app.page.route("**/timeline.json", (route) => route.abort());
   await openPod(app, "release=1.24");
   await shows(app.problems, "silently dropped");
+  await app.view.locator(".awaited").waitFor({ state: "hidden" });
   await app.show("Discovery");
   await shows(app.view, "deployments");
   assert.equal(await app.alert.count(), 0);
+
+  await app.page.unrouteAll();
+  await app.show("OpenAPI");
+  await app.page.getByRole("button", { name: "History of v1 Pod:" }).waitFor();
 });
 
 pageTest("the table leads with words, and has emulated versions on demand", async (app) => {
   await openPod(app, "release=1.34");
   await app.show("Releases");
-  await shows(app.view, "Pod/web accepted from 1.33; loses hostUsers before");
+  await shows(app.view, "Pod/web v1 accepted from 1.33; loses hostUsers before");
   await lacks(app.view, "emulated by");
   await app.role("checkbox", "Emulated versions").check();
   await app.click("Pod/web on 1.34 as 1.32: field dropped");

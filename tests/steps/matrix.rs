@@ -106,6 +106,7 @@ fn a_preview_is_labelled_and_gives_no_all_clear_for_what_is_unverified() {
 fn an_answer_says_which_checks_did_not_run() {
     let manifest = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\nmetadata: {name: a}\n";
     let matrix = matrix_of(&format!("{manifest}---\n{USER_NAMESPACE}"), vec!["1.31".into()]);
+    assert_eq!(matrix.rows[0].answer, "accepted on every recorded release; not fully checked");
     assert_says([&matrix.rows[0].caveat], "Not checked: ");
     assert_eq!(matrix.rows[1].caveat, "");
 }

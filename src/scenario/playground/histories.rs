@@ -5,7 +5,7 @@ use super::submission::Submission;
 use crate::engine::kinds::gated;
 use crate::engine::meta::{Order, Path};
 use crate::scenario::report::{FieldHistory, Grade};
-use crate::scenario::timeline;
+use crate::scenario::timeline::{self, Timeline};
 
 const MOST_SHOWN: usize = 8;
 /// An object may have thousands of unknown fields that no release has.
@@ -14,9 +14,11 @@ const MOST_TRIED: usize = 100;
 const KIND: &str = "apiVersion";
 
 /// `followed` is the path of one that the user has clicked in. It stays, also where the server takes the field.
-pub fn of(submission: &Submission, followed: Option<&str>) -> Vec<FieldHistory> {
+// Kept apart, so that it stays out of the first download.
+#[inline(never)]
+pub fn of(timeline: &Timeline, submission: &Submission, followed: Option<&str>) -> Option<Vec<FieldHistory>> {
     let (config, root) = (&*submission.config, &submission.manifest.root);
-    let Some((timeline, gvk)) = timeline::get().zip(declared_kind(root).ok()) else { return Vec::new() };
+    let gvk = declared_kind(root).ok()?;
     let mut paths = submission.lost();
     let is_kind_at_fault = match &submission.result {
         Ok(exchange) => {
@@ -44,5 +46,5 @@ pub fn of(submission: &Submission, followed: Option<&str>) -> Vec<FieldHistory> 
             seen.push(dotted);
         }
     }
-    histories
+    Some(histories)
 }

@@ -14,6 +14,7 @@ use crate::engine::server::Request;
 use crate::scenario::positions::Positions;
 use crate::scenario::question::ObjectQuery;
 use crate::scenario::report::{Mark, ObjectPanel, Reading};
+use crate::scenario::timeline;
 
 pub const NEVER_MODELLED: [&str; 3] = ["admission plugins and webhooks", "authorization", "managedFields"];
 
@@ -24,6 +25,7 @@ pub fn panel(
     cluster: &mut Cluster,
     positions: &Positions,
 ) -> ObjectPanel {
+    let timeline = timeline::get();
     let panel = ObjectPanel {
         object: index,
         command: command(submission),
@@ -34,7 +36,10 @@ pub fn panel(
         },
         notes: submission.remarks.iter().map(|remark| remark.message.clone()).collect(),
         stages: history::views(submission, positions),
-        histories: histories::of(submission, query.followed.as_deref()),
+        histories: timeline
+            .and_then(|timeline| histories::of(timeline, submission, query.followed.as_deref()))
+            .unwrap_or_default(),
+        awaits_histories: timeline.is_none() && !submission.lost().is_empty(),
         ..ObjectPanel::default()
     };
     let exchange = match &submission.result {

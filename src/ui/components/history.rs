@@ -4,7 +4,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Dispatch;
-use crate::scenario::report::FieldHistory;
+use crate::scenario::report::{FieldHistory, ObjectPanel};
 use crate::scenario::strip::PackedStrip;
 use crate::ui::model::Action;
 
@@ -24,7 +24,8 @@ pub fn strip(strip: &Option<PackedStrip>, is_whole: bool, dispatch: &Dispatch) -
 }
 
 /// Only the first starts open, to leave room for the object.
-pub fn of_object(histories: &[FieldHistory], dispatch: &Dispatch) -> Html {
+pub fn of_object(panel: &ObjectPanel, dispatch: &Dispatch) -> Html {
+    let histories = &panel.histories;
     let one = |(index, history): (usize, &FieldHistory)| {
         element(
             &history.strip,
@@ -36,6 +37,8 @@ pub fn of_object(histories: &[FieldHistory], dispatch: &Dispatch) -> Html {
     html! {
         if !histories.is_empty() {
             <section class="histories" aria-label="Histories">{for histories.iter().enumerate().map(one)}</section>
+        } else if panel.awaits_histories {
+            <div class="awaited" />
         }
     }
 }

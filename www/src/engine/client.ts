@@ -156,6 +156,8 @@ export class EngineClient implements HintSource {
         this.#answered = asked;
         if (showsDescriptions(asked.question) && !host.hasDescriptions)
           this.#askAgainWith(this.#descriptions);
+        if (showsDescriptions(asked.question) && this.#timeline.value === undefined)
+          void firstResult.then(() => this.#askAgainWith(this.#timeline));
         // It may have come while this question was under way.
         if (!host.hasTimeline && areDownloaded([this.#rest, this.#timeline])) this.#queued ??= asked;
         break;

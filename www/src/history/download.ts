@@ -10,5 +10,11 @@ export async function fetchHistories(): Promise<string> {
     document.head.append(Object.assign(link, { onload, onerror })),
   );
   const script = importAfresh(new URL("history.js", import.meta.url));
-  return (await Promise.all([fetchText(TIMELINE), styles, script]))[0];
+  try {
+    return (await Promise.all([fetchText(TIMELINE), styles, script]))[0];
+  } catch (error) {
+    link.remove();
+    document.documentElement.style.setProperty("--awaited", "none");
+    throw error;
+  }
 }

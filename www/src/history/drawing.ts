@@ -29,7 +29,7 @@ export function briefStrip(strip: Strip, isNamed: boolean): HTMLElement {
 }
 
 /** Every release is a button, with its version as its value. */
-export function wholeStrip(strip: Strip, isNamed: boolean): HTMLElement {
+export function wholeStrip(strip: Strip): HTMLElement {
   const captions = new Map<Part, HTMLElement>();
   const explain = (shown: Part | undefined) => {
     for (const [part, caption] of captions) caption.classList.toggle("shown", part === shown);
@@ -48,11 +48,13 @@ export function wholeStrip(strip: Strip, isNamed: boolean): HTMLElement {
         return button;
       });
     });
+    // A narrow strip has room only for "on", "off" and "locked".
+    const [word, rest] = run.word.split(/(?= by default$| on$)/);
     const band = element(
       "div",
       "strip-band",
-      element("span", "strip-word", element("span", "symbol"), element("span", "", run.word)),
-      run.stage && element("span", "strip-stage", run.stage),
+      element("span", "strip-word", word, rest && element("span", "strip-rest", rest)),
+      element("span", "strip-stage", element("span", "symbol"), run.stage),
     );
     band.setAttribute("aria-hidden", "true");
     return sized(
@@ -69,7 +71,7 @@ export function wholeStrip(strip: Strip, isNamed: boolean): HTMLElement {
   const head = element(
     "p",
     "strip-head",
-    isNamed && element("code", "strip-subject", strip.subject),
+    element("code", "strip-subject", strip.subject),
     element("span", "strip-summary", strip.summary),
     strip.binary !== strip.current &&
       element("span", "strip-server", `${strip.binary} emulating ${strip.current}`),

@@ -1,6 +1,5 @@
 // history.js, which defines <history-strip>. The app and the editor's hover both use it.
 
-import { element } from "../element";
 import { briefStrip, wholeStrip } from "./drawing";
 import type { Strip } from "./strip";
 
@@ -27,9 +26,9 @@ class HistoryStrip extends HTMLElement {
     const strip: Strip = JSON.parse(json);
     const focused = this.contains(document.activeElement) ? document.activeElement : null;
     const brief = form !== "whole" && briefStrip(strip, form === "named");
-    const whole = (!brief || this.#isOpen) && wholeStrip(strip, form !== "named");
+    const whole = (!brief || this.#isOpen) && wholeStrip(strip);
     if (brief) brief.setAttribute("aria-expanded", String(this.#isOpen));
-    this.replaceChildren(...element("div", "", brief, whole).childNodes);
+    this.replaceChildren(...[brief, whole].filter((drawn) => drawn !== false));
 
     // The strip is one stop for Tab, and keeps the focus when it is drawn anew.
     const releases = this.#releases();

@@ -68,6 +68,7 @@ pub fn panel(
         row.lines = words::lines(&panel.columns, &row.cells);
         row.conversion = offer(&binaries, document, positions);
         if !skipped.is_empty() {
+            row.answer += "; not fully checked";
             row.caveat = format!("Not checked: {}.", skipped.join("; "));
         }
     }

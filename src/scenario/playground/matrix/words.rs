@@ -1,22 +1,26 @@
 //! A row of the table in words, and with its equal neighbours joined.
 
-use crate::engine::meta::{Path, Version};
+use std::collections::BTreeSet;
+
+use crate::engine::meta::{Gather, Path, Version};
 use crate::scenario::releases::{MatrixCell, MatrixColumn, MatrixLine, MatrixRun, minor, span};
 use crate::scenario::report::Grade;
 
 /// More would not be read.
 const MOST_CLAUSES: usize = 4;
-const MOST_NAMES: usize = 2;
+const MOST_NAMES: usize = 3;
 const LOSES: &str = "loses ";
 
 /// The last names of some paths, such as "hostUsers and restartPolicy".
 pub fn names(paths: &[Path]) -> String {
-    let mut names: Vec<&str> = paths.iter().filter_map(|path| path.fields().next_back()).collect();
-    names.sort_unstable();
-    names.dedup();
-    match names.split_at_checked(MOST_NAMES) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(" and "),
+    let distinct: BTreeSet<&str> = paths.iter().filter_map(|path| path.fields().next_back()).gather();
+    let names: Vec<&str> = distinct.into_iter().collect();
+    if let Some((first, rest)) = names.split_at_checked(MOST_NAMES - 1).filter(|_| names.len() > MOST_NAMES) {
+        return format!("{} and {} more", first.join(", "), rest.len());
+    }
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 
@@ -63,7 +67,13 @@ pub fn answer(columns: &[MatrixColumn], cells: &[MatrixCell]) -> String {
         let (Some((_, (newest, cell))), Some((_, (oldest, _)))) = (run.first(), run.last()) else { continue };
         let is_last = index + 1 == runs.len();
         if index + 1 == MOST_CLAUSES && !is_last {
-            clauses.push(format!("varies up to {}", newest.title));
+            let mut older = runs.iter().skip(index).copied().flatten();
+            let always_loses = older.all(|(_, (_, cell))| cell.phrase.starts_with(LOSES));
+            clauses.push(format!(
+                "{} up to {}",
+                if always_loses { "loses fields" } else { "varies" },
+                newest.title
+            ));
             break;
         }
         let follows = |newer: &MatrixColumn| {

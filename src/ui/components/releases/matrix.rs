@@ -81,7 +81,7 @@ impl Table<'_> {
             <tbody>
                 <tr>
                     <th scope="rowgroup" colspan={self.width.to_string()}>
-                        <strong>{&row.name}</strong>{" "}<span>{&row.answer}</span>{" "}<code>{&row.api_version}</code>
+                        <strong>{&row.name}</strong>{" "}<code>{&row.api_version}</code>{" "}<span>{&row.answer}</span>
                         <small>{&row.caveat}</small>
                     </th>
                 </tr>
