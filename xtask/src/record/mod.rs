@@ -14,6 +14,7 @@ pub mod prober;
 mod release;
 pub mod server;
 mod switches;
+mod timeline;
 mod types;
 mod upstream;
 
@@ -78,9 +79,7 @@ pub fn run(options: &Options) -> Result<()> {
             }
         }
     }
-    let releases = releases_in(&output.folder)?;
-    output.write("index.json", &serde_json::to_value(index::index(&releases))?)?;
-    output.write("history.json", &serde_json::to_value(index::history(&releases))?)
+    index::write_all(&output)
 }
 
 fn shipped() -> PathBuf {
