@@ -18,7 +18,7 @@ const COMPRESSION_LEVEL: u8 = 9;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
-    /// `flags` belong to this release; a link without one leaves the server as it is.
+    /// `flags` belong to this release; without one, the page looks for a release that starts with them.
     pub release: Option<String>,
     pub flags: Flags,
     pub validation: Option<Validation>,

@@ -6,10 +6,3 @@ use crate::engine::release::Release;
 pub fn labelled(title: &str, release: &Release) -> String {
     if release.is_preview() { format!("{title} (preview)") } else { title.into() }
 }
-
-pub fn caveat(release: &Release) -> Option<String> {
-    let (version, recorded) = (release.version, release.derived_from?);
-    Some(format!(
-        "{version} is a preview, derived from {recorded} and published facts. No real server has confirmed its answers."
-    ))
-}

@@ -119,7 +119,7 @@ impl Timeline {
 
     /// Of all that a CEL compilation error says is not there, names what comes last, and its release.
     fn when_compiles(&self, config: &Config, error: &str) -> Option<String> {
-        let compatibility = config.min_compatibility();
+        let compatibility = config.min_compatibility;
         let is_missed = |name: &str| {
             let is_undeclared = |word| error.contains(&format!("undeclared reference to '{word}'"));
             error.contains(&format!("unsupported syntax '{name}'"))

@@ -243,6 +243,9 @@ impl State {
     }
 
     fn receive(&mut self, question: Rc<Question>, mut report: Report) {
+        if self.tries_next_release(&question, report.server.refusal.is_some()) {
+            return;
+        }
         let (lesson, checks) = (report.lesson.take(), std::mem::take(&mut report.checks));
         let count_before = self.results.objects.len();
         self.results.receive(question.clone(), report);

@@ -78,11 +78,16 @@ impl State {
             None => self.end_visit(),
         }
         self.edited = false;
+        self.untried.clear();
+        let names_only_flags = link.release.is_none() && !link.flags.0.is_empty();
         let scenario = Rc::make_mut(&mut self.scenario);
         scenario.validation = link.validation.unwrap_or(scenario.validation);
         if link.release.is_some() || !link.flags.0.is_empty() {
             scenario.release = link.release.unwrap_or(scenario.release.clone());
             scenario.flags = with_controlled(&scenario.flags, link.flags);
+        }
+        if names_only_flags {
+            self.seek_release();
         }
         // Settings alone are those of the first server.
         self.step = link.step.or((!is_shared).then_some(0));
@@ -177,7 +182,10 @@ mod tests {
         let flags = Flags::from_command_line("--etcd-servers=https://etcd --emulated-version=1.33");
         let mut state = after([typed("mine"), Action::SetFlags(flags.clone())]);
         let address = state.address().to_fragment();
-        assert_eq!(address, "#v=1&release=1.34&emulate=1.33&validation=Strict&view=object");
+        assert_eq!(
+            address,
+            format!("#v=1&release={}&emulate=1.33&validation=Strict&view=object", state.scenario.release)
+        );
         state.apply(Action::Emulate(None));
         state.apply(Action::OpenLink(address));
         assert_eq!((&state.scenario.flags, state.scenario.manifest.as_str()), (&flags, "mine"));

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Notice, State};
-use crate::scenario::Setup;
 use crate::scenario::question::{PanelQuery, Question};
 use crate::scenario::releases::minor;
 use crate::scenario::report::Remedy;
 use crate::scenario::steps::Step;
+use crate::scenario::{Setup, offered};
 
 pub const FIRST_WITH_MIN_COMPATIBILITY: &str = "1.35";
 
@@ -15,6 +15,7 @@ impl State {
     pub(super) fn edit_setup(&mut self, change: &dyn Fn(&mut Setup)) {
         let mut setup = self.setup();
         change(&mut setup);
+        self.untried.clear();
         let step = self.step;
         self.edit().set_setup_at(step, setup);
     }
@@ -65,6 +66,41 @@ impl State {
         });
     }
 
+    /// Keeps the release if it can emulate what the flags ask for, and lines up the others.
+    pub(super) fn seek_release(&mut self) {
+        let scenario = Rc::make_mut(&mut self.scenario);
+        let mut candidates: Vec<String> =
+            offered::candidates(&scenario.flags).into_iter().map(String::from).collect();
+        let is_recorded = offered::recorded().any(|release| release.version == scenario.release);
+        if is_recorded && !candidates.contains(&scenario.release) {
+            scenario.release = candidates.first().cloned().unwrap_or_default();
+        }
+        candidates.retain(|version| *version != scenario.release);
+        // If none starts, the first one's refusal is the one to show.
+        if !candidates.is_empty() {
+            candidates.push(scenario.release.clone());
+        }
+        candidates.reverse();
+        self.untried = candidates;
+    }
+
+    /// Whether the answer is set aside, because another release may start where this one did not.
+    pub(super) fn tries_next_release(&mut self, question: &Question, is_refused: bool) -> bool {
+        if self.untried.is_empty() || question.scenario.setup() != self.scenario.setup() {
+            return false;
+        }
+        let Some(next) = self.untried.pop().filter(|_| is_refused) else {
+            self.untried.clear();
+            return false;
+        };
+        Rc::make_mut(&mut self.scenario).release = next;
+        if let Some(embed) = &mut self.embed {
+            Rc::make_mut(&mut embed.start).release = self.scenario.release.clone();
+        }
+        self.navigations = self.navigations.wrapping_add(1);
+        true
+    }
+
     /// A link or an old draft may name a release that this site lacks, and a release file may be removed.
     pub(super) fn replace_unknown_release(&mut self, question: &Question) {
         let Some(newest) =
@@ -101,6 +137,7 @@ impl State {
 mod tests {
     use super::*;
     use crate::scenario::ReleaseEntry;
+    use crate::scenario::report::Report;
     use crate::ui::model::{Action, StepAction};
 
     fn after(actions: impl IntoIterator<Item = Action>) -> State {
@@ -110,7 +147,30 @@ mod tests {
             preview: false,
         };
         let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
-        crate::ui::model::after([Action::ReceiveReleases(releases)].into_iter().chain(actions))
+        let start =
+            [Action::ReceiveReleases(releases), Action::OpenLink("v=1&release=1.34&emulate=1.32".into())];
+        crate::ui::model::after(start.into_iter().chain(actions))
+    }
+
+    /// The releases that the page asks, if only `starting` starts.
+    fn asked(link: &str, starting: &str) -> Vec<String> {
+        let mut state = crate::ui::model::after([Action::OpenLink(link.into())]);
+        let mut asked = Vec::new();
+        while !state.is_answered() {
+            asked.push(state.scenario.release.clone());
+            let mut report = Report::default();
+            report.server.refusal = (state.scenario.release != starting).then(String::new);
+            state.apply(Action::ReceiveAnswer(Rc::new(state.question()), Some(Box::new(report))));
+        }
+        asked
+    }
+
+    #[test]
+    fn a_link_without_a_release_gets_the_newest_that_starts() {
+        assert_eq!(asked("v=1&emulate=1.32", "1.35"), ["1.35"]);
+        assert_eq!(asked("v=1&emulate=1.31", "1.33"), ["1.34", "1.33"]);
+        assert_eq!(asked("v=1&emulate=1.31", "none"), ["1.34", "1.33", "1.32", "1.31", "1.34"]);
+        assert_eq!(asked("v=1&release=1.36&emulate=1.31", "1.34"), ["1.36"]);
     }
 
     #[test]

@@ -29,6 +29,8 @@ pub struct State {
     pub jump: Option<Jump>,
     pub edits: Option<Edits>,
     pub releases: Rc<Vec<ReleaseEntry>>,
+    /// For a link that names flags and no release: those to try while the server refuses to start, the next last.
+    pub untried: Vec<String>,
 
     /// `None` for the last.
     pub step: Option<usize>,
@@ -180,6 +182,7 @@ impl Default for State {
             jump: None,
             edits: None,
             releases: Rc::default(),
+            untried: Vec::new(),
             view: View::default(),
             editor_in_front: false,
             menu: None,

@@ -86,7 +86,7 @@ mod tests {
         state.apply(Action::PickRelease("1.25".into()));
         assert_eq!(state.setup().title(), "1.25");
         state.apply_to_steps(StepAction::Choose(0));
-        assert_eq!(state.setup().title(), "1.34 emulating 1.32");
+        assert_eq!(state.setup(), crate::ui::model::draft::example().setup());
     }
 
     #[test]

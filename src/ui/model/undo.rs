@@ -37,6 +37,7 @@ impl State {
 
     /// Shows a scenario, and makes the editors follow.
     pub(super) fn load(&mut self, scenario: Rc<Scenario>) {
+        self.untried.clear();
         let before = std::mem::replace(&mut self.scenario, scenario);
         if before.manifest != self.scenario.manifest {
             self.replacements = self.replacements.wrapping_add(1);

@@ -5,7 +5,7 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 /// The version that Cargo.toml selects.
-const KUBERNETES: &str = "1.34";
+const KUBERNETES: &str = "1.36";
 
 macro_rules! add_kinds {
     ($generator:ident; $($($module:ident)::+ => $($kind:ident),+;)+) => {$({
@@ -18,8 +18,9 @@ macro_rules! add_kinds {
 fn schemas() -> Map<String, Value> {
     let mut generator = SchemaGenerator::default();
     add_kinds! { generator;
-        api::admissionregistration::v1 => MutatingWebhookConfiguration, ValidatingAdmissionPolicy,
-            ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration;
+        api::admissionregistration::v1 => MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding,
+            MutatingWebhookConfiguration, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
+            ValidatingWebhookConfiguration;
         api::admissionregistration::v1alpha1 => MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding;
         api::admissionregistration::v1beta1 => MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding;
         api::apiserverinternal::v1alpha1 => StorageVersion;
@@ -31,8 +32,8 @@ fn schemas() -> Map<String, Value> {
         api::autoscaling::v2 => HorizontalPodAutoscaler;
         api::batch::v1 => CronJob, Job;
         api::certificates::v1 => CertificateSigningRequest;
-        api::certificates::v1alpha1 => ClusterTrustBundle, PodCertificateRequest;
-        api::certificates::v1beta1 => ClusterTrustBundle;
+        api::certificates::v1alpha1 => ClusterTrustBundle;
+        api::certificates::v1beta1 => ClusterTrustBundle, PodCertificateRequest;
         api::coordination::v1 => Lease;
         api::coordination::v1alpha2 => LeaseCandidate;
         api::coordination::v1beta1 => LeaseCandidate;
@@ -48,15 +49,16 @@ fn schemas() -> Map<String, Value> {
         api::policy::v1 => PodDisruptionBudget;
         api::rbac::v1 => ClusterRole, ClusterRoleBinding, Role, RoleBinding;
         api::resource::v1 => DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice;
-        api::resource::v1alpha3 => DeviceTaintRule;
+        api::resource::v1alpha3 => DeviceTaintRule, ResourcePoolStatusRequest;
         api::resource::v1beta1 => DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice;
-        api::resource::v1beta2 => DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice;
+        api::resource::v1beta2 => DeviceClass, DeviceTaintRule, ResourceClaim, ResourceClaimTemplate,
+            ResourceSlice;
         api::scheduling::v1 => PriorityClass;
+        api::scheduling::v1alpha2 => PodGroup, Workload;
         api::storage::v1 => CSIDriver, CSINode, CSIStorageCapacity, StorageClass, VolumeAttachment,
             VolumeAttributesClass;
-        api::storage::v1alpha1 => VolumeAttributesClass;
         api::storage::v1beta1 => VolumeAttributesClass;
-        api::storagemigration::v1alpha1 => StorageVersionMigration;
+        api::storagemigration::v1beta1 => StorageVersionMigration;
         apiextensions_apiserver::pkg::apis::apiextensions::v1 => CustomResourceDefinition;
         kube_aggregator::pkg::apis::apiregistration::v1 => APIService;
     }

@@ -5,11 +5,11 @@ use kubecompat::engine::release::format::ReleaseFile;
 use kubecompat::engine::release::history::{History, Served};
 use kubecompat::scenario::{ReleaseEntry, ReleaseIndex};
 
-use super::Output;
 use super::timeline::timeline;
+use super::{Output, releases_in};
 
 pub(super) fn write_all(output: &Output) -> Result<()> {
-    let releases = output.releases()?;
+    let releases = releases_in(&output.folder)?;
     output.write("index.json", &serde_json::to_value(index(&releases))?)?;
     output.write("history.json", &serde_json::to_value(history(&releases))?)?;
     output.write("timeline.json", &serde_json::to_value(timeline(&releases)?)?)

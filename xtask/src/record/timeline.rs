@@ -59,7 +59,7 @@ impl Builder {
             kind.serving.record(version, None);
         }
         for name in cel::vocabulary(config) {
-            let arrival = Arrival(version, config.min_compatibility());
+            let arrival = Arrival(version, config.min_compatibility);
             self.timeline.vocabulary.entry(name.into()).or_insert(arrival);
         }
     }

@@ -37,7 +37,7 @@ pub fn panel(
     let objects: Vec<Value> = documents.iter().map(|document| document.root.to_value()).collect();
     let mut skipped_checks = vec![Vec::<String>::new(); documents.len()];
     for name in &query.releases {
-        panel.previews.extend(preview::caveat(servers.release(name)?));
+        panel.previews.extend(servers.release(name)?.caveat());
         for column in columns_of(servers, scenario, name, query.with_emulated)? {
             match servers.start(&column.setup)? {
                 Ok(mut cluster) => {

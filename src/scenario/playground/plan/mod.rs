@@ -60,7 +60,7 @@ pub fn panel(
     base.set_setup(first.clone());
     let mut rehearsal = Rehearsal::start(servers, &base, documents)?;
     examine(servers, &mut rehearsal, &first, &mut panel, to > from)?;
-    let caveats = query.needed().filter_map(|name| preview::caveat(servers.release(name)?));
+    let caveats = query.needed().filter_map(|name| servers.release(name)?.caveat());
     let summary = summary(servers, &panel, &first, to > from, documents.is_empty());
     panel.summary = [summary].into_iter().chain(caveats).collect::<Vec<_>>().join(" ");
     Some(panel)
