@@ -91,6 +91,34 @@ fn a_dropped_field_has_its_place_and_its_remedy() {
 }
 
 #[test]
+fn with_no_release_named_the_newest_that_starts_answers() {
+    let release = |flags: &str| report(&format!("{flags}-"), POD)["server"]["release"].clone();
+    assert_eq!(release(""), "1.36");
+    assert_eq!(release("--emulated-version 1.31 "), "1.34");
+    assert_eq!(release("--min-compatibility-version 1.32 "), "1.35");
+    assert_eq!(release("--feature-gates PodSecurity=true "), "1.27");
+    assert_has(&run("check --emulated-version 1.32 -", POD).stderr, "using 1.35");
+    assert_has(&run("check --release 1.19 -", POD).stderr, "the nearest are 1.18 and 1.20");
+}
+
+#[test]
+fn a_preview_says_that_it_is_one() {
+    let preview = run("check --release 1.37 -", POD);
+    assert_has(&preview.stdout, "1.37 (preview)");
+    assert_has(&preview.stderr, "is a preview");
+    assert_eq!(report("--release 1.37 -", POD)["server"]["preview"], true);
+}
+
+#[test]
+fn a_release_file_answers_in_place_of_a_release() {
+    write("own.json", &format!("\u{feff}{}", include_str!("../www/releases/1.25.json")));
+    let found = report("--release-file own.json -", POD);
+    assert_eq!((&found["server"]["release"], each(&found, "verdict")), (&json!("1.25"), json!(["losesFields"])));
+    write("broken.json", "{}");
+    assert_has(&run("check --release-file broken.json -", POD).stderr, "broken.json: ");
+}
+
+#[test]
 fn an_unknown_field_fails_in_every_mode() {
     for (mode, verdict, severity) in [
         ("strict", "refused", "error"),
@@ -120,7 +148,7 @@ fn lines_count_from_the_top_of_the_file() {
     assert_has(&found.stdout, "<stdin>:16:4: error: ");
     assert_has(
         &found.stdout,
-        "3 objects on kube-apiserver 1.34: 2 accepted, 1 losing fields, 1 warning, 1 unreadable input.",
+        "3 objects on kube-apiserver 1.36: 2 accepted, 1 losing fields, 1 warning, 1 unreadable input.",
     );
     assert_eq!(found.exit, 2);
 }

@@ -93,7 +93,7 @@ pageTest("the keyboard alone adds a step, opens a cell of the matrix, and shares
 
   await tabTo(app.role("tab", "Object"));
   for (const key of ["End", "ArrowLeft"]) await keyboard.press(key);
-  await tabTo(app.role("button", "Deployment/web on 1.34: accepted"));
+  await tabTo(app.role("button", "Deployment/web on 1.36: accepted"));
   await keyboard.press("Enter");
   await shows(app.status, /^201 Created$/);
 

@@ -41,18 +41,18 @@ pageTest("the schema tree opens lazily, is searched, and filters inert fields", 
 
   await app.role("checkbox", "Inert only").check();
   await lacks(fields, "minReadySeconds");
-  await app.role("searchbox", "Search fields").fill("hostusers");
-  await shows(fields.locator("li.inert").first(), /hostUsers.*inert: dropped.*UserNamespacesSupport/);
+  await app.role("searchbox", "Search fields").fill("hostnameover");
+  await shows(fields.locator("li.inert").first(), /hostnameOverride.*inert: dropped.*HostnameOverride/);
 });
 
 pageTest("the OpenAPI document downloads with and without marks", async (app) => {
   await app.open("#v=1&view=openapi");
-  const hostUsers = async () =>
-    (await download(app)).components.schemas["io.k8s.api.core.v1.PodSpec"].properties.hostUsers;
+  const field = async () =>
+    (await download(app)).components.schemas["io.k8s.api.core.v1.PodSpec"].properties.hostnameOverride;
   await app.role("button", "Raw JSON").click();
-  assert.deepEqual(Object.keys(await hostUsers()).sort(), ["type", "x-kubecompat-inert"]);
+  assert.deepEqual(Object.keys(await field()).sort(), ["type", "x-kubecompat-inert"]);
   await app.role("checkbox", "With x-kubecompat-inert marks").uncheck();
-  assert.deepEqual(await hostUsers(), { type: "boolean" });
+  assert.deepEqual(await field(), { type: "string" });
 });
 
 pageTest("a field's link leads to it and leaves the draft alone", async (app) => {

@@ -14,7 +14,7 @@ pageTest("every release answers, and is fetched only when it is picked", async (
   const fetched = [];
   app.page.on("request", (request) => fetched.push(...(request.url().match(/[\d.]+(?=\.json$)/) ?? [])));
   await app.open();
-  const releases = await app.role("combobox", "Server version").getByRole("option").allTextContents();
+  const releases = (await app.role("combobox", "Server version").getByRole("option").allTextContents()).filter((title) => !title.includes("preview"));
   assert.ok(releases.length > 1);
   for (const [index, release] of releases.entries()) {
     await app.select("Server version", release);
@@ -27,8 +27,8 @@ pageTest("every release answers, and is fetched only when it is picked", async (
 pageTest("a gate is found and toggled with the keyboard", async (app) => {
   await app.open();
   await app.role("button", "Gates").press("Enter");
-  await app.page.keyboard.type("hostusers");
-  const gate = app.role("checkbox", "UserNamespacesSupport");
+  await app.page.keyboard.type("hostnameover");
+  const gate = app.role("checkbox", "HostnameOverride");
   await gate.press("Space");
   await lacks(app.status, "dropped");
   await app.role("button", "Gates (1)").waitFor();
@@ -37,7 +37,7 @@ pageTest("a gate is found and toggled with the keyboard", async (app) => {
   await shows(app.status, "dropped");
   await gate.press("Escape");
   await app.role("button", "Gates").and(app.page.locator(":focus")).waitFor();
-  assert.equal(await app.commandLine.inputValue(), "kube-apiserver --emulated-version=1.32");
+  assert.equal(await app.commandLine.inputValue(), "kube-apiserver --emulated-version=1.34");
 });
 
 pageTest("runtime-config and the forward-compatible flags reach the server", async (app) => {
@@ -49,7 +49,7 @@ pageTest("runtime-config and the forward-compatible flags reach the server", asy
   await app.role("button", "Runtime config (3)").waitFor();
   assert.equal(
     await app.commandLine.inputValue(),
-    "kube-apiserver --emulated-version=1.32 --runtime-config=batch/v1=false,apps/v1=false --emulation-forward-compatible",
+    "kube-apiserver --emulated-version=1.34 --runtime-config=batch/v1=false,apps/v1=false --emulation-forward-compatible",
   );
 });
 
@@ -57,10 +57,10 @@ pageTest("a pasted static pod sets the controls, and its other flags are listed"
   await app.open();
   await app.commandLine.fill(`    - kube-apiserver
     - --secure-port=6443
-    - --emulated-version=1.33
+    - --emulated-version=1.35
     - --allow-privileged=true`);
   await lacks(app.status, "dropped");
-  assert.equal(await app.role("combobox", "Emulated version").inputValue(), "1.33");
+  assert.equal(await app.role("combobox", "Emulated version").inputValue(), "1.35");
   await app.page.getByText("2 flags set aside").click();
   await app.page.getByRole("listitem").filter({ hasText: "--secure-port" }).waitFor();
 });

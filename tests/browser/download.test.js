@@ -63,9 +63,9 @@ pageTest("until the editor has come its text shows, and a failed download offers
   const input = app.role("tabpanel", "Editor");
   await app.page.route("**/editor.js", (route) => route.abort());
   await app.visit();
-  await shows(input, /The editor could not be downloaded.*hostUsers: false/s);
+  await shows(input, /The editor could not be downloaded.*hostnameOverride: shop/s);
   await app.role("button", "Retry").click();
-  await shows(app.editor, "hostUsers: false");
-  await shows(input.locator(".cm-lintRange"), "hostUsers");
+  await shows(app.editor, "hostnameOverride: shop");
+  await shows(input.locator(".cm-lintRange"), "hostnameOverride");
   await lacks(input, "could not be downloaded");
 });

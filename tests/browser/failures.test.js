@@ -9,7 +9,7 @@ function tamperWithWorker(app, prelude) {
   });
 }
 
-for (const file of ["app_bg.wasm", "worker_bg.wasm", "releases/index.json", "releases/1.34.json"]) {
+for (const file of ["app_bg.wasm", "worker_bg.wasm", "releases/index.json", "releases/1.36.json"]) {
   pageTest(`a failed download of ${file} offers a retry`, async (app) => {
     await app.page.context().route(`**/${file}`, (route) => route.abort());
     await app.visit();
@@ -21,9 +21,9 @@ for (const file of ["app_bg.wasm", "worker_bg.wasm", "releases/index.json", "rel
 }
 
 pageTest("a damaged release is downloaded again", async (app) => {
-  await app.page.route("**/1.34.json", (route) => route.fulfill({ body: "<html>" }), { times: 1 });
+  await app.page.route("**/1.36.json", (route) => route.fulfill({ body: "<html>" }), { times: 1 });
   await app.visit();
-  await shows(app.alert, "Release 1.34 arrived damaged");
+  await shows(app.alert, "Release 1.36 arrived damaged");
   await app.role("button", "Retry").click();
   await shows(app.status, "201 Created");
 });
@@ -33,8 +33,8 @@ pageTest("while a release loads the last result stays, dimmed, and another can b
   await app.page.route("**/1.30.json", () => {});
   await app.select("Server version", "1.30");
   await shows(app.status, "Loading Kubernetes 1.30");
-  await shows(app.dimmedView, "hostUsers: false");
-  await app.select("Server version", "1.34");
+  await shows(app.dimmedView, "hostnameOverride: shop");
+  await app.select("Server version", "1.36");
   await shows(app.status, "201 Created");
 });
 

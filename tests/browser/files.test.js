@@ -7,7 +7,7 @@ const POD = `# Café 🙂
 apiVersion: v1
 kind: Pod
 metadata: {name: till}
-spec: {containers: [{name: till, image: till, args: ["👩‍🔬"]}], hostUsers: false}
+spec: {containers: [{name: till, image: till, args: ["👩‍🔬"]}], hostnameOverride: till}
 `;
 const DROPPED = "201 Created · 1 field silently dropped";
 
@@ -27,9 +27,9 @@ async function clear(app) {
 
 async function showsThePod(app) {
   await shows(app.status, DROPPED);
-  await shows(app.problems, /hostUsers.*Line 5/);
-  await shows(app.editor.locator(".cm-lintRange").first(), /^hostUsers/);
-  assert.equal((await app.editor.locator(".cm-lintRange").allTextContents()).join(""), "hostUsers: false");
+  await shows(app.problems, /hostnameOverride.*Line 5/);
+  await shows(app.editor.locator(".cm-lintRange").first(), /^hostnameOverride/);
+  assert.equal((await app.editor.locator(".cm-lintRange").allTextContents()).join(""), "hostnameOverride: till");
 }
 
 pageTest("a manifest is the same whether pasted or dropped, in any encoding", async (app) => {

@@ -30,9 +30,9 @@ pageTest("completion leads from a field to its list item, and to a value", async
 pageTest("completion works in text that does not parse, and marks an inert field", async (app) => {
   await app.open();
   await app.paste(`# 🚢\n${POD.replace("web", "[web")}`);
-  await app.editor.pressSequentially("hostUs");
-  await shows(completions(app).getByRole("option", { selected: true }), /hostUsers.*inert.*boolean/);
-  await shows(card(app), "UserNamespacesSupport is off at 1.32");
+  await app.editor.pressSequentially("hostnameO");
+  await shows(completions(app).getByRole("option", { selected: true }), /hostnameOverride.*inert.*string/);
+  await shows(card(app), "HostnameOverride is off at 1.34");
   await shows(app.problems, "Error");
 });
 
@@ -57,8 +57,8 @@ pageTest("hover tells a field's stage, and only then are the descriptions downlo
   const downloaded = app.page.waitForEvent("requestfinished", (request) =>
     /descriptions/.test(request.url()),
   );
-  await key(app, "hostUsers").hover();
-  await shows(card(app), /hostUsers.*boolean.*beta.*inert/);
+  await key(app, "hostnameOverride").hover();
+  await shows(card(app), /hostnameOverride.*string.*alpha.*inert/);
   await downloaded;
   await key(app, "image").hover();
   await shows(card(app), /^image.*Container image name/);

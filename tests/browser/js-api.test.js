@@ -22,7 +22,7 @@ before(async () => {
 test("a dropped field is a problem with its line, and the reply is a plain object", async () => {
   const result = await kubecompat.run({ release: "1.34", emulate: "1.32", manifest: POD });
   assert.equal(result.ok, false);
-  assert.deepEqual(result.server, { version: "v1.34.3", refusal: null, warnings: [] });
+  assert.deepEqual(result.server, { version: "v1.34.3", preview: false, refusal: null, warnings: [] });
   const [{ message, ...problem }] = result.problems;
   assert.deepEqual(problem, { severity: "dropped", line: 5, object: 0, schema: null });
   assert.match(message, /UserNamespacesSupport/);
@@ -33,6 +33,22 @@ test("a dropped field is a problem with its line, and the reply is a plain objec
 
   const flags = ["--feature-gates=UserNamespacesSupport=true"];
   assert.equal((await kubecompat.run({ release: "1.34", emulate: "1.32", flags, manifest: POD })).ok, true);
+});
+
+test("with no release named, the newest recorded one that starts answers", async () => {
+  const answering = async (server) => (await kubecompat.run({ ...server, manifest: POD })).server;
+  const servers = [{}, { emulate: "1.32" }, { emulate: "1.31" }, { minCompatibility: "1.32" }];
+  const versions = (await Promise.all(servers.map(answering))).map(({ version }) => version.slice(1, 5));
+  assert.deepEqual(versions, ["1.36", "1.35", "1.34", "1.35"]);
+  assert.equal((await answering({ release: kubecompat.previews[0].version })).preview, true);
+  await assert.rejects(answering({ release: "1.19" }), /the nearest are 1.18 and 1.20/);
+});
+
+test("a release file answers in place of a release", async () => {
+  const releaseFile = String((await readDist())["releases/1.25.json"]).replace("v1.25.3", "v1.25.99");
+  const { server, problems } = await kubecompat.run({ releaseFile, manifest: POD });
+  assert.deepEqual([server.version, problems[0].severity], ["v1.25.99", "dropped"]);
+  await assert.rejects(kubecompat.run({ releaseFile: "{}", manifest: POD }));
 });
 
 test("steps share one storage across releases", async () => {

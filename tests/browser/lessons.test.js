@@ -58,7 +58,7 @@ for (const id of IDS) {
       await app.click(number < count ? "Next" : "Finish");
     }
     assert.ok(challenges > 0);
-    await shows(app.editor, "This 1.34 server emulates 1.32");
+    await shows(app.editor, "This server emulates an older version");
   });
 }
 

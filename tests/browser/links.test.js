@@ -41,15 +41,15 @@ pageTest("a link carries the whole scenario, and leaves the draft alone", async 
 
 pageTest("settings follow the address, and Back and Forward work", async (app) => {
   await app.open();
-  await app.select("Emulated version", "1.33");
-  await app.page.waitForURL(/emulate=1.33/);
+  await app.select("Emulated version", "1.35");
+  await app.page.waitForURL(/emulate=1.35/);
   await app.show("Discovery");
-  await app.page.waitForURL(/#v=1&release=1.34&emulate=1.33&validation=Strict&view=discovery$/);
+  await app.page.waitForURL(/#v=1&release=1.36&emulate=1.35&validation=Strict&view=discovery$/);
   await app.commandLine.pressSequentially(" --feature-gates=AllBeta=false ");
   await app.page.waitForURL(/AllBeta=false/);
 
   await app.page.goBack();
-  await app.page.waitForURL(/emulate=1.33&validation=Strict&view=discovery$/);
+  await app.page.waitForURL(/emulate=1.35&validation=Strict&view=discovery$/);
   await app.page.goBack();
   await app.page.goBack();
   await shows(app.status, "1 field silently dropped");

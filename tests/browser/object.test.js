@@ -47,13 +47,13 @@ pageTest("a Pod loses hostUsers on 1.34 emulating 1.32, and keeps it at 1.34", a
 pageTest("the example's dropped field is underlined, and its tooltip enables the gate", async (app) => {
   await app.open();
   await shows(app.status, "1 field silently dropped");
-  await shows(app.view.locator(".diff-line.lost"), /hostUsers: false.*UserNamespacesSupport.*1\.33/);
+  await shows(app.view.locator(".diff-line.lost"), /hostnameOverride: shop.*HostnameOverride.*1\.35/);
   const underline = app.editor.locator(".cm-lintRange").first();
-  await shows(underline, "hostUsers");
+  await shows(underline, "hostnameOverride");
   await underline.hover();
-  await app.page.locator(".cm-tooltip").getByRole("button", { name: "UserNamespacesSupport" }).click();
+  await app.page.locator(".cm-tooltip").getByRole("button", { name: "HostnameOverride" }).click();
   await lacks(app.status, "dropped");
-  assert.match(await app.commandLine.inputValue(), /--feature-gates=UserNamespacesSupport=true/);
+  assert.match(await app.commandLine.inputValue(), /--feature-gates=HostnameOverride=true/);
   await underline.waitFor({ state: "detached" });
 });
 
@@ -63,10 +63,10 @@ pageTest(
     await app.open();
     const underline = app.editor.locator(".cm-lintRange").first();
     await underline.waitFor();
-    await app.role("combobox", "Emulated version").selectOption("1.31");
-    await shows(app.problems, "off at 1.31");
+    await app.role("combobox", "Emulated version").selectOption("1.33");
+    await shows(app.problems, "at 1.33");
     await underline.hover();
-    await shows(app.page.locator(".cm-tooltip-lint"), "off at 1.31");
+    await shows(app.page.locator(".cm-tooltip-lint"), "at 1.33");
 
     await underline.click();
     await app.page.mouse.move(0, 0);
@@ -116,7 +116,7 @@ pageTest("an autoscaling/v2 memory metric is an annotation in v1", async (app) =
 });
 
 pageTest("each document and list item of a pasted manifest has its own verdict", async (app) => {
-  await app.open();
+  await app.open("#v=1&release=1.34&emulate=1.32&validation=Strict");
   await app.paste(fixture("shop.yaml"));
   await shows(app.status, "6 objects: 4 created, 1 refused, 1 not checked");
   const objects = app.role("list", "Objects");
@@ -137,7 +137,7 @@ pageTest("a syntax error shows at its line and leaves the last result, dimmed", 
   await app.paste(POD.replace("  name: isolated", "  name: isolated: twice"));
   await shows(app.status, "Syntax error on line 4");
   await shows(app.problems, "Line 4");
-  await shows(app.dimmedView, "hostUsers: false");
+  await shows(app.dimmedView, "hostnameOverride: shop");
 
   await app.paste(POD);
   await app.dimmedView.waitFor({ state: "detached" });

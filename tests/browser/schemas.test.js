@@ -79,7 +79,7 @@ pageTest("a release file is a server version until it is removed", async (app) =
   await shows(app.page.locator(".view-head"), "v1.30");
   await app.click("Remove mine.json");
   await shows(app.alert, /no release v1\.30/);
-  await shows(app.page.locator(".view-head"), "v1.34");
+  await shows(app.page.locator(".view-head"), "v1.36");
 });
 
 pageTest("the worked example's emulated version moves all three views", async (app) => {
@@ -90,7 +90,7 @@ pageTest("the worked example's emulated version moves all three views", async (a
     await app.settled();
   };
   await shows(app.role("combobox", "cache-operator emulates"), "1.2 (as Kubernetes)");
-  await app.select("Emulated version", "1.34");
+  await app.select("Emulated version", "1.36");
   await shows(app.view, "kind: Cache");
   await lacks(app.status, "dropped");
   await emulate("1.2");

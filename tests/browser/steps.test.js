@@ -73,23 +73,23 @@ pageTest("the matrix dates a batch/v1beta1 CronJob, opens a cell, and converts i
 pageTest("a plan says what comes alive, and is rehearsed as steps", async (app) => {
   await app.open();
   await app.click("Plan an upgrade");
-  await app.select("From", "1.31");
-  await shows(app.role("list", "Plan"), /Swap the binary.*Comes alive.*hostUsers/);
+  await app.select("From", "1.33");
+  await shows(app.role("list", "Plan"), /Swap the binary.*Comes alive.*hostnameOverride/);
   await app.click("Rehearse as steps");
-  await shows(app.role("region", "Steps"), "restart as 1.34 emulating 1.32");
+  await shows(app.role("region", "Steps"), "restart as 1.36 emulating 1.34");
   await shows(app.status, "Step 1, apply: 201 Created");
 });
 
 pageTest("Compare shows how B differs in all three views", async (app) => {
   await app.open();
   await app.click("Compare");
-  await app.select("Emulated version", "1.34");
+  await app.select("Emulated version", "1.36");
   const comparison = app.role("region", "Comparison");
-  await shows(comparison.locator(".diff-line.added"), "hostUsers: false");
+  await shows(comparison.locator(".diff-line.added"), "hostnameOverride: shop");
   await app.show("Discovery");
-  await shows(comparison, "resource.k8s.io/v1 resourceclaims");
+  await shows(comparison, "admissionregistration.k8s.io/v1 mutatingadmissionpolicies");
   await app.show("OpenAPI");
-  await shows(comparison, "PodSpec.hostUsers");
+  await shows(comparison, "PodSpec.hostnameOverride");
   await app.click("Compare");
   await lacks(app.view, "Swap A and B");
 });
