@@ -92,14 +92,23 @@ impl Prober<'_> {
             explorer.findings
         };
         if !findings.is_empty() {
-            attribute::attribute(gates, &mut findings, |setting| {
-                self.launcher.nearest(version, gates, setting)
+            let suspects = self.with_known_gates(version, gates);
+            attribute::attribute(&suspects, &mut findings, |setting| {
+                self.launcher.nearest(version, &suspects, setting)
             })?;
         }
         let offset = self.findings.len();
         let moved = |finding: Finding| Finding { parent: finding.parent.map(|at| at + offset), ..finding };
         self.findings.extend(findings.into_iter().map(moved));
         Ok(())
+    }
+
+    /// A gate that is known to guard a field may go off with one of `gates`, or guard a value of the same field.
+    fn with_known_gates(&self, version: Version, gates: &[String]) -> Vec<String> {
+        let guards = |gate: &String| self.findings.iter().any(|finding| finding.gates().contains(gate));
+        let mut suspects = self.launcher.switchable(version);
+        suspects.retain(|gate| gates.contains(gate) || guards(gate));
+        suspects
     }
 
     /// Holds every rule, at every path, to a server with its default gates. What disagrees is unverified.
