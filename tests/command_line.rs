@@ -113,7 +113,10 @@ fn a_preview_says_that_it_is_one() {
 fn a_release_file_answers_in_place_of_a_release() {
     write("own.json", &format!("\u{feff}{}", include_str!("../www/releases/1.25.json")));
     let found = report("--release-file own.json -", POD);
-    assert_eq!((&found["server"]["release"], each(&found, "verdict")), (&json!("1.25"), json!(["losesFields"])));
+    assert_eq!(
+        (&found["server"]["release"], each(&found, "verdict")),
+        (&json!("1.25"), json!(["losesFields"]))
+    );
     write("broken.json", "{}");
     assert_has(&run("check --release-file broken.json -", POD).stderr, "broken.json: ");
 }

@@ -149,3 +149,52 @@ steps:
   contentType: application/strategic-merge-patch+json
   body: {}
   expect: {status: 415}
+---
+name: KYAML quotes every string value, and only the keys that need it
+release: "1.35"
+steps:
+- kubectl: [create, --dry-run=client, -o, kyaml, -f, "-"]
+  stdin: |
+    {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "finalizers": ["a.io/b"],
+     "ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "a", "uid": "a"}, {"apiVersion": "v1", "kind": "Pod", "name": "b", "uid": "b"}]},
+     "data": {"no": "no", "1.5": "", "a.b": "é \"q\" \\ \t", "text": "one\n  two\n\nthree", "2020-01-02": "x\n", "-a": "\u0001"}}
+  expect:
+    stdout: |
+      ---
+      {
+        apiVersion: "v1",
+        data: {
+          "-a": "\x01",
+          "1.5": "",
+          "2020-01-02": "\
+             x\n\
+            ",
+          a.b: "é \"q\" \\ 	",
+          "no": "no",
+          text: "\
+             one\n\
+            \  two\n\
+             \n\
+             three\
+            ",
+        },
+        kind: "ConfigMap",
+        metadata: {
+          finalizers: [
+            "a.io/b",
+          ],
+          name: "a",
+          namespace: "default",
+          ownerReferences: [{
+            apiVersion: "v1",
+            kind: "Pod",
+            name: "a",
+            uid: "a",
+          }, {
+            apiVersion: "v1",
+            kind: "Pod",
+            name: "b",
+            uid: "b",
+          }],
+        },
+      }

@@ -85,6 +85,7 @@ pub const VALUES_AS_JSON: Behavior = since(34);
 pub const FIELD_VALIDATION_PARAMETER: Behavior = since(23);
 /// Its type errors quote the parser's buffer, which is not modelled.
 pub const JSONITER_DECODER: Behavior = before(23);
+pub const TYPE_ERRORS_NAME_EMBEDDED_STRUCTS: Behavior = since(35);
 pub const STRICT_ERRORS_HAVE_PATHS: Behavior = since(24);
 pub const MANAGED_FIELDS_ON_EVERY_OBJECT: Behavior = since(18);
 pub const DELETE_RETURNS_ITS_REVISION: Behavior = since(27);
@@ -154,6 +155,7 @@ pub const CONTAINER_METRICS: Behavior = since(20);
 pub const STATEFUL_SET_MIN_READY: Behavior = since(22);
 pub const SERVICE_UPDATE_KEEPS_NAME: Behavior = since(34);
 pub const ONLY_SIDECARS_RESTART_TO_RESIZE: Behavior = since(36);
+pub const INIT_RESTART_RULES_NEED_A_POLICY: Behavior = since(35);
 pub const CONTROLLER_PREFIX_UNCHECKED: Behavior = since(35);
 
 // Validation: how it is worded

@@ -71,7 +71,8 @@ impl<'a> Builder<'a> {
     }
 
     fn fields(&mut self, schema: Schema, is_resource: bool) -> Vec<Field> {
-        let field = |name: &str, shape| Field { name: name.into(), shape, omit: Omit::Empty };
+        let field =
+            |name: &str, shape| Field { name: name.into(), shape, omit: Omit::Empty, embedded_in: None };
         let metadata = self.config.types().find(OBJECT_META).map_or(Shape::String, Shape::Named);
         let common =
             COMMON_FIELDS.into_iter().zip([Shape::String, Shape::String, metadata]).filter(|_| is_resource);

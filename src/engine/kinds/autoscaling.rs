@@ -17,7 +17,7 @@ const CPU_TARGET: &str = "resource.target.averageUtilization";
 const CPU_CURRENT: &str = "resource.current.averageUtilization";
 const DEFAULT_CPU_PERCENT: i64 = 80;
 
-/// The lists that v1 keeps in annotations, each with the v2beta1 type whose JSON its items have there.
+/// The lists that v1 keeps in annotations, each with the type of its items, which v2beta1 shares.
 const LISTS: [(&str, &str, &str); 3] = [
     (METRICS, "spec.metrics", "MetricSpec"),
     (CURRENT_METRICS, "status.currentMetrics", "MetricStatus"),
@@ -228,7 +228,9 @@ fn flatten_metric(metric: &mut Value, is_spec: bool) {
 }
 
 fn flat_type(config: &Config, name: &str) -> Option<TypeId> {
-    config.types().find(&format!("io.k8s.api.autoscaling.v2beta1.{name}"))
+    ["v2beta1", "v1"]
+        .iter()
+        .find_map(|version| config.types().find(&format!("io.k8s.api.autoscaling.{version}.{name}")))
 }
 
 fn behavior_type(config: &Config) -> Option<TypeId> {

@@ -112,7 +112,11 @@ impl<'a> Decoder<'a> {
         let mut fields = self.trail.iter().filter_map(|step| {
             if let Step::Field(owner, name) = step { Some((*owner, *name)) } else { None }
         });
-        let names: Vec<&str> = fields.clone().map(|(_, name)| name).collect();
+        let mut names: Vec<&str> = Vec::new();
+        for (owner, name) in fields.clone() {
+            names.extend(owner.field(name).and_then(|field| field.embedded_in.as_deref()));
+            names.push(name);
+        }
         let place = fields.next_back().map_or("value".into(), |(owner, _)| {
             format!("struct field {}.{}", owner.short_name(), names.join("."))
         });

@@ -17,6 +17,9 @@ pub struct TypeRecord {
     pub fields: Vec<FieldRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
+    /// The fields that come from an embedded struct, each with its name. Only where the server's errors show that.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub embedded: BTreeMap<String, String>,
     /// A merge patch from the schema that the Go type implies to the published one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,
@@ -115,6 +118,8 @@ pub struct Field {
     pub name: String,
     pub shape: Shape,
     pub omit: Omit,
+    /// Such as `ProbeHandler`, if type errors name that before the field.
+    pub embedded_in: Option<String>,
 }
 
 impl Type {
@@ -188,7 +193,8 @@ impl TypeGraph {
         let names: Vec<String> = records.keys().cloned().collect();
         let types = records.into_iter().map(|(name, record)| {
             let field = |FieldRecord(name, notation, omit)| {
-                Ok(Field { name, shape: parse_shape(&notation, &names)?, omit })
+                let embedded_in = record.embedded.get(&name).cloned();
+                Ok(Field { name, shape: parse_shape(&notation, &names)?, omit, embedded_in })
             };
             let body = match (Opaque::of(&name), record.alias) {
                 (Some(_), _)

@@ -85,7 +85,7 @@ pub fn record(program: &Program, origin: String, earlier_gates: &Gates) -> Resul
         }
     }
     let Recorder { mut apis, published, needs, hashes, .. } = recorder;
-    let (kinds, types) = types::record(&binary, &published)?;
+    let (kinds, types) = types::record(&binary, &published, program.version)?;
     summarize(&mut apis, &surveys, &needs);
     name_storage_versions(&mut apis, &hashes, &kinds)?;
     let binary = identity.context("no version was recorded")?;

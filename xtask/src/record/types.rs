@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
+use kubecompat::engine::config::behavior::TYPE_ERRORS_NAME_EMBEDDED_STRUCTS;
 use kubecompat::engine::document::{Json, JsonMut, patch};
-use kubecompat::engine::meta::GroupVersion;
+use kubecompat::engine::meta::{GroupVersion, Version};
 use kubecompat::engine::schema::{FieldRecord, Omit, Opaque, TypeGraph, TypeRecord, publish};
 use serde_json::Value;
 
@@ -13,12 +14,24 @@ use super::openapi::Published;
 
 pub type Kinds = BTreeMap<GroupVersion, BTreeMap<String, String>>;
 
-pub fn record(binary: &GoBinary, published: &Published) -> Result<(Kinds, BTreeMap<String, TypeRecord>)> {
+/// autoscaling/v1 keeps these in annotations, so no kind leads to them. Up to 1.35 v2beta1 has their like.
+const IN_ANNOTATIONS: [&str; 3] = ["MetricSpec", "MetricStatus", "HorizontalPodAutoscalerCondition"];
+
+pub fn record(
+    binary: &GoBinary,
+    published: &Published,
+    version: Version,
+) -> Result<(Kinds, BTreeMap<String, TypeRecord>)> {
     let structs: BTreeMap<String, Descriptor> =
         binary.structs().into_iter().map(|(name, found)| (openapi_name(&name), found)).collect();
     let kinds = registered_kinds(binary, &structs, published);
     let mut declarations = Declarations { binary, types: BTreeMap::new() };
-    for name in published.schemas.keys().chain(kinds.values().flat_map(BTreeMap::values)) {
+    let lacks_v2beta1 = !kinds.contains_key(&GroupVersion::new("autoscaling", "v2beta1"));
+    let in_annotations = IN_ANNOTATIONS.map(|name| format!("io.k8s.api.autoscaling.v1.{name}"));
+    let of_kinds = kinds.values().flat_map(BTreeMap::values);
+    for name in
+        published.schemas.keys().chain(of_kinds).chain(in_annotations.iter().filter(|_| lacks_v2beta1))
+    {
         match structs.get(name) {
             Some(descriptor) => {
                 drop(declarations.notation(*descriptor).with_context(|| format!("in {name}"))?)
@@ -28,6 +41,9 @@ pub fn record(binary: &GoBinary, published: &Published) -> Result<(Kinds, BTreeM
         }
     }
     let mut types = declarations.types;
+    if !TYPE_ERRORS_NAME_EMBEDDED_STRUCTS.holds_in(version) {
+        types.values_mut().for_each(|record| record.embedded.clear());
+    }
     let graph = TypeGraph::new(types.clone()).map_err(anyhow::Error::msg)?;
     for ((id, _), (name, record)) in graph.iter().zip(&mut types) {
         let implied = publish::implied_schema(&graph, id);
@@ -111,7 +127,7 @@ impl Declarations<'_> {
             self.types.insert(name.clone(), TypeRecord::default());
             let record = match self.binary.kind(descriptor) {
                 _ if Opaque::of(&name).is_some() => TypeRecord::default(),
-                Kind::Struct => TypeRecord { fields: self.fields(descriptor)?, ..TypeRecord::default() },
+                Kind::Struct => self.members(descriptor)?,
                 _ => TypeRecord { alias: Some(self.structure(descriptor)?), ..TypeRecord::default() },
             };
             self.types.insert(name.clone(), record);
@@ -129,13 +145,23 @@ impl Declarations<'_> {
         })
     }
 
-    fn fields(&mut self, descriptor: Descriptor) -> Result<Vec<FieldRecord>> {
-        let mut fields = Vec::new();
+    fn members(&mut self, descriptor: Descriptor) -> Result<TypeRecord> {
+        let (mut fields, mut embedded) = (Vec::new(), BTreeMap::new());
         for field in self.binary.fields(descriptor) {
             let options = field.tag.split("json:\"").nth(1).and_then(|rest| rest.split('"').next());
             match options.map(|options| options.split(',').collect::<Vec<_>>()).as_deref() {
                 None | Some([] | ["-", ..]) => {}
-                Some(["", ..]) => fields.extend(self.fields(field.descriptor)?),
+                Some(["", ..]) => {
+                    let inner = self.members(field.descriptor)?.fields;
+                    let holder = self.binary.name(field.descriptor).unwrap_or_default();
+                    // The kind and the version are read before all else, and have errors of their own.
+                    if let Some((_, holder)) = holder.rsplit_once('.').filter(|(_, name)| *name != "TypeMeta")
+                    {
+                        embedded
+                            .extend(inner.iter().map(|FieldRecord(name, ..)| (name.clone(), holder.into())));
+                    }
+                    fields.extend(inner);
+                }
                 Some([name, options @ ..]) => {
                     let omit = match options {
                         _ if options.contains(&"omitzero") => Omit::Zero,
@@ -146,6 +172,6 @@ impl Declarations<'_> {
                 }
             }
         }
-        Ok(fields)
+        Ok(TypeRecord { fields, embedded, ..TypeRecord::default() })
     }
 }

@@ -7,6 +7,7 @@ mod allocation;
 mod autoscaler;
 mod configuration;
 mod cursor;
+mod devices;
 pub mod formats;
 mod ingress;
 mod job;
@@ -63,6 +64,19 @@ fn validator(kind: &str) -> Option<Validator> {
     })
 }
 
+/// Of kinds without a validator. A gate that comes on must not turn a dropped field into a false "accepted".
+fn gated_fields(spec: &At, kind: &str) {
+    match kind {
+        "CSIDriver" => {
+            let period = spec.get("nodeAllocatableUpdatePeriodSeconds").optional();
+            period.number_must(|seconds| seconds >= 10, "must be greater than or equal to 10 seconds");
+        }
+        "DeviceClass" => devices::class(spec),
+        "ResourceSlice" => devices::slice(spec),
+        _ => {}
+    }
+}
+
 /// Whether a kind gets more than the checks of its schema and its metadata.
 pub fn is_validated(kind: &str) -> bool {
     validator(kind).is_some()
@@ -80,10 +94,14 @@ pub fn review(object: &Value, write: &Write) -> Review {
     }
     metadata::validate(&root.get("metadata"), write);
     match validator(write.kind()) {
-        _ if write.is_status => root.not_modelled("validation of status"),
+        _ if write.is_status => {
+            root.not_modelled("validation of status");
+            pod::devices_in_status(&root.when(write.kind() == "Pod"));
+        }
         Some(validate) => validate(&root, write),
         None => {
             root.not_modelled(&format!("validation of {} beyond its schema and metadata", write.kind()));
+            gated_fields(&root.get("spec"), write.kind());
             advice::warn(&root, write);
         }
     }

@@ -17,7 +17,7 @@ pub fn follow(types: &mut Types, schemas: &Schemas) -> Guessed {
     let (recorded, mut guessed) = (types.clone(), Guessed::new());
     for (name, schema) in schemas.iter().filter(|(name, _)| Opaque::of(name).is_none()) {
         let model = recorded.get(name).cloned().or_else(|| from_other_version(name, &recorded, schemas));
-        let TypeRecord { mut fields, alias, schema: patch } = model.unwrap_or_default();
+        let TypeRecord { mut fields, alias, embedded, schema: patch } = model.unwrap_or_default();
         let mut patch = patch.unwrap_or_default();
         let property = |field: &str| schema.at("properties").get(field);
         fields.retain(|FieldRecord(field, notation, _)| {
@@ -46,7 +46,7 @@ pub fn follow(types: &mut Types, schemas: &Schemas) -> Guessed {
         }
         types.insert(
             name.clone(),
-            TypeRecord { fields, alias, schema: Some(patch).filter(|patch| !patch.lacks("")) },
+            TypeRecord { fields, alias, embedded, schema: Some(patch).filter(|patch| !patch.lacks("")) },
         );
     }
     guessed

@@ -106,13 +106,19 @@ fn restart_policy(container: &At, is_init: bool) {
         return policy.optional().when(!is_init).forbidden("may not be set for non-init containers");
     }
     policy.optional().one_of(&["Always", "Never", "OnFailure"]);
-    if container.lacks("restartPolicyRules") || (is_init && !policy.is_set()) {
+    if container.lacks("restartPolicyRules") {
         return;
     }
-    policy.required_because("must specify restartPolicy when restart rules are used");
-    for rule in container.each("restartPolicyRules") {
+    let needs_policy = !is_init || container.config().has(behavior::INIT_RESTART_RULES_NEED_A_POLICY);
+    policy.when(needs_policy).required_because("must specify restartPolicy when restart rules are used");
+    let restarts_all = container.config().is_on("RestartAllContainersOnContainerExits");
+    let rules = container.get("restartPolicyRules").when(!is_init || policy.is_set());
+    if is_init && policy.str() == "Always" && !restarts_all {
+        return rules
+            .forbidden("restartPolicyRules are not allowed for init containers with restart policy Always");
+    }
+    for rule in rules.at_most_items(20).indexed() {
         let action = rule.get("action");
-        let restarts_all = container.config().is_on("RestartAllContainersOnContainerExits");
         if restarts_all && container.config().has(behavior::RESTART_ACTIONS_LISTED_BY_GATE) {
             action.one_of(&["Restart", "RestartAllContainers"]);
         } else {
@@ -120,6 +126,7 @@ fn restart_policy(container: &At, is_init: bool) {
         }
         let codes = rule.get("exitCodes").required_because("must be specified");
         codes.get("operator").one_of(&["In", "NotIn"]);
+        codes.get("values").at_most_items(255);
     }
 }
 

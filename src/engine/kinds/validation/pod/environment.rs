@@ -61,6 +61,25 @@ pub fn validate(container: &At) {
     }
 }
 
+/// A variable can be read only from a file in an `emptyDir`.
+pub fn file_volumes(spec: &At) {
+    for list in ["initContainers", "containers", "ephemeralContainers"] {
+        for container in spec.each(list) {
+            for variable in
+                container.each("env").filter(|variable| variable.get("valueFrom.fileKeyRef").is_set())
+            {
+                let name = variable.get("valueFrom.fileKeyRef.volumeName");
+                match spec.items("volumes").iter().rfind(|volume| volume.text("name") == name.str()) {
+                    Some(volume) => name
+                        .when(volume.at("emptyDir").is_null())
+                        .invalid("referenced volume must be of type emptyDir"),
+                    None => name.not_found(),
+                }
+            }
+        }
+    }
+}
+
 fn value_source(source: &At, has_value: bool) {
     field_reference(&source.get("fieldRef").optional(), false);
     resource_reference(&source.get("resourceFieldRef").optional(), false);

@@ -5,12 +5,15 @@ mod environment;
 mod resources;
 mod scheduling;
 mod security;
+mod status;
 mod update;
 mod volumes;
 mod warnings;
 
 use std::collections::BTreeSet;
 
+pub use resources::is_extended;
+pub use status::devices_in_status;
 pub use warnings::fractional_bytes;
 
 use super::cursor::At;
@@ -96,6 +99,7 @@ pub fn check_lightly(template: &At) {
 fn specification(spec: &At) {
     let volumes = volumes::validate(spec);
     container::all(spec, &volumes);
+    environment::file_volumes(spec);
     resources::claims(spec);
     resources::pod_level(spec);
     spec.get("restartPolicy").required().one_of(&["Always", "OnFailure", "Never"]);

@@ -35,7 +35,7 @@ fn is_native(name: &str) -> bool {
     !name.contains('/') || name.contains("kubernetes.io/")
 }
 
-fn is_extended(name: &str, config: &Config) -> bool {
+pub fn is_extended(name: &str, config: &Config) -> bool {
     !is_native(name)
         && !name.starts_with("requests.")
         && qualified_name(&format!("requests.{name}"), config).is_empty()
