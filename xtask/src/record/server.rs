@@ -141,7 +141,7 @@ impl Storage {
         let probe = match wait {
             Wait::Serving => "/version",
             Wait::Listing => {
-                "/readyz?exclude=informer-sync&exclude=poststarthook/start-service-ip-repair-controllers&exclude=poststarthook/start-kubernetes-service-cidr-controller"
+                "/readyz?exclude=informer-sync&exclude=poststarthook/bootstrap-controller&exclude=poststarthook/start-service-ip-repair-controllers&exclude=poststarthook/start-kubernetes-service-cidr-controller"
             }
             Wait::Ready => "/readyz",
         };

@@ -13,6 +13,7 @@ use crate::record::server::{Program, Storage, Wait};
 use crate::record::switches::Switches;
 
 /// Emulating a version before 1.33 with this on, a server waits in vain for a later API, and then exits.
+/// So does 1.27, where it is new.
 const ALLOCATOR_GATE: &str = "MultiCIDRServiceAllocator";
 
 /// Every probe is a dry run. And with snapshots off, they would not show as a claim's source that needs no other gate.
@@ -47,7 +48,8 @@ impl<'a> Launcher<'a> {
         names.extend(late.filter(|(_, spec)| !spec.locked).map(|(name, _)| name.clone()));
         names.retain(|name| {
             !GATES_LEFT_ON.contains(&name.as_str())
-                && (name != ALLOCATOR_GATE || version == self.release.version)
+                && (name != ALLOCATOR_GATE
+                    || (version == self.release.version && version != Version::kube(27)))
         });
         names.sort();
         Switches { specs, dependencies: &self.release.dependencies, switchable: names }
