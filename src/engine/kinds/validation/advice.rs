@@ -14,8 +14,10 @@ pub fn warn(object: &At, write: &Write) {
             spec.get("externalID").optional().warn("this field is deprecated, and is unused by Kubernetes");
         }
         "EndpointSlice" => {
-            let address_type = object.get("addressType").since(behavior::WARNS_OF_FQDN_ENDPOINTS);
-            address_type.when(address_type.str() == "FQDN").warn("FQDN endpoints are deprecated");
+            let slice = object.since(behavior::WARNS_OF_FQDN_ENDPOINTS);
+            slice
+                .when(slice.text("addressType") == "FQDN")
+                .warn_plainly("spec.addressType: FQDN endpoints are deprecated");
         }
         "ResourceQuota" if write.is_create() => {
             warn_of_requests(&object.get("spec.hard").since(behavior::WARNS_OF_REQUESTS_ABOVE_LIMITS))

@@ -8,6 +8,7 @@ mod autoscaler;
 mod configuration;
 mod cursor;
 mod devices;
+mod endpoints;
 pub mod formats;
 mod ingress;
 mod job;
@@ -64,9 +65,12 @@ fn validator(kind: &str) -> Option<Validator> {
     })
 }
 
-/// Of kinds without a validator. A gate that comes on must not turn a dropped field into a false "accepted".
-fn gated_fields(spec: &At, kind: &str) {
-    match kind {
+/// Of kinds without a validator. A gate that comes on must not leave a false "accepted".
+fn gated_checks(object: &At, write: &Write) {
+    let spec = &object.get("spec");
+    match write.kind() {
+        "Endpoints" => endpoints::of_endpoints(object, write),
+        "EndpointSlice" => endpoints::of_slice(object, write),
         "CSIDriver" => {
             let period = spec.get("nodeAllocatableUpdatePeriodSeconds").optional();
             period.number_must(|seconds| seconds >= 10, "must be greater than or equal to 10 seconds");
@@ -101,7 +105,7 @@ pub fn review(object: &Value, write: &Write) -> Review {
         Some(validate) => validate(&root, write),
         None => {
             root.not_modelled(&format!("validation of {} beyond its schema and metadata", write.kind()));
-            gated_fields(&root.get("spec"), write.kind());
+            gated_checks(&root, write);
             advice::warn(&root, write);
         }
     }

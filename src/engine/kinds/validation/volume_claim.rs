@@ -62,6 +62,9 @@ pub fn claim(claim: &At, write: &Write) {
         ));
         spec.not_modelled("the diff that the server appends to this error");
     }
+    spec.get("volumeMode")
+        .rooted("volumeMode")
+        .immutable("", old.get("spec").and_then(|spec| spec.get("volumeMode")));
     let size = spec.get("resources.requests.storage");
     let shrinks = quantity(size.value) < quantity(old.at("spec.resources.requests.storage"));
     if !write.config.is_on("RecoverVolumeExpansionFailure") {

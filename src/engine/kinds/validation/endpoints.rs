@@ -1,0 +1,34 @@
+//! The IP addresses of Endpoints and EndpointSlice. The rest of these kinds is not validated.
+
+use super::addresses;
+use super::cursor::At;
+use crate::engine::config::behavior;
+use crate::engine::document::Json;
+use crate::engine::kinds::{Write, same};
+
+pub fn of_endpoints(object: &At, write: &Write) {
+    for subset in object.each("subsets") {
+        for address in subset.each("addresses").chain(subset.each("notReadyAddresses")) {
+            check(&address.get("ip"), has_changed(object, "subsets", write));
+        }
+    }
+}
+
+pub fn of_slice(slice: &At, write: &Write) {
+    for endpoint in slice.each("endpoints").filter(|_| slice.text("addressType") == "IPv4") {
+        endpoint
+            .each("addresses")
+            .for_each(|address| check(&address, has_changed(slice, "endpoints", write)));
+    }
+}
+
+/// A list that is stored already is not held to stricter rules.
+fn has_changed(object: &At, list: &str, write: &Write) -> bool {
+    write.old.is_none_or(|old| !same(old.at(list), object.at(list)))
+}
+
+fn check(address: &At, is_new: bool) {
+    let address = address.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS);
+    address.when(is_new).is(addresses::ip);
+    addresses::warn_of_ip(&address);
+}
