@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
+use crate::engine::document::{Node, json};
 use crate::engine::kubectl;
 use crate::engine::meta::Version;
 use crate::engine::release::Release;
@@ -52,6 +53,22 @@ enum Step {
         stdin: Option<String>,
         client: Option<Version>,
     },
+}
+
+impl Script {
+    /// A body goes as it is written, since the order of its keys shows in errors.
+    pub fn parse(line: &str) -> serde_json::Result<Self> {
+        let mut script: Self = serde_json::from_str(line)?;
+        let Ok(document) = json::parse(line) else { return Ok(script) };
+        let written = document.root.get("steps").map_or(&[][..], Node::items);
+        for (step, node) in script.steps.iter_mut().zip(written) {
+            let text = node.get("body").and_then(|body| line.get(body.span.start..body.span.end));
+            if let (Step::Request { body: Some(body @ Value::Object(_)), .. }, Some(text)) = (step, text) {
+                *body = text.into();
+            }
+        }
+        Ok(script)
+    }
 }
 
 /// Finds a release by its minor version.

@@ -31,7 +31,7 @@ pub fn run(options: &Options) -> Outcome {
         if line.is_empty() {
             continue;
         }
-        let script = serde_json::from_str(line)
+        let script = replay::Script::parse(line)
             .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "));
         let replies = script
             .and_then(|script| replay::run(&script, &mut |version| releases.get(version)))

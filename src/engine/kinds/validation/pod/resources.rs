@@ -79,6 +79,7 @@ pub fn of_container(container: &At, spec: &At) {
         list.get("resourceName").called("").required().one_of(&["cpu", "memory"]);
         let restart = list.get("restartPolicy").called("");
         restart.required().one_of(&["NotRequired", "RestartContainer"]);
+        let restart = restart.since(behavior::RESIZE_MAY_NOT_RESTART_WHAT_NEVER_DOES);
         restart.when(spec.text("restartPolicy") == "Never" && restart.str() != "NotRequired").invalid(
             restart.either(
                 behavior::RESIZE_ERROR_NAMES_THE_POD,
