@@ -79,7 +79,7 @@ fn assert_has(text: &str, part: &str) {
 fn a_dropped_field_has_its_place_and_its_remedy() {
     let chart =
         format!("---\n# Source: shop/templates/empty.yaml\n---\n# Source: shop/templates/pod.yaml\n{POD}");
-    let emulated = run("check --emulated-version 1.32 -", &chart);
+    let emulated = run("check --release 1.34 --emulated-version 1.32 -", &chart);
     assert_has(&emulated.stdout, "<stdin>:9:3: dropped: Pod/till: spec.hostUsers is silently dropped");
     assert_has(&emulated.stdout, "--feature-gates=UserNamespacesSupport=true");
     assert_eq!((emulated.exit, emulated.stderr.as_str()), (1, ""));
@@ -299,7 +299,7 @@ fn a_document_is_limited_to_64_mib() {
 
 #[test]
 fn a_closed_pipe_keeps_the_exit_status() {
-    let mut child = spawn("check --emulated-version 1.32 -");
+    let mut child = spawn("check --release 1.34 --emulated-version 1.32 -");
     drop(child.stdout.take());
     let closed = finish(child, POD);
     assert_eq!((closed.exit, closed.stderr.as_str()), (1, ""));

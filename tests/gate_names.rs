@@ -41,10 +41,10 @@ fn every_gate_that_the_code_names_is_in_a_recorded_release() {
     let named: Vec<_> = files
         .flat_map(|(file, text)| gates_in(&text).into_iter().map(move |gate| (file.clone(), gate)))
         .collect();
-    // A value in a table of gates may look like a gate's name.
-    let is_a_value = |name: &str| name == "ReadWriteOnceWithFSType";
+    // A value in a statement about gates may look like a gate's name.
+    let values = ["ContainerResource", "PreAlpha", "ReadWriteOnceWithFSType", "SchedulingGated"];
     let unknown: Vec<_> =
-        named.iter().filter(|(_, gate)| !known.contains(gate) && !is_a_value(gate)).collect();
+        named.iter().filter(|(_, gate)| !known.contains(gate) && !values.contains(&gate.as_str())).collect();
     assert!(unknown.is_empty(), "{unknown:#?}");
     assert!(named.len() > 60, "only {} names were found", named.len());
 }

@@ -120,7 +120,7 @@ fn cluster(version: &str) -> Cluster {
 
 #[test]
 fn every_recorded_release_serves_discovery() {
-    assert_eq!(history::recorded().releases.len(), 14);
+    assert!(history::recorded().releases.len() >= 20);
     for version in &history::recorded().releases {
         let reply = cluster(&version.to_string()).send(&Request::get("/apis/apps"));
         assert_eq!(reply.body["preferredVersion"]["version"], "v1", "{version}");

@@ -1,7 +1,8 @@
 //! CEL rules, against what real servers said of them, and at their limits.
 //!
 //! Each line of the `.jsonl` files has its replies by the releases that gave them. A bare `refused` stands for
-//! a list of compile errors that is not compared. Refusals for the estimated cost are left out.
+//! a list of compile errors that is not compared. Refusals for the estimated cost are left out, and so
+//! are addresses on 1.27 and 1.28, where only the fork that we ran has their functions.
 
 use std::collections::BTreeMap;
 use std::fs;

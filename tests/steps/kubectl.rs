@@ -63,7 +63,7 @@ fn the_object_view_says_who_sent_it() {
     let (report, panel) = at(&by_kubectl(raw, Validation::Strict), 1, 0);
     assert_eq!(
         (report.objects[0].verdict.as_str(), panel.sender.as_str()),
-        ("Refused by kubectl", "Sent by kubectl 1.34.")
+        ("Refused by kubectl", "Sent by kubectl 1.36.")
     );
     assert_says(&panel.refusal, "unknown field \"replica\"");
     assert_says(

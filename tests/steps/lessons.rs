@@ -106,7 +106,7 @@ fn a_mistake_is_reported_at_its_line() {
         ("  validation: Strict", "  validation: strict", "must be one of Ignore, Warn, Strict"),
         ("  validation: Strict", "\tvalidation: Strict", "this line has a tab"),
         ("  validation: Strict", "  server: 1.31", "is repeated"),
-        ("pinned: 1.29", "pinned: 1.27", "not a recorded release"),
+        ("pinned: 1.29", "pinned: 1.19", "not a recorded release"),
         ("  - put", "  - delete", "must be one of apply"),
         ("  - put", "  - restart", "A restart needs a value"),
         ("{at: 4,", "{at: 7,", "must be a number from 1 to 6"),

@@ -55,7 +55,7 @@ fn a_rollback_is_the_reverse() {
     assert_eq!(topics(&rollback)[1], ["Now dropped"]);
     assert_eq!(rollback.summary, "Stored objects lose nothing on the way.");
     let too_far = plan(SIDECAR, "1.29", "1.25");
-    assert_eq!(topics(&too_far)[4], ["Now dropped", "Lost", "Not ready"]);
+    assert_eq!(topics(&too_far)[1..], [vec!["Now dropped"], vec!["Lost"], vec![], vec!["Not ready"]]);
     assert_says([too_far.summary], "A real 1.25 does not become ready");
 }
 
@@ -73,19 +73,21 @@ fn a_new_storage_version_ends_the_way_back() {
 #[test]
 fn a_field_that_the_first_binary_lacks_ends_the_way_back() {
     let upgrade = plan(SIDECAR, "1.25", "1.29");
-    assert_eq!(
-        topics(&upgrade)[1..],
-        [vec!["Not covered"], vec!["Not covered"], vec!["Not covered"], vec!["Comes alive", "Rollback"]]
-    );
-    assert_eq!(upgrade.last_safe, Some(0));
+    assert_eq!(topics(&upgrade)[1..], [vec![], vec![], vec![], vec!["Comes alive", "Rollback"]]);
+    assert_eq!(upgrade.last_safe, Some(3));
     let rehearsal = Scenario { steps: upgrade.steps, ..scenario("1.25", SIDECAR, &[]) };
-    assert_eq!(verdicts(&rehearsal), ["201 Created", "Started", "200 OK", "200 OK, unchanged"]);
+    assert_eq!(verdicts(&rehearsal)[..4], ["201 Created", "Started", "200 OK", "200 OK, unchanged"]);
+}
+
+#[test]
+fn a_release_that_is_not_recorded_is_not_covered() {
+    assert_eq!(topics(&plan(SIDECAR, "1.18", "1.20"))[1], ["Not covered"]);
 }
 
 #[test]
 fn what_cannot_be_planned_is_said() {
     for (from, to, why) in [
-        ("1.26", "1.28", "No recorded release"),
+        ("1.14", "1.16", "No recorded release"),
         ("1.31", "1.31", "two different"),
         ("soon", "1.31", "two minor versions"),
         ("1.31", "1.4000000000", "too far apart"),

@@ -150,7 +150,8 @@ pub fn failure(found: ExecutionError) -> Failure {
             return Failure::Unsupported(message);
         }
         E::FunctionError { function, message } => {
-            let shared = ["index out of range", "invalid substring range", "optional.none()"];
+            let shared =
+                ["index out of range", "invalid substring range", "cannot slice(", "optional.none()"];
             match (function.as_str(), message.as_str()) {
                 (ERROR, _) | (_, "integer overflow" | "unsigned integer overflow") => message,
                 _ if shared.iter().any(|start| message.starts_with(start)) => message,

@@ -47,7 +47,7 @@ const TABLE: &[(u32, &str, &str, &str)] = &[
     (0, "duration", "T duration", "duration int string"),
     (0, "timestamp", "T timestamp", "timestamp int string"),
     (0, ".contains .startsWith .endsWith .matches", "string string bool", ""),
-    (26, "matches", "string string bool", ""),
+    (28, "matches", "string string bool", ""),
     (0, CLOCK, "T int", "timestamp duration"),
     (0, CALENDAR, "timestamp int", ""),
     (0, CLOCK, "timestamp string int", ""),
