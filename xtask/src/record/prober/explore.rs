@@ -238,6 +238,7 @@ impl Explorer<'_> {
             if verdict == Verdict::Unknown && !scope.gated {
                 continue;
             }
+            let verdict = probe.judged_alone(self.off, verdict)?;
             if kept || !matches!(best, Tried::Live { .. }) {
                 best = Tried::Live { probe, baseline, batch: None, verdict, kept };
             }

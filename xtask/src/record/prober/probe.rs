@@ -119,6 +119,21 @@ impl Probe {
         })
     }
 
+    /// A field that is dropped from among others may, alone, take its holder with it.
+    pub fn judged_alone(&self, server: &impl Ask, verdict: Verdict) -> Result<Verdict> {
+        let ((holder, name), mut body) = (self.holder_and_name(), self.body.clone());
+        let is_plain_drop = verdict == Verdict::Inert(Inert::Dropped, None) && !holder.ends_with("/0");
+        let members = body.pointer_mut(holder).and_then(Value::as_object_mut).filter(|_| is_plain_drop);
+        let Some(members) = members else { return Ok(verdict) };
+        members.retain(|member, _| member == name);
+        Ok(match &*server.ask(&self.target, &body)? {
+            Answer::Accepted(object) if object.pointer(holder).is_none() => {
+                Verdict::Inert(Inert::Dropped, Some(Holder::DroppedIfEmpty))
+            }
+            _ => verdict,
+        })
+    }
+
     fn judge_lost_holder(&self, server: &impl Ask) -> Result<Verdict> {
         let (holder, _) = self.holder_and_name();
         let alone = self.body.pointer(holder).and_then(Value::as_object).is_some_and(|all| all.len() == 1);
