@@ -11,6 +11,8 @@ use crate::engine::schema::Type;
 const CONSTANTS: &[Constant] =
     &[("CronJobSpec", "concurrencyPolicy", r#""Allow""#), ("CronJobSpec", "suspend", "false")];
 
+const TRACKING: &str = "batch.kubernetes.io/job-tracking";
+
 pub struct Batch;
 
 impl Family for Batch {
@@ -53,11 +55,11 @@ impl Family for Batch {
             }
             (write.explain)(job, "the server generates a Job's selector and the labels that it matches");
         }
-        if write.is_create()
+        if write.old.is_none_or(|old| old.entry_of("metadata.annotations", TRACKING).is_some())
             && write.config.has(behavior::JOB_TRACKING_ANNOTATION)
             && write.config.is_on("JobTrackingWithFinalizers")
         {
-            job.set_entry("metadata.annotations", "batch.kubernetes.io/job-tracking", "");
+            job.set_entry("metadata.annotations", TRACKING, "");
             (write.explain)(job, "marks a Job whose pods are tracked with finalizers");
         }
     }

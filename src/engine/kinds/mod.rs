@@ -25,6 +25,7 @@ pub mod validation;
 use defaults::Constant;
 use std::cell::RefCell;
 
+pub use self::core::drop_claims_of_volumes;
 pub use self::core::service::claims;
 pub use defaults::apply_defaults;
 use serde_json::Value;

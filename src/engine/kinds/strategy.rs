@@ -42,6 +42,11 @@ pub fn generation_follows(config: &Config, kind: &str) -> Option<&'static [&'sta
     config.has(behavior).then_some(fields)
 }
 
+/// Whether a gated field raises the generation even though it is dropped.
+pub fn counts_dropped_fields(kind: &str) -> bool {
+    kind == "PodDisruptionBudget"
+}
+
 /// Whether a change from an unset list to an empty one raises the generation.
 pub fn tells_empty_from_unset(kind: &str) -> bool {
     kind == "NetworkPolicy"

@@ -93,6 +93,7 @@ impl Server<'_> {
             };
             Some(write.old.is_some_and(|old| differs(old, hub) || differs(hub, old)))
         } else {
+            kinds::drop_claims_of_volumes(hub, write);
             kinds::family(write.gvk).prepare(hub, write);
             let is_same =
                 if strategy::tells_empty_from_unset(write.kind()) { Value::eq } else { kinds::same };

@@ -119,6 +119,12 @@ impl Server<'_> {
             (Reason::Converted("converted to the server's internal version".into()), as_sent(&hub))
         });
         self.prepare(target, &mut hub, &write);
+        if let Some(old) =
+            old.filter(|_| !dropped.is_empty() && kinds::strategy::counts_dropped_fields(&gvk.kind))
+        {
+            hub.set("metadata.generation", old.int("metadata.generation").saturating_add(1));
+            explain(&hub, "the server counts a change before it drops the field");
+        }
 
         let mut review = match target.custom {
             Some(custom) => custom.definition.review(custom.version, &hub, &write),

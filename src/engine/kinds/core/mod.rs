@@ -10,7 +10,7 @@ pub mod service;
 use serde_json::{Value, json};
 
 use super::{Constant, Family, Moves, Write, move_from_hub, move_to_hub};
-use crate::engine::config::Config;
+use crate::engine::config::{Config, behavior};
 use crate::engine::document::{Json, JsonMut};
 use crate::engine::meta::Gvk;
 use crate::engine::schema::Type;
@@ -185,6 +185,22 @@ fn prepare_namespace(namespace: &mut Value, write: &Write) {
     namespace.set_default("status.phase", "Active");
     label_namespace(namespace, write.config);
     (write.explain)(namespace, "set on every namespace");
+}
+
+/// A volume's claim shared its type of resources with containers, and so had their `claims` for a while.
+pub fn drop_claims_of_volumes(object: &mut Value, write: &Write) {
+    if !write.config.has(behavior::VOLUME_RESOURCES_HAVE_CLAIMS) {
+        return;
+    }
+    if write.kind() == "PersistentVolumeClaim" {
+        object.remove("spec.resources.claims");
+    }
+    for pod_spec in ["spec", "template.spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"] {
+        for volume in object.items_mut(&format!("{pod_spec}.volumes")) {
+            volume.remove("ephemeral.volumeClaimTemplate.spec.resources.claims");
+        }
+    }
+    (write.explain)(object, "only a container can use resource claims");
 }
 
 fn prepare_claim(claim: &mut Value, write: &Write) {
