@@ -14,7 +14,9 @@ pageTest("every release answers, and is fetched only when it is picked", async (
   const fetched = [];
   app.page.on("request", (request) => fetched.push(...(request.url().match(/[\d.]+(?=\.json$)/) ?? [])));
   await app.open();
-  const releases = (await app.role("combobox", "Server version").getByRole("option").allTextContents()).filter((title) => !title.includes("preview"));
+  const releases = (
+    await app.role("combobox", "Server version").getByRole("option").allTextContents()
+  ).filter((title) => !title.includes("preview"));
   assert.ok(releases.length > 1);
   for (const [index, release] of releases.entries()) {
     await app.select("Server version", release);

@@ -95,12 +95,18 @@ test("nothing but the loader is fetched until the element nears the viewport", (
   }));
 
 test("an element without a release gets the newest that starts with its flags", () =>
-  withHost(hostPage(element("a", 'emulate="1.32"') + element("b", 'min-compatibility="1.33"')), async (page) => {
-    for (const [index, server] of [/^1.35: .*version=1.32$/, /^1.36: .*compatibility-version=1.33$/].entries()) {
-      await verdict(frameOf(page, index), "201");
-      await frameOf(page, index).getByText(server).waitFor();
-    }
-  }));
+  withHost(
+    hostPage(element("a", 'emulate="1.32"') + element("b", 'min-compatibility="1.33"')),
+    async (page) => {
+      for (const [index, server] of [
+        /^1.35: .*version=1.32$/,
+        /^1.36: .*compatibility-version=1.33$/,
+      ].entries()) {
+        await verdict(frameOf(page, index), "201");
+        await frameOf(page, index).getByText(server).waitFor();
+      }
+    },
+  ));
 
 test("the frame takes the height of its content, and stores nothing", () =>
   withHost(hostPage(element("small")), async (page) => {

@@ -29,7 +29,10 @@ async function showsThePod(app) {
   await shows(app.status, DROPPED);
   await shows(app.problems, /hostnameOverride.*Line 5/);
   await shows(app.editor.locator(".cm-lintRange").first(), /^hostnameOverride/);
-  assert.equal((await app.editor.locator(".cm-lintRange").allTextContents()).join(""), "hostnameOverride: till");
+  assert.equal(
+    (await app.editor.locator(".cm-lintRange").allTextContents()).join(""),
+    "hostnameOverride: till",
+  );
 }
 
 pageTest("a manifest is the same whether pasted or dropped, in any encoding", async (app) => {

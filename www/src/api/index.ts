@@ -29,7 +29,10 @@ export const load: typeof Api.load = async (options = {}) => {
   let running: Running | undefined = first;
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function call<T>(options: unknown, task: (program: Exports, scenario: string) => T): Promise<[T, string]> {
+  async function call<T>(
+    options: unknown,
+    task: (program: Exports, scenario: string) => T,
+  ): Promise<[T, string]> {
     running ??= await start(site);
     const { engine } = running;
     const scenario = await scenarioOf(options, releasesIn(running));
@@ -54,13 +57,18 @@ export const load: typeof Api.load = async (options = {}) => {
       for (const wanted of [[first, ...later], [first]]) {
         for (const version of candidates) {
           await named(version);
-          const starts = (program: Exports) => wanted.every((flags) => program.starts(version, JSON.stringify(flags)));
+          const starts = (program: Exports) =>
+            wanted.every((flags) => program.starts(version, JSON.stringify(flags)));
           if (await guarded(engine, starts)) return version;
         }
       }
       return named(candidates[0] ?? "");
     }
-    return { named, startingWith, inFile: (file) => guarded(engine, (program) => program.name_of_release(file)) };
+    return {
+      named,
+      startingWith,
+      inFile: (file) => guarded(engine, (program) => program.name_of_release(file)),
+    };
   }
 
   async function guarded<T>(engine: Engine, task: (program: Exports) => T): Promise<T> {
@@ -82,7 +90,9 @@ export const load: typeof Api.load = async (options = {}) => {
 
   return {
     releases: offered.filter(({ preview }) => !preview),
-    previews: offered.filter(({ preview }) => preview).map(({ version, emulates }) => ({ version, emulates })),
+    previews: offered
+      .filter(({ preview }) => preview)
+      .map(({ version, emulates }) => ({ version, emulates })),
     async run(scenario) {
       const [result] = await inTurn(() => call(scenario, (program, json) => program.run(json)));
       const objects = result.objects.map((object) => ({
@@ -95,7 +105,9 @@ export const load: typeof Api.load = async (options = {}) => {
       if (typeof path !== "string" || !path.startsWith("/"))
         throw new TypeError("the path must start with /");
       const options = withoutManifest(server);
-      const [{ status, body }, release] = await inTurn(() => call(options, (program, json) => program.get(json, path)));
+      const [{ status, body }, release] = await inTurn(() =>
+        call(options, (program, json) => program.get(json, path)),
+      );
       return { status, body: JSON.parse(body), release };
     },
   };

@@ -84,7 +84,11 @@ export async function scenarioOf(options: unknown, releases: Releases): Promise<
 
 function flagsOf({ flags = [], emulate, minCompatibility }: Server): string[] {
   const spelt = (name: string, version?: string) => (version === undefined ? [] : [`--${name}=${version}`]);
-  return [...flags, ...spelt("emulated-version", emulate), ...spelt("min-compatibility-version", minCompatibility)];
+  return [
+    ...flags,
+    ...spelt("emulated-version", emulate),
+    ...spelt("min-compatibility-version", minCompatibility),
+  ];
 }
 
 /** Of texts past a limit the engine gets just enough to refuse them, since wasm never gives memory back. */
