@@ -7,13 +7,13 @@ pageTest("a server that cannot emulate drops the flag and says why", async (app)
   await shows(app.page.getByRole("banner"), "Only servers from 1.32 on can emulate");
   assert.ok(await app.role("combobox", "Emulated version").isDisabled());
   assert.equal(await app.commandLine.inputValue(), "kube-apiserver");
-  await shows(app.status, "201 Created");
+  await shows(app.problems, "Kubernetes has it from 1.34");
 });
 
 pageTest("every release answers, and is fetched only when it is picked", async (app) => {
   const fetched = [];
   app.page.on("request", (request) => fetched.push(...(request.url().match(/[\d.]+(?=\.json$)/) ?? [])));
-  await app.open();
+  await app.open("#v=1&validation=Warn");
   const releases = (
     await app.role("combobox", "Server version").getByRole("option").allTextContents()
   ).filter((title) => !title.includes("preview"));

@@ -66,7 +66,7 @@ pageTest("hover tells a field's stage, and only then are the descriptions downlo
 });
 
 pageTest("F1 shows the hover of the field at the cursor, and its button turns the gate on", async (app) => {
-  await app.open();
+  await app.open("#v=1&release=1.34&emulate=1.32");
   await app.paste(`${POD}resources:\n    limits: {}`);
   await key(app, "limits").click();
   await app.page.mouse.move(0, 0);
@@ -79,7 +79,7 @@ pageTest("hints and the tree work without descriptions, and show those that come
   await app.page.route("**/descriptions.json", (route) => route.abort());
   await app.open();
   await key(app, "image").hover();
-  await shows(card(app), /^imagestring$/);
+  await shows(card(app), /^imagestringimageActive/);
   await lacks(app.page.locator("body"), "could not be downloaded");
 
   const types = { "io.k8s.api.apps.v1.Deployment": { text: "<b>Pods</b>", fields: {} } };

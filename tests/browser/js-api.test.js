@@ -63,7 +63,7 @@ test("schemas are served with their rules, and their faults are told", async () 
     kubecompat.run({ schemas: [schema], manifest: WIDGET }),
   );
   const [good, bad] = await Promise.all(runs);
-  assert.equal(good.objects[0].body.details.causes[0].message, 'Invalid value: "object": low is above high');
+  assert.equal(good.objects[0].body.details.causes[0].message, "Invalid value: low is above high");
   assert.deepEqual([bad.ok, bad.problems[0].schema, bad.problems[0].line], [false, 0, 19]);
 });
 

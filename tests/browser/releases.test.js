@@ -36,7 +36,7 @@ pageTest("the minimum compatibility version is a flag from 1.35, and is in the a
 
   await app.select("Min. compatibility", "1.36");
   await lacks(app.role("rowgroup", "resource.k8s.io/v1"), "v1beta");
-  await app.page.waitForURL(/min-compatibility=1\.36/);
+  await app.page.waitForURL(/min-compatibility-version(=|%3D)1\.36/);
   assert.equal(await app.commandLine.inputValue(), "kube-apiserver --min-compatibility-version=1.36");
 
   await app.select("Server version", "1.34");
@@ -69,7 +69,7 @@ pageTest("Enable turns on the gates that a gate depends on", async (app) => {
   await app.paste(
     "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers: [{name: a, image: a, securityContext: {procMount: Unmasked}}]\n",
   );
-  await app.problems.getByRole("button", { name: /ProcMountType/ }).click();
+  await app.problems.getByRole("button", { name: "Enable ProcMountType and UserNamespacesSupport" }).click();
   await shows(app.status, "422");
   assert.match(await app.commandLine.inputValue(), /ProcMountType=true/);
   assert.match(await app.commandLine.inputValue(), /UserNamespacesSupport=true/);

@@ -71,7 +71,7 @@ pageTest("the matrix dates a batch/v1beta1 CronJob, opens a cell, and converts i
 });
 
 pageTest("a plan says what comes alive, and is rehearsed as steps", async (app) => {
-  await app.open();
+  await app.open("#v=1&validation=Warn");
   await app.click("Plan an upgrade");
   await app.select("From", "1.33");
   await shows(app.role("list", "Plan"), /Swap the binary.*Comes alive.*hostnameOverride/);

@@ -120,6 +120,7 @@ pub const DISCOVERY_V1: Behavior = since(21);
 pub const DEVICE_SUBREQUESTS: Behavior = since(33);
 pub const STATUS_UPDATE_KEEPS_QOS_CLASS: Behavior = since(32);
 pub const JOB_TRACKING_ANNOTATION: Behavior = between(22, 28);
+pub const JOB_STAYS_TRACKED: Behavior = since(26);
 pub const VOLUME_RESOURCES_HAVE_CLAIMS: Behavior = between(26, 29);
 pub const DRY_RUN_ALLOCATES: Behavior = since(23);
 pub const SERVICE_CREATED_BY_UPDATE: Behavior = since(23);

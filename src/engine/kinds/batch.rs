@@ -55,7 +55,11 @@ impl Family for Batch {
             }
             (write.explain)(job, "the server generates a Job's selector and the labels that it matches");
         }
-        if write.old.is_none_or(|old| old.entry_of("metadata.annotations", TRACKING).is_some())
+        let stays_tracked = |old: &Value| {
+            write.config.has(behavior::JOB_STAYS_TRACKED)
+                && old.entry_of("metadata.annotations", TRACKING).is_some()
+        };
+        if write.old.is_none_or(stays_tracked)
             && write.config.has(behavior::JOB_TRACKING_ANNOTATION)
             && write.config.is_on("JobTrackingWithFinalizers")
         {

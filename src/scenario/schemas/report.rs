@@ -10,6 +10,7 @@ pub struct SchemasReport {
     /// One for each file of the scenario, in order.
     pub files: Vec<FileReport>,
     /// The release files among them, to offer beside the recorded releases.
+    #[serde(with = "crate::scenario::wire::as_json")]
     pub releases: Vec<ReleaseEntry>,
     pub components: Vec<ComponentReport>,
     /// Where a file defines what an earlier one does. The later definition is the one that is served.

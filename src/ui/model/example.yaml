@@ -1,5 +1,5 @@
-# This server emulates an older version. It knows hostnameOverride,
-# so even Strict validation passes, and then it drops the field.
+# This server emulates an older version. It knows the field
+# hostnameOverride, so Strict passes, and then it drops it.
 # Change a version above, or paste your own manifests here.
 apiVersion: apps/v1
 kind: Deployment

@@ -85,7 +85,7 @@ function releaseButton(strip: Strip, run: Run, part: Part, release: string): HTM
   const button = element(
     "button",
     isPreview ? "preview" : "",
-    element("span", "", release, isPreview && element("small", "", "preview")),
+    element("span", "", release, isPreview && element("small", "", " preview")),
   );
   return withAttributes(button, {
     type: "button",

@@ -32,7 +32,6 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                         onchange={dispatch.with(Action::PickRelease)} />
                 }
                 {state.shows_control("emulate").then(|| emulated_version(state, &setup, dispatch))}
-                {state.shows_control("min-compatibility").then(|| min_compatibility(state, &setup, dispatch))}
                 if state.shows_control("gates") {
                     <Popover label="Gates" count={flags.gates().count()} menu={Menu::Gates} shown={shown.clone()}>
                         <GateList flags={flags.clone()} rows={state.results.gates.clone()} />
@@ -44,6 +43,7 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                 {state.shows_control("validation").then(|| validation(state, dispatch))}
             </div>
             <div class="toolbar second">
+                {state.shows_control("min-compatibility").then(|| min_compatibility(state, &setup, dispatch))}
                 if is_whole {
                     {command_line(flags, dispatch)}
                     {toggle("Compare", state.scenario.pinned.is_some(),
