@@ -67,7 +67,7 @@ pageTest("without the timeline the page answers, and tries again for OpenAPI", a
   await app.view.locator(".awaited").waitFor({ state: "hidden" });
   await app.show("Discovery");
   await shows(app.view, "deployments");
-  assert.equal(await app.alert.count(), 0);
+  assert.equal(await app.alert.textContent(), "");
 
   await app.page.unrouteAll();
   await app.show("OpenAPI");

@@ -89,7 +89,7 @@ pageTest("the worked example's emulated version moves all three views", async (a
     await app.select("cache-operator emulates", version);
     await app.settled();
   };
-  await shows(app.role("combobox", "cache-operator emulates"), "1.4 (as Kubernetes)");
+  await shows(app.role("combobox", "cache-operator emulates"), "1.2 (as Kubernetes)");
   await app.select("Emulated version", "1.36");
   await shows(app.view, "kind: Cache");
   await lacks(app.status, "dropped");

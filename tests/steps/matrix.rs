@@ -242,8 +242,8 @@ fn a_custom_resource_is_converted_by_its_lifecycle() {
         "apiVersion: example.com/v1alpha1\nkind: Cache\nmetadata:\n  name: a\nspec:\n  size: 64 # small\n";
     let schemas = ["cache-definition.yaml", "cache-lifecycle.yaml"]
         .map(|name| SchemaFile { name: name.into(), text: file(&format!("www/examples/{name}")).into() });
-    let scenario = Scenario { schemas: schemas.into(), ..scenario("1.34", manifest, &[]) };
-    let query = MatrixQuery { releases: vec!["1.34".into(), "1.30".into()], with_emulated: true };
+    let scenario = Scenario { schemas: schemas.into(), ..scenario("1.36", manifest, &[]) };
+    let query = MatrixQuery { releases: vec!["1.36".into(), "1.32".into()], with_emulated: true };
     let Some(Panel::Matrix(mut matrix)) = ask(&scenario, PanelQuery::Matrix(query)).panel else { panic!() };
     let row = matrix.rows.remove(0);
     assert_eq!((row.cells[0].grade, row.cells[4].grade), (Grade::NotServed, Grade::Accepted));

@@ -3,11 +3,11 @@ format: 1
 component: cache-operator
 definition: caches.example.com
 releases:
-  - {version: 1.0, kubernetes: 1.30}
-  - {version: 1.1, kubernetes: 1.31}
-  - {version: 1.2, kubernetes: 1.32}
-  - {version: 1.3, kubernetes: 1.33}
-  - {version: 1.4, kubernetes: 1.34}
+  - {version: 1.0, kubernetes: 1.32}
+  - {version: 1.1, kubernetes: 1.33}
+  - {version: 1.2, kubernetes: 1.34}
+  - {version: 1.3, kubernetes: 1.35}
+  - {version: 1.4, kubernetes: 1.36}
 versions:
   v1alpha1: {introduced: 1.0, deprecated: 1.1, removed: 1.3}
   v1beta1: {introduced: 1.1, deprecated: 1.4, removed: 1.7}

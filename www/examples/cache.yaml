@@ -1,4 +1,4 @@
-# cache-operator follows the versions above: emulating 1.32, it acts as its 1.2.
+# cache-operator follows the versions above: emulating 1.34, it acts as its 1.2.
 # Move the emulated version, and watch Object, Discovery and OpenAPI.
 apiVersion: example.com/v1beta1
 kind: Cache

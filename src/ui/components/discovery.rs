@@ -91,7 +91,8 @@ fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> 
     html! {
         <div class="card">
             <table class="resources" aria-label="Resources">
-                <thead>
+                // With every child keyed, a version keeps its open history when the release changes.
+                <thead key="head">
                     <tr>
                         for title in ["Resource", "Kind", "Scope", "Stored as", "Releases"] {
                             <th scope="col">{title}</th>
