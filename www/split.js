@@ -22,7 +22,7 @@ function markingCalls(module) {
   );
 }
 
-/** Asks what a first visit asks, about each of the manifests. */
+/** Asks what a first visit asks, key for key: other code reads a key that is absent than one that is undefined. */
 async function functionsReached(module, manifests) {
   const engine = await importText(await text(join(site, "worker.js")));
   const { memory } = await engine.default({ module_or_path: markingCalls(module) });
@@ -30,7 +30,7 @@ async function functionsReached(module, manifests) {
   const { version: release, emulates } = releases.find(({ preview }) => !preview);
   engine.connect_rules({});
   engine.load_release(await text(join(site, `releases/${release}.json`)));
-  const panel = { Object: { object: 0, read_as: [] } };
+  const panel = { Object: { object: 0, read_as: [], followed: undefined } };
   for (const manifest of manifests) {
     for (const flags of [[], ...emulates.map((version) => [`--emulated-version=${version}`])]) {
       for (const validation of ["Warn", "Strict"]) {

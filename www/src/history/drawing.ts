@@ -92,7 +92,7 @@ function releaseButton(strip: Strip, run: Run, part: Part, release: string): HTM
     value: release,
     tabindex: "-1",
     title: `Open ${range(strip, [release])} with default flags`,
-    "aria-label": `${range(strip, [release])}: ${run.word}${stage}, ${part.detail}`,
+    "aria-label": `${button.textContent}: ${run.word}${stage}, ${part.detail}`,
     "aria-current": String(release === strip.current),
   });
 }
