@@ -54,8 +54,8 @@ fn discovery_and_storage_follow_the_emulated_version() {
 
 #[test]
 fn a_component_follows_kubernetes_until_it_is_set() {
-    let mut scenario = example(0);
-    scenario.flags.set_emulated_version(Some("1.32"));
+    let mut scenario = Scenario { release: "1.36".into(), ..example(0) };
+    scenario.flags.set_emulated_version(Some("1.34"));
     let component = report(&scenario).schemas.components.remove(0);
     assert_eq!((component.version.as_str(), component.emulated.as_str()), ("1.4", "1.2"));
     assert_eq!(component.emulates, ["1.3", "1.2", "1.1"]);
