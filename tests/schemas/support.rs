@@ -25,7 +25,7 @@ pub fn example(index: usize) -> Scenario {
 
 pub fn ask(scenario: &Scenario, panel: PanelQuery) -> Report {
     let mut playground = Playground::default();
-    playground.load_release(&release_file("1.34")).unwrap();
+    playground.load_release(&release_file(&scenario.release)).unwrap();
     playground.answer(&Question { scenario: scenario.clone(), panel, ..Question::default() }).unwrap()
 }
 
