@@ -25,7 +25,7 @@ pageTest("an API that is off by default is turned on from its row", async (app) 
   await app.open("#v=1&release=1.17&view=discovery");
   await app.role("searchbox", "Filter resources").fill("cronjob");
   const version = app.role("rowgroup", "batch/v2alpha1");
-  await version.getByRole("button").click();
+  await version.getByRole("button", { name: "Enable" }).click();
   await lacks(version, "not served");
   assert.match(await app.commandLine.inputValue(), /--runtime-config=batch\/v2alpha1\S*=true/);
 });

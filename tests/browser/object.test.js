@@ -51,7 +51,7 @@ pageTest("the example's dropped field is underlined, and its tooltip enables the
   const underline = app.editor.locator(".cm-lintRange").first();
   await shows(underline, "hostnameOverride");
   await underline.hover();
-  await app.page.locator(".cm-tooltip").getByRole("button", { name: "HostnameOverride" }).click();
+  await app.page.locator(".cm-tooltip").getByRole("button", { name: "Enable HostnameOverride" }).click();
   await lacks(app.status, "dropped");
   assert.match(await app.commandLine.inputValue(), /--feature-gates=HostnameOverride=true/);
   await underline.waitFor({ state: "detached" });

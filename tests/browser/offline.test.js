@@ -92,7 +92,7 @@ offlineTest(
     );
     site.isDown = true;
     await visit(page, site.url);
-    await visit(page, `${site.url}index.html?from=docs#v=1&emulate=1.31`);
+    await visit(page, `${site.url}index.html?from=docs#v=1&emulate=1.33`);
   },
 );
 
