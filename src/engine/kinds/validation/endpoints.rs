@@ -7,18 +7,18 @@ use crate::engine::document::Json;
 use crate::engine::kinds::{Write, same};
 
 pub fn of_endpoints(object: &At, write: &Write) {
+    let is_new = has_changed(object, "subsets", write);
     for subset in object.each("subsets") {
         for address in subset.each("addresses").chain(subset.each("notReadyAddresses")) {
-            check(&address.get("ip"), has_changed(object, "subsets", write));
+            check(&address.get("ip"), is_new);
         }
     }
 }
 
 pub fn of_slice(slice: &At, write: &Write) {
+    let is_new = has_changed(slice, "endpoints", write);
     for endpoint in slice.each("endpoints").filter(|_| slice.text("addressType") == "IPv4") {
-        endpoint
-            .each("addresses")
-            .for_each(|address| check(&address, has_changed(slice, "endpoints", write)));
+        endpoint.each("addresses").for_each(|address| check(&address, is_new));
     }
 }
 
