@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         // A flag that has no control is read, and is not written.
         let again = Link::parse(&link.to_fragment()).unwrap().unwrap();
         assert_eq!(again.flags.emulated_version(), link.flags.emulated_version());
-        assert_eq!(Link { flags: link.flags.clone(), ..again }, link);
+        assert_eq!(Link { flags: link.flags.clone(), mistakes: link.mistakes.clone(), ..again }, link);
     }
     // Random bytes seldom inflate, so what a link holds is tried bare as well.
     if let Ok(scenario) = file::decode(text) {

@@ -2,6 +2,7 @@
 
 mod command_line;
 
+pub use command_line::Oddities;
 use serde::{Deserialize, Serialize};
 
 const EMULATED_VERSION: &str = "emulated-version";
@@ -16,7 +17,7 @@ const RUNTIME_CONFIG: &str = "runtime-config";
 pub struct Flags(pub Vec<String>);
 
 /// The boolean flags that serve APIs newer than the emulated version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Switch {
     EmulationForwardCompatible,
     RuntimeConfigEmulationForwardCompatible,
@@ -110,7 +111,7 @@ impl Flags {
         self.set(switch.name(), on.then(|| format!("--{}", switch.name())));
     }
 
-    /// The flags that decide what is served. The rest of a pasted command line may be private.
+    /// The flags that can change a result. The rest of a pasted command line may be private.
     pub fn controlled(&self) -> Self {
         let names = [
             EMULATED_VERSION,
@@ -118,11 +119,18 @@ impl Flags {
             FEATURE_GATES,
             RUNTIME_CONFIG,
             "enable-priority-and-fairness",
+            "service-cluster-ip-range",
+            "service-node-port-range",
         ]
         .into_iter()
         .chain(Switch::ALL.map(Switch::name));
         let is_controlled = |argument: &&String| names.clone().any(|name| value_of(argument, name).is_some());
         Self(self.0.iter().filter(is_controlled).cloned().collect())
+    }
+
+    /// The flags that take more than one click to set again.
+    pub fn besides_emulation(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|argument| value_of(argument, EMULATED_VERSION).is_none())
     }
 
     fn values(&self, name: &'static str) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ mod flags;
 pub mod hint;
 pub mod lesson;
 pub mod link;
+pub mod look;
 pub mod manifest;
 mod markdown;
 pub mod offered;
@@ -25,7 +26,7 @@ pub mod terminal;
 pub mod timeline;
 pub mod wire;
 
-pub use flags::{Flags, Switch};
+pub use flags::{Flags, Oddities, Switch};
 pub use playground::{Playground, Reply, check, conversion};
 use schemas::SchemaFile;
 use serde::{Deserialize, Serialize};

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::Scenario;
 use super::lesson::Check;
 use super::releases::{MatrixQuery, PlanQuery};
-use super::steps::Step;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -22,6 +21,9 @@ pub struct Question {
     /// The text of a lesson's file, to be read into `Report::lesson`.
     #[serde(default)]
     pub lesson: Option<Rc<str>>,
+    /// The releases of that lesson. With them it is also reviewed, into `Report::lesson_faults`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub review_on: Vec<String>,
     /// Those of a lesson's challenge, to be tried on the scenario.
     #[serde(default)]
     pub checks: Vec<Check>,
@@ -30,18 +32,13 @@ pub struct Question {
 impl Question {
     /// The releases that must be loaded before it can be answered, each once.
     pub fn releases(&self) -> Vec<String> {
-        let scenario = &self.scenario;
-        let restarts = scenario.steps.iter().filter_map(|step| match step {
-            Step::Restart(setup) => Some(setup),
-            _ => None,
-        });
-        let mut needed = vec![scenario.release.clone()];
+        let mut needed = Vec::new();
         let mut add = |release: &String| {
             if !needed.contains(release) {
                 needed.push(release.clone());
             }
         };
-        restarts.chain(&scenario.pinned).for_each(|setup| add(&setup.release));
+        self.scenario.setups().iter().map(|setup| &setup.release).chain(&self.review_on).for_each(&mut add);
         match &self.panel {
             PanelQuery::Matrix(query) => query.releases.iter().for_each(add),
             PanelQuery::Plan(query) => query.needed().for_each(add),
@@ -84,13 +81,20 @@ pub struct ObjectQuery {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SchemaQuery {
-    /// Such as `apps/v1`. Without one, or if it is not served, that of the manifest's first object.
+    /// Such as `apps/v1`. Without one, or if it is not served, that of the object in the editor.
     pub api_version: Option<String>,
-    /// The paths of the open rows.
+    /// The paths of the rows that the reader has opened, and of those that they have closed.
     pub expanded: BTreeSet<String>,
+    pub collapsed: BTreeSet<String>,
     /// A search, like `inert_only`, shows the matching fields with their ancestors open.
     pub search: String,
     pub inert_only: bool,
+    /// The path of a row to bring into view.
+    pub target: Option<String>,
+    /// The object of the manifest that the tree opens on.
+    pub object: usize,
+    /// Where the cursor is in the manifest, in UTF-16 code units.
+    pub cursor: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,4 +105,17 @@ pub struct RawQuery {
     pub aggregated: bool,
     /// Keep `x-kubecompat-inert`.
     pub with_marks: bool,
+}
+
+impl RawQuery {
+    /// In its fullest form.
+    pub fn of(path: String) -> Self {
+        let mut query = Self { path, aggregated: false, with_marks: true };
+        query.aggregated = query.has_aggregated_form();
+        query
+    }
+
+    pub fn has_aggregated_form(&self) -> bool {
+        ["/apis", "/api"].contains(&self.path.as_str())
+    }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Switch;
 use super::compare::Comparison;
 use super::lesson::{CheckResult, Lesson, LessonError};
 use super::releases::{MatrixPanel, PlanPanel};
@@ -30,6 +31,7 @@ pub struct Report {
     pub comparison: Option<Comparison>,
     /// Set if the question has a lesson's file.
     pub lesson: Option<Result<Lesson, LessonError>>,
+    pub lesson_faults: Vec<LessonError>,
     /// One for each of the question's `checks`.
     pub checks: Vec<CheckResult>,
 }
@@ -129,6 +131,8 @@ pub struct Remedy {
     pub gates: Vec<String>,
     /// Keys to set to `true` in `--runtime-config`.
     pub runtime_config: Vec<String>,
+    /// A forward-compatible flag to add.
+    pub switch: Option<Switch>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -186,6 +190,8 @@ pub struct ObjectPanel {
     pub stages: Vec<StageView>,
     /// The API versions that it can be read as.
     pub versions: Vec<String>,
+    /// The storage version of its kind.
+    pub stored_as: Option<String>,
     pub readings: Vec<Reading>,
     pub annotations: Vec<AnnotationNote>,
     /// The checks that did not run.
@@ -284,8 +290,23 @@ pub enum Mark {
 pub struct DiscoveryPanel {
     /// Every group that the binary knows, in the server's order.
     pub groups: Vec<GroupRow>,
-    /// Whether the server offers aggregated discovery.
-    pub aggregated: bool,
+    /// What the flags do to it, in a sentence.
+    pub summary: String,
+    /// Against the same binary without flags.
+    pub changes: Vec<ApiNote>,
+    /// What earlier releases serve and this binary lacks.
+    pub removed: Vec<ApiNote>,
+}
+
+/// The same thing, said of some resources of one API version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApiNote {
+    /// `Same` for what is served either way.
+    pub mark: Mark,
+    pub api_version: String,
+    pub kinds: Vec<String>,
+    pub text: String,
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -299,8 +320,6 @@ pub struct GroupRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VersionRow {
     pub api_version: String,
-    /// The path of its resource list, such as `/apis/apps/v1`.
-    pub path: String,
     pub served: bool,
     pub preferred: bool,
     pub resources: Vec<ResourceRow>,
@@ -336,6 +355,12 @@ pub struct SchemaPanel {
     pub not_published: Option<String>,
     /// The visible rows, in order; kinds have depth 0.
     pub rows: Vec<SchemaRow>,
+    /// The path of the row to bring into view: the query's target, or the field at the cursor.
+    pub target: Option<String>,
+    /// Why the API version or the field that was asked for is not there.
+    pub missing: Option<String>,
+    /// What the tree shows of the manifest, in a sentence.
+    pub summary: Option<String>,
     /// A search found more than is shown.
     pub truncated: bool,
 }
@@ -354,6 +379,8 @@ pub struct SchemaRow {
     pub description: Option<Description>,
     pub expandable: bool,
     pub expanded: bool,
+    /// How many of its fields are left out, though it is open.
+    pub omitted: usize,
     pub stage: Option<StageNote>,
     pub inert: Option<InertNote>,
     /// The prober could not tell whether the field is gated.
@@ -395,6 +422,10 @@ pub struct RawPanel {
     pub body: String,
     /// The command that gives it on a real cluster.
     pub command: String,
+    /// For OpenAPI that this server does not publish: its schemas in that form.
+    pub stand_in: Option<String>,
+    /// The paths of this server's discovery documents.
+    pub documents: Vec<String>,
 }
 
 /// Such as "1 field" or "2 fields".

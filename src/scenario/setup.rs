@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::report::Remedy;
 use super::{Flags, Scenario};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,12 @@ impl Setup {
             None => gates.remove(gate),
         };
         self.components.retain(|_, setup| *setup != ComponentSetup::default());
+    }
+
+    pub fn apply(&mut self, remedy: &Remedy) {
+        remedy.gates.iter().for_each(|gate| self.set_gate(gate, Some(true)));
+        remedy.runtime_config.iter().for_each(|key| self.flags.enable_api(key));
+        remedy.switch.into_iter().for_each(|switch| self.flags.turn(switch, true));
     }
 }
 

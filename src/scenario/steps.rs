@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::report::Grade;
 use super::{Scenario, Setup};
 
-/// In each step, `only` picks objects of the manifest: names, `Kind/name` or places such as `#2`,
+/// In each step, `only` picks objects of the manifest: names, `Kind/name`, `deploy/name` or places such as `#2`,
 /// separated by commas. Empty is all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -82,6 +82,10 @@ impl Step {
         words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
+    pub fn restart(&self) -> Option<&Setup> {
+        if let Self::Restart(setup) = self { Some(setup) } else { None }
+    }
+
     pub fn only(&self) -> &str {
         match self {
             Self::Apply { only }
@@ -135,13 +139,20 @@ impl Scenario {
         step.unwrap_or(usize::MAX).min(self.steps().len() - 1)
     }
 
-    /// The server that runs at a step: that of the last restart up to it, or else the first.
+    /// The last restart up to a step.
+    pub fn restart_at(&self, step: Option<usize>) -> Option<&Setup> {
+        self.steps.iter().take(self.chosen(step) + 1).rev().find_map(Step::restart)
+    }
+
+    /// The server that runs at a step.
     pub fn setup_at(&self, step: Option<usize>) -> Setup {
-        let last = self.steps.iter().take(self.chosen(step) + 1).rev().find_map(|step| match step {
-            Step::Restart(setup) => Some(setup.clone()),
-            _ => None,
-        });
-        last.unwrap_or_else(|| self.setup())
+        self.restart_at(step).cloned().unwrap_or_else(|| self.setup())
+    }
+
+    /// The first server, those of the restarts, and the pinned one.
+    pub fn setups(&self) -> Vec<Setup> {
+        let others = self.steps.iter().filter_map(Step::restart).chain(&self.pinned);
+        [self.setup()].into_iter().chain(others.cloned()).collect()
     }
 
     /// Changes the server that `setup_at` gives.
@@ -160,6 +171,8 @@ pub struct StepSummary {
     pub title: String,
     /// Such as "201 Created", "2 rewritten, 1 unchanged" or "The server refuses to start".
     pub verdict: String,
+    /// The manifest has objects, and the step is about none of them.
+    pub is_idle: bool,
     /// The worst of its objects.
     pub grade: Grade,
     /// What it lost, hid, kept or left alone, a sentence each.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::bindings::EngineClient;
-use super::components::{Dispatch, LessonPanel, Workspace, controls, notices};
+use super::components::{Dispatch, LessonPanel, Panes, controls, notices};
 use super::hooks::{files, first_state, use_address, use_draft, use_engine};
 use super::model::{Action, State};
 
@@ -43,7 +43,7 @@ pub fn App() -> Html {
                         <LessonPanel state={state.clone()} />
                     }
                     <ContextProvider<EngineClient> context={engine}>
-                        <Workspace {state} />
+                        <Panes {state} />
                     </ContextProvider<EngineClient>>
                 </div>
             </div>

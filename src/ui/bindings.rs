@@ -6,8 +6,10 @@ use web_sys::Element;
 
 #[wasm_bindgen(raw_module = "./bindings.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = showFragment)]
-    pub fn show_fragment(fragment: &str) -> String;
+    #[wasm_bindgen(js_name = currentPlace)]
+    pub fn current_place() -> Option<u32>;
+    #[wasm_bindgen(js_name = randomSeed)]
+    pub fn random_seed() -> u32;
 
     #[wasm_bindgen(js_name = siteUrl)]
     pub fn site_url() -> String;
@@ -25,7 +27,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(open: &JsValue) -> Address;
     #[wasm_bindgen(method)]
-    pub fn follow(this: &Address, fragment: &str, navigations: u32, is_answer_due: bool);
+    pub fn follow(this: &Address, fragment: &str, place: Option<u32>, navigations: u32, is_answer_due: bool);
 
     #[wasm_bindgen(js_name = copyText)]
     pub fn copy_text(text: &str, done: &JsValue);
@@ -37,6 +39,10 @@ extern "C" {
     #[wasm_bindgen(js_name = acceptDrops)]
     pub fn accept_drops(receive_schemas: &JsValue, receive_manifests: &JsValue);
     pub fn reveal(element: &Element, block: &str);
+    #[wasm_bindgen(js_name = revealInRow)]
+    pub fn reveal_in_row(element: &Element);
+    #[wasm_bindgen(js_name = holdFocus)]
+    pub fn hold_focus(element: &Element);
 
     pub type DraftStore;
     #[wasm_bindgen(constructor)]
@@ -45,6 +51,10 @@ extern "C" {
     pub fn read_draft() -> Result<Option<String>, JsValue>;
     #[wasm_bindgen(method, js_name = saveSoon)]
     pub fn save_soon(this: &DraftStore);
+    #[wasm_bindgen(js_name = readSession)]
+    pub fn read_session() -> Option<String>;
+    #[wasm_bindgen(js_name = keepSession)]
+    pub fn keep_session(encode: &JsValue);
 
     #[derive(Clone, PartialEq)]
     pub type EngineClient;
@@ -62,6 +72,7 @@ extern "C" {
         label: &str,
         placeholder: &str,
         text: &str,
+        history: &str,
         hints: Option<EngineClient>,
         notify: &JsValue,
     ) -> YamlEditor;

@@ -52,8 +52,8 @@ pageTest("axe passes the schemas, the steps and the menus", async (app) => {
   await app.role("button", "Load the proof").first().waitFor();
   await app.click("Add a step", "patch");
   await audit(app, "schemas and steps");
-  await app.click("Examples");
-  await app.role("dialog", "Examples").getByRole("button").first().click();
+  await app.click("Example schemas");
+  await app.role("dialog", "Example schemas").getByRole("button").first().click();
   for (const menu of ["Gates", "Runtime config", "Lessons", "Share", "Add a step"]) {
     await app.click(menu);
     if (menu === "Gates") await app.role("searchbox", "Search gates").fill("pod");
@@ -79,6 +79,7 @@ pageTest("the keyboard alone adds a step, opens a cell of the matrix, and shares
   const tabTo = async (locator) => {
     for (let presses = 0; !(await hasFocus(locator)); presses++) {
       assert.ok(presses < 80, `Tab never reaches ${locator}`);
+      if (await app.page.locator(".cm-content:focus").count()) await keyboard.press("Escape");
       await keyboard.press("Tab");
     }
   };

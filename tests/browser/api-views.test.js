@@ -30,20 +30,63 @@ pageTest("an API that is off by default is turned on from its row", async (app) 
   assert.match(await app.commandLine.inputValue(), /--runtime-config=batch\/v2alpha1\S*=true/);
 });
 
-pageTest("the schema tree opens lazily, is searched, and filters inert fields", async (app) => {
-  await app.open();
-  await app.role("tab", "OpenAPI").click();
-  const fields = app.role("list", "Fields");
-  await lacks(fields, "spec");
-  await app.role("button", "Deployment").click();
-  await app.role("button", "spec").click();
-  await shows(fields, "minReadySeconds");
+pageTest("Discovery leads with what the flags change, and lists what is removed", async (app) => {
+  await app.open("#v=1&release=1.34&emulate=1.33&view=discovery");
+  const lead = app.role("region", "What the flags change");
+  await shows(lead, /Against plain 1\.34.*resource\.k8s\.io\/v1 DeviceClass/);
+  await app.role("checkbox", "Not served only").check();
+  await lacks(app.role("table", "Resources"), "configmaps");
+  await app.role("searchbox", "Filter resources").fill("cronjobs");
+  await shows(app.role("region", "Removed APIs"), /batch\/v1beta1.*use batch\/v1/);
 
-  await app.role("checkbox", "Inert only").check();
-  await lacks(fields, "minReadySeconds");
-  await app.role("searchbox", "Search fields").fill("hostnameover");
-  await shows(fields.locator("li.inert").first(), /hostnameOverride.*inert: dropped.*HostnameOverride/);
+  await app.role("searchbox", "Filter resources").fill("volumeattributes");
+  await lead.getByRole("button", { name: "forward-compatible" }).click();
+  await lacks(app.view, "introduced in 1.34");
+  assert.match(await app.commandLine.inputValue(), /forward-compatible/);
 });
+
+pageTest("raw Discovery and Problems keep nothing of the last release", async (app) => {
+  await app.open("#v=1&release=1.24&view=discovery");
+  await app.click("Raw JSON");
+  await shows(app.role("combobox", "Document"), "batch/v1beta1");
+  await app.select("Server version", "1.30");
+  await lacks(app.role("combobox", "Document"), "batch/v1beta1");
+  await shows(app.problems, "hostnameOverride");
+  await app.page.route("**/releases/1.29.json", (route) => route.abort());
+  await app.select("Server version", "1.29");
+  await shows(app.status, "a download failed");
+  await lacks(app.problems, "hostnameOverride");
+  await lacks(app.view, "GET /apis");
+});
+
+pageTest("OpenAPI that a server lacks is not called a 200", async (app) => {
+  await app.open("#v=1&release=1.17&view=openapi");
+  await app.click("Raw JSON");
+  await shows(app.view, /→ 404.*Made by kubecompat/);
+});
+
+pageTest(
+  "the schema tree opens on the manifest, follows the cursor, and folds under a filter",
+  async (app) => {
+    await app.open();
+    await app.show("OpenAPI");
+    const fields = app.role("list", "Fields");
+    await shows(fields.locator("li.inert"), /hostnameOverride.*inert: dropped.*HostnameOverride/);
+    await lacks(fields, "minReadySeconds");
+    await app.role("button", "Show every field of spec").first().click();
+    await shows(fields, "minReadySeconds");
+    await app.editor.getByText("image").click();
+    await shows(fields.locator("[aria-current]"), /^image/);
+
+    await app.role("checkbox", "Inert only").check();
+    await lacks(fields, "minReadySeconds");
+    await app.role("searchbox", "Search fields").fill("hostnameover");
+    await app.click("Deployment");
+    await fields.getByRole("button", { name: "Deployment", expanded: false }).waitFor();
+    await app.visit("#v=1&view=openapi&field=example.com/v1/Lamp.spec");
+    await shows(app.view, "load its CustomResourceDefinition");
+  },
+);
 
 pageTest("the OpenAPI document downloads with and without marks", async (app) => {
   await app.open("#v=1&view=openapi");

@@ -48,22 +48,47 @@ pageTest("blocked storage is reported, and the page works", async (app) => {
   await shows(app.status, "201 Created");
 });
 
-pageTest("full storage is reported until there is room again", async (app) => {
+pageTest("full storage is reported, again after a dismissal, and a reload asks first", async (app) => {
   await app.open();
-  await app.page.evaluate(() => {
-    for (let size = 1 << 22, key = 0; size >= 1; key++) {
-      try {
-        localStorage.setItem(key, "x".repeat(size));
-      } catch {
-        size >>= 1;
-      }
-    }
-  });
+  await app.fillStorage();
   await app.paste("# mine");
   await shows(app.alert, "not being saved");
-  await app.page.evaluate(() => localStorage.clear());
+  await app.click("Dismiss");
+  await app.editor.press("!");
+  await shows(app.alert, "not being saved");
+  assert.match(await app.download("Download the draft"), /# mine!/);
+  assert.equal(await app.reloadUnlessAsked(), false);
+  await app.emptyStorage();
   await app.editor.press("!");
   await lacks(app.page.locator("body"), "not being saved");
+  await app.editor.press("?");
+  assert.equal(await app.reloadUnlessAsked(), true);
+  await shows(app.editor, "# mine!!?");
+});
+
+pageTest("a schema that is too large for localStorage is kept, once", async (app) => {
+  await store(app, fixture("draft-1.json"));
+  await app.open();
+  const padding = `# ${"x".repeat(97)}\n`.repeat(58_000);
+  await app.show("Schemas");
+  await app.pick("Add files…", { "large.yaml": fixture("two-versions.yaml") + padding });
+  await app.saved('"format":2');
+  const first = await app.page.evaluate(() => localStorage.getItem("kubecompat.draft"));
+  await app.role("radio", "Strict").check();
+  await app.page.waitForFunction((first) => localStorage.getItem("kubecompat.draft") !== first, first);
+
+  const other = await app.newTab();
+  await other.open();
+  await shows(other.editor, "saved-earlier");
+  await other.show("Schemas");
+  await shows(other.role("list", "Files"), "large.yaml");
+  const count = (resolve) => {
+    indexedDB.open("kubecompat").onsuccess = ({ target }) => {
+      target.result.transaction("drafts").objectStore("drafts").count().onsuccess = (event) =>
+        resolve(event.target.result);
+    };
+  };
+  assert.equal(await other.page.evaluate(`new Promise(${count})`), 1);
 });
 
 pageTest("two tabs lose nothing without the user's choice", async (app) => {

@@ -57,7 +57,7 @@ for (const id of IDS) {
       assert.equal((await app.alert.allTextContents()).join(""), "");
       await app.click(number < count ? "Next" : "Finish");
     }
-    assert.ok(challenges > 0);
+    assert.ok(challenges > 0 || id === "examples");
     await shows(app.editor, "This server emulates an older version");
   });
 }
@@ -108,6 +108,39 @@ pageTest("a teacher's own lesson opens as text, and a faulty one names its line"
   await shows(app.alert, /Line 6: .*sever/);
   await app.visit("#v=1&lesson=no-such-lesson");
   await shows(app.alert, "no-such-lesson could not be downloaded");
+});
+
+pageTest("a teacher's lesson opens when dropped, is checked, and travels in a link", async (app) => {
+  const faulty = `${OWN_LESSON}    claims: [{get: /version, that: reply.minor, is: "31"}]\n`;
+  await app.open("#v=1&s=cut");
+  await app.drop(app.editor, { "notes.txt": faulty });
+  await shows(app.role("list", "Faults of the lesson"), /Line 11: This claim is false/);
+  await lacks(app.page.locator("body"), "This link is damaged");
+  await app.click("Next", "Copy a link to this step");
+  await app.role("button", "Copied").waitFor();
+  await app.page.reload();
+  await shows(app.editor, "# two");
+  const learner = await app.newTab();
+  await learner.open(new URL(await app.clipboard()).hash);
+  await shows(learner.editor, "# two");
+});
+
+pageTest("progress and presenter mode survive a reload, and no step is skipped", async (app) => {
+  await app.open("#v=1&lesson=field-validation&step=3");
+  await app.role("button", "Next").dblclick();
+  const prediction = app.role("region", "Prediction");
+  await shows(app.status, "Predict first");
+  await lacks(app.page.locator("header.controls"), "ignores this mode");
+  await prediction.getByRole("button").last().click();
+  await shows(prediction, "Right.");
+  await app.click("Presenter mode");
+  await app.page.reload();
+  await shows(prediction, "Right.");
+
+  await app.role("combobox", "Server version").press("PageDown");
+  await shows(app.page.locator("#lesson-step"), "kubectl fills the gap");
+  await app.role("button", "Step 4: Strict, on an old server (done)").waitFor();
+  assert.equal(await app.role("combobox", "Server version").inputValue(), "1.24");
 });
 
 pageTest("the Lessons menu says why releases could not be kept offline", async (app) => {

@@ -34,7 +34,7 @@ pageTest("a link carries the whole scenario, and leaves the draft alone", async 
   assert.ok(await app.role("radio", "Warn").isChecked());
 
   await app.editor.press("#");
-  await shows(app.alert, "changes here are not saved");
+  await shows(app.alert, "changes here stay in this tab");
   await app.open();
   await shows(app.editor, /^# my draft$/);
 });
@@ -162,3 +162,9 @@ pageTest(
     await shows(frame.status, "201 Created");
   },
 );
+
+pageTest("an embed's values take any letter case, and a bad one is named alone", async (app) => {
+  await app.open("#v=1&embed=1&release=1.30&validation=STRICT&view=nonsense");
+  await shows(app.alert, 'view="nonsense" was passed over');
+  await shows(app.status, "400");
+});

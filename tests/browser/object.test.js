@@ -150,3 +150,23 @@ pageTest("markup in a manifest stays text", async (app) => {
   await shows(app.problems, "<img id=injected>");
   assert.equal(await app.page.locator("#injected").count(), 0);
 });
+
+pageTest("Read as marks the storage version, and stays when a stage is clicked", async (app) => {
+  await app.open("#v=1&lesson=examples&step=8");
+  await app.role("combobox", "Read as").selectOption({ label: "batch/v1beta1 (storage)" });
+  await app.page.getByRole("button", { name: /^Defaulted/ }).click();
+  await app.role("region", "Defaulted object").waitFor();
+  await app.role("region", "Object in batch/v1beta1").waitFor();
+});
+
+pageTest("a refusal comes with its did you mean, and a step that matches nothing says so", async (app) => {
+  await app.open();
+  await app.paste("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndta: {}");
+  await shows(app.view, "did you mean data?");
+  await app.role("radio", "Warn").check();
+  await app.click("Add a step", "get");
+  await app.role("textbox", "Only").fill("cm/b");
+  await shows(app.status, "No object matches");
+  await app.role("textbox", "Only").fill("cm/a");
+  await shows(app.status, "200 OK");
+});

@@ -84,7 +84,7 @@ pageTest("a release file is a server version until it is removed", async (app) =
 
 pageTest("the worked example's emulated version moves all three views", async (app) => {
   await openSchemas(app);
-  await app.click("Examples", "An API through five releases");
+  await app.click("Example schemas", "An API through five releases");
   const emulate = async (version) => {
     await app.select("cache-operator emulates", version);
     await app.settled();

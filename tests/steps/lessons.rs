@@ -1,6 +1,7 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::lesson::{self, Check, CheckResult, LESSONS, Lesson, LessonStep};
-use kubecompat::scenario::link::View;
+use kubecompat::scenario::lesson::{
+    self, EXAMPLE_TITLES, EXAMPLES_ID, LESSONS, Lesson, LessonError, LessonStep,
+};
+use kubecompat::scenario::look::View;
 use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
 use kubecompat::scenario::report::Panel;
 
@@ -8,34 +9,35 @@ use crate::support::*;
 
 const SAMPLE: &str = include_str!("../fixtures/lesson-1.yaml");
 
-fn results(scenario: &Scenario, checks: &[Check]) -> Vec<CheckResult> {
-    answer(&Question { scenario: scenario.clone(), checks: checks.to_vec(), ..Question::default() }).checks
+/// As the page asks for them.
+fn faults(text: &str) -> Vec<LessonError> {
+    let review_on = lesson::read(text).unwrap().releases();
+    let question = Question {
+        scenario: scenario("1.30", "", &[]),
+        lesson: Some(text.into()),
+        review_on,
+        ..Question::default()
+    };
+    answer(&question).lesson_faults
 }
 
-/// What is untrue in a step.
-fn faults(step: &LessonStep) -> Vec<String> {
-    let each: Vec<Check> = step.claims.iter().map(|claim| vec![claim.clone()]).collect();
-    let failed =
-        results(&step.scenario, &each).into_iter().zip(&step.claims).filter(|(result, _)| !result.holds);
-    let mut faults: Vec<String> =
-        failed.map(|(result, claim)| format!("{} (at {:?})", result.why, claim.step)).collect();
-    match &step.challenge {
-        None if step.claims.is_empty() => faults.push("it claims nothing".into()),
-        None => {}
-        Some(challenge) => {
-            let now = results(&step.scenario, &challenge.checks);
-            let holding = now.iter().filter(|result| result.holds).count();
-            if holding != usize::from(challenge.solution.is_none()) {
-                faults.push(format!("{holding} checks hold from the start: {now:#?}"));
-            }
-            let solved = challenge.solution.iter().flat_map(|solution| results(solution, &challenge.checks));
-            faults.extend(
-                solved
-                    .filter(|result| !result.holds)
-                    .map(|result| format!("after the solution, {}", result.why)),
-            );
-        }
-    }
+fn manuals_example() -> String {
+    file("docs/lessons.md").split("```yaml\n").nth(1).unwrap().split("```").next().unwrap().into()
+}
+
+/// What the learner is told at the start of a fix.
+fn not_yet(step: &LessonStep) -> Option<String> {
+    let checks = step.challenge.as_ref().filter(|challenge| challenge.solution.is_some())?.checks.clone();
+    Some(
+        answer(&Question { scenario: step.scenario.clone(), checks, ..Question::default() })
+            .checks
+            .remove(0)
+            .why,
+    )
+}
+
+fn assert_is_finished(step: &LessonStep) {
+    assert!(!step.claims.is_empty() || step.challenge.is_some(), "{} claims nothing", step.title);
     let look = &step.look;
     let query = ObjectQuery {
         object: look.object.unwrap_or_default(),
@@ -49,11 +51,15 @@ fn faults(step: &LessonStep) -> Vec<String> {
         ..Question::default()
     };
     if let (View::Object, Some(Panel::Object(panel))) = (look.view, answer(&question).panel) {
-        let stage = look.stage.iter().filter(|name| panel.stages.iter().all(|stage| stage.name != **name));
-        let versions = look.read_as.iter().filter(|version| !panel.versions.contains(version));
-        faults.extend(stage.chain(versions).map(|name| format!("there is no {name} to look at")));
+        assert!(
+            look.stage.iter().all(|name| panel.stages.iter().any(|stage| stage.name == *name)),
+            "{}",
+            step.title
+        );
+        assert!(look.read_as.iter().all(|version| panel.versions.contains(version)), "{}", step.title);
     }
-    faults.into_iter().map(|fault| format!("{}: {fault}", step.title)).collect()
+    let told = not_yet(step).unwrap_or_default();
+    assert!(told.len() < 100 && !told.contains("should") && !told.contains('\\'), "{}: {told}", step.title);
 }
 
 fn shipped(id: &str) -> Lesson {
@@ -62,15 +68,44 @@ fn shipped(id: &str) -> Lesson {
 
 #[test]
 fn every_claim_of_every_lesson_holds() {
-    let mut all = Vec::new();
-    for (id, title) in LESSONS {
+    for (id, title) in LESSONS.into_iter().chain([(EXAMPLES_ID, "Twelve surprises")]) {
         let lesson = shipped(id);
-        assert_eq!(lesson.title, title);
-        all.extend(lesson.steps.iter().flat_map(faults).map(|fault| format!("{id}: {fault}")));
+        assert_eq!(
+            (lesson.title.as_str(), faults(&file(&format!("www/lessons/{id}.yaml")))),
+            (title, vec![])
+        );
+        lesson.steps.iter().for_each(assert_is_finished);
     }
-    assert!(all.is_empty(), "{}", all.join("\n"));
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/www/lessons")).unwrap();
-    assert_eq!(files.count(), LESSONS.len());
+    assert_eq!(files.count(), LESSONS.len() + 1);
+    assert!(shipped(EXAMPLES_ID).steps.iter().map(|step| &step.title).eq(EXAMPLE_TITLES));
+}
+
+#[test]
+fn what_the_engine_finds_untrue_gets_its_line() {
+    let lesson = manuals_example();
+    let line_of = |text: &str| lesson[..lesson.find(text).unwrap()].matches('\n').count() + 1;
+    let claim = |claim: &str| format!("  claims: [{claim}]");
+    let look = "  look: {stage: Defaulted}";
+    for (right, wrong, at, message) in [
+        ("spec.type, is: null", "spec.typ, is: null", "spec.type, is: null", "did you mean `type`?"),
+        (look, &claim("{that: stored.spec.nonsense, is: null}"), look, "there is no field `nonsense`"),
+        (look, &claim("{that: stored.spec.ports.port, is: null}"), look, "is asked of a list"),
+        (look, &claim("{that: status.code, is: null}"), look, "`status` has no fields"),
+        (look, &claim("{get: /version, that: reply.minr, is: null}"), look, "did you mean `minor`?"),
+        (look, &claim("{that: status, is: 400}"), look, "false: `status` is `201`, where it should be `400`"),
+        ("is: ClusterIP", "is: NodePort", "    choices:", "No choice is right"),
+        ("is: null", "is: ClusterIP", "    choices:", "More than one choice is right: 1 and 2"),
+        ("type: NodePort", "type: ClusterIP", "    solution:", "The solution does not solve"),
+        ("has: nodePort", "has: port", "    solution:", "There is nothing to fix"),
+        ("server: 1.34", "server: 1.34 --feature-gates=Nope=true", "server: 1.34", "refuses to start"),
+    ] {
+        let found = faults(&lesson.replacen(right, wrong, 1));
+        assert!(
+            found.iter().any(|fault| fault.line == line_of(at) && fault.message.contains(message)),
+            "{wrong}: {found:#?}"
+        );
+    }
 }
 
 #[test]
@@ -84,17 +119,14 @@ fn a_lesson_of_format_1_still_opens() {
     assert_eq!(first.look.plan, Some(("1.30".into(), "1.31".into())));
     assert_eq!(first.scenario.components["widgets"].version.as_deref(), Some("1.10"));
     assert_eq!((&second.scenario.flags, &second.scenario.pinned), (&first.scenario.flags, &None));
-    assert_eq!(lesson.steps.iter().flat_map(faults).collect::<Vec<_>>(), [""; 0]);
-    let unsolved = results(&second.scenario, &second.challenge.as_ref().unwrap().checks);
-    assert_eq!(unsolved[0].why, "stored.data.size is \"medium\", and should be \"large\"");
+    assert_eq!(faults(SAMPLE), []);
+    assert_eq!(not_yet(second).unwrap(), "`stored.data.size` is `medium`");
 }
 
 #[test]
 fn the_example_in_the_manual_works() {
     let manual = file("docs/lessons.md");
-    let lesson =
-        lesson::read(manual.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()).unwrap();
-    assert_eq!(lesson.steps.iter().flat_map(faults).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(faults(&manuals_example()), []);
     assert!(LESSONS.iter().all(|(id, title)| manual.contains(&format!("| `{id}` | {title} |"))));
 }
 

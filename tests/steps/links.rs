@@ -1,7 +1,8 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use fastrand::Rng;
 use kubecompat::scenario::file::{self, OpenError};
-use kubecompat::scenario::link::{Field, Link, Share, View};
+use kubecompat::scenario::link::{LessonSource, Link, Share};
+use kubecompat::scenario::look::{Look, View};
 use kubecompat::scenario::schemas::SchemaFile;
 use kubecompat::scenario::steps::Step;
 use kubecompat::scenario::terminal::Kubectl;
@@ -14,7 +15,11 @@ const FILE_1: &str = include_str!("../fixtures/scenario-1.json");
 const LINK_1: &str = include_str!("../fixtures/link-1.txt");
 
 fn share(scenario: &Scenario) -> Share {
-    Share::new(SITE, scenario, View::Object, None)
+    Share::new(SITE, scenario, &Look::default())
+}
+
+fn at(view: View) -> Look {
+    Look { view, ..Look::default() }
 }
 
 fn open(url: &str) -> Result<Link, OpenError> {
@@ -63,7 +68,7 @@ fn any_scenario(random: &mut Rng) -> Scenario {
 }
 
 fn to_lesson(id: &str, step: usize) -> Link {
-    Link { lesson: Some(id.into()), step: Some(step), ..Link::default() }
+    Link::to_lesson(LessonSource::Shipped(id.into()), step)
 }
 
 #[test]
@@ -71,19 +76,20 @@ fn links_and_files_round_trip() {
     for seed in 0..300 {
         let random = &mut Rng::with_seed(seed);
         let (scenario, view) = (any_scenario(random), random.choice(View::ALL).unwrap());
-        let step = scenario.steps.len().checked_sub(1);
-        let shared = Share::new(SITE, &scenario, view, step);
+        let look = Look { step: scenario.steps.len().checked_sub(1), filter: text(random), ..at(view) };
+        let shared = Share::new(SITE, &scenario, &look);
         let link = open(&shared.link.unwrap()).unwrap();
-        assert_eq!(
-            (link.scenario.as_ref(), link.view, link.step),
-            (Some(&scenario), view, step),
-            "seed {seed}"
-        );
+        assert_eq!((link.scenario.as_ref(), &link.look), (Some(&scenario), &look), "seed {seed}");
         assert_eq!(file::decode(&shared.file).as_ref(), Ok(&scenario), "seed {seed}");
-        let field = Some(Field { api_version: text(random), path: text(random).replace('/', ".") });
-        for link in
-            [link, Link { field, ..Link::to_settings(&scenario, view) }, to_lesson("a-1", random.usize(..9))]
-        {
+        let field =
+            Look { api_version: Some(text(random)), field: Some(text(random).replace('/', ".")), ..at(view) };
+        let restart = Some(Setup { components: Default::default(), ..any_setup(random) });
+        for link in [
+            link,
+            Link { restart, ..Link::to_settings(&scenario, field) },
+            to_lesson("a-1", random.usize(..9)),
+            Link::to_lesson(LessonSource::File(text(random).into()), 0),
+        ] {
             assert_eq!(open(&link.to_fragment()), Ok(link), "seed {seed}");
         }
     }
@@ -92,7 +98,10 @@ fn links_and_files_round_trip() {
 #[test]
 fn a_link_and_a_file_of_format_1_still_open() {
     let (link, scenario) = (open(LINK_1).unwrap(), file::decode(FILE_1).unwrap());
-    assert_eq!((link.scenario.as_ref(), link.view, link.step), (Some(&scenario), View::Releases, Some(1)));
+    assert_eq!(
+        (link.scenario.as_ref(), link.look.view, link.look.step),
+        (Some(&scenario), View::Releases, Some(1))
+    );
     let titles: Vec<String> = scenario.steps.iter().map(Step::title).collect();
     assert_eq!(
         titles,
@@ -109,7 +118,7 @@ fn settings_are_readable_and_hold_nothing_private() {
         &[],
     );
     assert_eq!(
-        Link::to_settings(&own, View::OpenApi).to_fragment(),
+        Link::to_settings(&own, at(View::OpenApi)).to_fragment(),
         "#v=1&release=1.34&emulate=1.32&flag=--feature-gates=A=true&validation=Warn&view=openapi"
     );
     assert_eq!(to_lesson("crd-versions", 1).to_fragment(), "#v=1&lesson=crd-versions&step=2");
@@ -128,7 +137,7 @@ fn an_emulated_version_that_a_server_refuses_stays_as_it_is() {
         let line = &format!("--emulated-version={value}");
         let own =
             Scenario { release: "1.34".into(), flags: Flags::from_command_line(line), ..Scenario::default() };
-        let settings = Link::to_settings(&own, View::Object);
+        let settings = Link::to_settings(&own, Look::default());
         assert_eq!(Link::parse(&settings.to_fragment()).unwrap().unwrap().flags, own.flags);
         let whole = Link { scenario: Some(own.clone()), ..settings };
         assert_eq!(Link::parse(&whole.to_fragment()).unwrap().unwrap().scenario, Some(own));
@@ -146,9 +155,12 @@ fn readable_parameters_win_over_packed_ones() {
 fn damage_and_later_formats_are_told_apart() {
     assert_eq!(Link::parse("top"), None);
     assert_eq!(open("#v=2&release=1.34"), Err(OpenError::LaterFormat));
-    for damaged in
-        ["view=opena", "field=Pod", "release=%F", "release=%FF", "lesson=../a", "step=0", "s=", "s=!"]
-    {
+    for bad in ["view=opena", "field=Pod", "release=%F", "release=%FF", "lesson=../a", "step=0"] {
+        let link = open(&format!("#v=1&{bad}&validation=strict")).unwrap();
+        assert!(link.mistakes[0].starts_with(&(bad.replace('=', "=\"") + "\" was passed over")), "{link:?}");
+        assert_eq!(link.validation, Some(Validation::Strict));
+    }
+    for damaged in ["s=", "s=!", "l=!"] {
         assert_eq!(open(&format!("#v=1&{damaged}")), Err(OpenError::Damaged), "{damaged}");
     }
     let link = LINK_1.trim();
@@ -198,4 +210,17 @@ fn snippets_keep_text_as_text() {
     let source = plain.link.unwrap().replace('&', "&amp;");
     assert!(plain.iframe.unwrap().starts_with(&format!("<iframe src=\"{source}&amp;embed=1\" title=")));
     assert!(share(&scenario("1.34", SIDECAR, &["apply", "get"])).element.unwrap().contains(" scenario=\"eN"));
+}
+
+#[test]
+fn a_link_and_a_snippet_keep_the_look_and_the_flags_that_change_the_result() {
+    let own = scenario(
+        "1.34 --service-node-port-range=80-90 --service-cluster-ip-range=10.1.0.0/16",
+        SIDECAR,
+        &["apply", "get"],
+    );
+    let look = Look { step: Some(0), object: Some(1), read_as: vec!["apps/v1".into()], ..Look::default() };
+    let shared = Share::new(SITE, &own, &look);
+    assert_eq!(open(&shared.link.unwrap()), Ok(Link::to_scenario(own, look)));
+    assert!(shared.element.unwrap().contains(r#" step="1" object="2" read-as="apps/v1" scenario="#));
 }

@@ -1,12 +1,15 @@
-//! Steps, the release matrix, plans, comparisons, kubectl, links and lessons, through `Playground`.
+//! Steps, the views, the release matrix, plans, comparisons, kubectl, links and lessons, through `Playground`.
 
 mod compare;
+mod discovery;
 mod files;
 mod kubectl;
 mod lessons;
 mod limits;
 mod links;
+mod losses;
 mod matrix;
+mod openapi;
 mod plan;
 mod shortcut;
 mod storage;

@@ -1,5 +1,5 @@
 format: 1
-title: I applied apps/v1 and got extensions/v1beta1
+title: Which apiVersion comes back
 summary: An object has no API version of its own. The version that you see is the one that was asked for.
 steps:
 - title: A Deployment, as apps/v1

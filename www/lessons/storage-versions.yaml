@@ -71,7 +71,7 @@ steps:
   - {at: 4, that: status, is: 200}
   - {at: 4, that: rewritten, is: false}
 
-- title: And safe beside other writers
+- title: Two writers at once
   text: |
     Here somebody adds a label between the migrator's get and its put.
   timeline: [apply, {restart: 1.25}, get, {patch: {metadata: {labels: {team: data}}}}, put]
@@ -90,7 +90,7 @@ steps:
   claims:
   - {at: 4, that: stored.apiVersion, is: batch/v1}
 
-- title: But it closes the way back
+- title: A migration closes the way back
   text: |
     1.20 has no CronJob in `batch/v1`. It could read the object before the migration, and cannot after it.
     Migrate once you are sure that you will not go back that far.

@@ -81,7 +81,7 @@ steps:
   - {that: "reply.spec.template.spec.initContainers[0].name", is: proxy}
   - {that: "reply.spec.template.spec.initContainers[0].restartPolicy", is: null}
 
-- title: One harmless write
+- title: One small write
   text: |
     On 1.25 somebody adds a label. Then the cluster goes forward to 1.29 again.
   timeline:

@@ -7,3 +7,4 @@ export { JsonViewer, YamlEditor } from "./editor/deferred";
 export { EngineClient } from "./engine/client";
 export { acceptDrops, download, pickFiles } from "./files";
 export { canWorkOffline, keepEveryRelease } from "./offline/client";
+export { keepSession, readSession } from "./session";

@@ -2,7 +2,7 @@
 
 const LARGEST_MB = 16;
 
-/** Mirrors `ReadFiles` in src/ui/hooks/files.rs. */
+/** Mirrors `ReadFiles` in src/ui/model/opening.rs. */
 export interface ReadFiles {
   files: { name: string; text: string }[];
   failures: string[];

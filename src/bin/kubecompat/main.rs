@@ -4,6 +4,7 @@ mod browse;
 mod check;
 mod convert;
 mod input;
+mod lesson;
 mod lint;
 mod releases;
 mod replay;
@@ -37,6 +38,9 @@ enum Command {
     /// List the fields of a resource, and say which are inert
     #[command(after_help = browse::EXPLAIN_EXAMPLES)]
     Explain(browse::ExplainOptions),
+    /// Check a lesson of your own
+    #[command(subcommand)]
+    Lesson(lesson::Command),
     /// Say what a later revision of a CustomResourceDefinition breaks
     #[command(after_help = lint::EXAMPLES)]
     Lint(lint::Options),
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
         Command::Convert(options) => convert::run(&options),
         Command::Discovery(options) => browse::discovery(&options),
         Command::Explain(options) => browse::explain(&options),
+        Command::Lesson(command) => lesson::run(&command),
         Command::Lint(options) => lint::run(&options),
         Command::Replay(options) => replay::run(&options),
     };

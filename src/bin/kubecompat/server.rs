@@ -158,5 +158,6 @@ pub fn flags_of(remedy: &Remedy) -> String {
         (!values.is_empty()).then(|| format!("--{name}={}", values.join(",")))
     };
     let flags = [("feature-gates", &remedy.gates), ("runtime-config", &remedy.runtime_config)];
-    flags.into_iter().filter_map(flag).collect::<Vec<_>>().join(" ")
+    let switch = remedy.switch.map(|switch| format!("--{}", switch.name()));
+    flags.into_iter().filter_map(flag).chain(switch).collect::<Vec<_>>().join(" ")
 }

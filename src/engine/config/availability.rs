@@ -16,6 +16,8 @@ pub enum Unserved {
     Disabled {
         /// `Some(false)` if `--runtime-config` turns it off, `None` if it is off by default.
         runtime_config: Option<bool>,
+        /// Whether only a key with the resource's own name turns it on.
+        needs_own_key: bool,
         /// The gates that it needs and that are off.
         gates: Vec<String>,
     },
@@ -89,8 +91,13 @@ impl Decider<'_> {
             if follows_older || (said.is_none() && resource.on_by_default) { Some(true) } else { said };
         let gates: Vec<String> =
             resource.gates.iter().filter(|gate| !self.config.is_on(gate)).cloned().collect();
-        (runtime_config != Some(true) || !gates.is_empty())
-            .then_some(Unserved::Disabled { runtime_config, gates })
+        let needs_own_key = resource.only_by_name
+            || self.runtime_config.by_own_key(&self.config.release, api, resource).is_some();
+        (runtime_config != Some(true) || !gates.is_empty()).then_some(Unserved::Disabled {
+            runtime_config,
+            needs_own_key,
+            gates,
+        })
     }
 
     /// Under `--emulation-forward-compatible`, the beta and stable versions of the group that rank below this one.

@@ -150,11 +150,15 @@ impl RuntimeConfig {
         self.names_version(api).or_else(|| matching.filter_map(|(key, _)| self.setting(key)).next())
     }
 
+    /// What is said of a resource by its name, where the server heeds that.
+    pub fn by_own_key(&self, release: &Release, api: &Api, resource: &Resource) -> Option<bool> {
+        self.names_resource(api, resource).filter(|_| can_name_resources(release, &api.group_version))
+    }
+
     /// What is said of a resource in any way.
     pub fn of_resource(&self, release: &Release, api: &Api, resource: &Resource) -> Option<bool> {
-        let by_name =
-            self.names_resource(api, resource).filter(|_| can_name_resources(release, &api.group_version));
-        by_name.or_else(|| self.of_version(api).filter(|enabled| !(*enabled && resource.only_by_name)))
+        self.by_own_key(release, api, resource)
+            .or_else(|| self.of_version(api).filter(|enabled| !(*enabled && resource.only_by_name)))
     }
 }
 

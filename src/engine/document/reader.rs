@@ -24,6 +24,11 @@ impl<'a> Reader<'a> {
         self.node
     }
 
+    /// From 1.
+    pub fn line(self) -> usize {
+        self.text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count() + 1
+    }
+
     pub fn error(self, message: impl Into<String>) -> SyntaxError {
         SyntaxError::new(message, self.span)
     }

@@ -173,7 +173,9 @@ impl Server<'_> {
                 hub.text("metadata.name"),
             ));
         }
-        if self.trace.ends_at_verdict && options.dry_run && target.custom.is_none() {
+        // The way to another storage version and back may lose something.
+        let is_stored_as_sent = target.stored_as.as_ref().is_none_or(|stored_as| *stored_as == target.gvk);
+        if self.trace.ends_at_verdict && options.dry_run && target.custom.is_none() && is_stored_as_sent {
             kinds::family(&target.gvk).leave_hub(&target.gvk, &mut hub, config);
             return Ok((status, hub));
         }

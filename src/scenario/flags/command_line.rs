@@ -33,6 +33,42 @@ impl Flags {
     }
 }
 
+/// What a pasted command line says that its flags do not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Oddities {
+    /// A flag whose hyphens an editor or a web page has made a dash.
+    pub dashed: Option<String>,
+    /// The minor version of its kube-apiserver image.
+    pub image: Option<String>,
+}
+
+impl Oddities {
+    pub fn of(text: &str) -> Self {
+        const DASHES: [char; 5] = ['\u{2010}', '\u{2011}', '–', '—', '−'];
+        let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+        let mut words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['"', '\'']));
+        let is_dashed = |word: &&str| {
+            let name = word.split('=').next().unwrap_or_default();
+            name.contains(DASHES)
+                && !name.starts_with(char::is_alphanumeric)
+                && name.ends_with(char::is_alphanumeric)
+        };
+        let minor_of_image = |word: &str| {
+            let (_, tag) = word.split_once(PROGRAM)?.1.split_once(':')?;
+            let minor = tag
+                .trim_start_matches('v')
+                .strip_prefix("1.")?
+                .split(|c: char| !c.is_ascii_digit())
+                .next()?;
+            (!word.starts_with('-') && !minor.is_empty()).then(|| ["1.", minor].concat())
+        };
+        Self {
+            dashed: words.clone().find(is_dashed).map(String::from),
+            image: words.find_map(minor_of_image),
+        }
+    }
+}
+
 fn awaits_value(argument: &str) -> bool {
     argument.starts_with('-')
         && !argument.contains('=')
@@ -132,6 +168,16 @@ spec:
                 "--profiling",
             ],
         );
+    }
+
+    #[test]
+    fn a_dash_and_an_image_are_noticed() {
+        for dashed in ["—feature-gates=A=true", "–v=2", "--feature\u{2011}gates=A=true"] {
+            assert_eq!(Oddities::of(&format!("kube-apiserver --a {dashed}")).dashed.as_deref(), Some(dashed));
+        }
+        let image = Oddities::of("- --a=b—c # —so\n  image: 'example.com:5000/kube-apiserver-amd64:v1.30.2'");
+        assert_eq!(image, Oddities { dashed: None, image: Some("1.30".into()) });
+        assert_eq!(Oddities::of("kube-apiserver --peer=kube-apiserver:1.2"), Oddities::default());
     }
 
     #[test]

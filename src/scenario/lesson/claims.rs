@@ -26,6 +26,7 @@ fn claim(reader: Reader, scenario: &Scenario) -> Read<Claim> {
         _ => return Err(reader.error("A claim needs one of is, has and lacks.")),
     };
     Ok(Claim {
+        line: that.line(),
         that: text(that)?,
         test,
         expected,

@@ -9,19 +9,36 @@ mod settings;
 pub use read::read;
 use serde::{Deserialize, Serialize};
 
-use super::Scenario;
-use super::link::View;
+use super::look::Look;
+use super::{Scenario, Setup};
 
 /// The id and the title of each lesson that ships. Its file is `lessons/<id>.yaml`, beside the page.
 pub const LESSONS: [(&str, &str); 8] = [
     ("emulated-version", "Binary version and emulated version"),
     ("vanished-field", "The field that vanished"),
     ("field-validation", "Strict, Warn and Ignore"),
-    ("preferred-version", "I applied apps/v1 and got extensions/v1beta1"),
+    ("preferred-version", "Which apiVersion comes back"),
     ("storage-versions", "Storage versions and migration"),
     ("annotation-to-field", "From annotation to field"),
     ("upgrade-and-rollback", "A skip-level upgrade, and a rollback"),
     ("crd-versions", "Versioning your own CRD"),
+];
+
+/// The id of the lesson whose steps are the page's examples, and their titles.
+pub const EXAMPLES_ID: &str = "examples";
+pub const EXAMPLE_TITLES: [&str; 12] = [
+    "Strict passes, and a field is dropped",
+    "A typo gets one replica",
+    "Strict does nothing before 1.25",
+    "A repeated key loses a value",
+    "Norway is false",
+    "Your quantity is rewritten",
+    "An API version is gone",
+    "Stored in another version",
+    "kubectl gets another apiVersion",
+    "A second CPU metric vanishes",
+    "An annotation stops working",
+    "A rollback erases a field",
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +47,15 @@ pub struct Lesson {
     pub summary: String,
     /// Never empty.
     pub steps: Vec<LessonStep>,
+}
+
+impl Lesson {
+    /// Those of every step and solution. Some come more than once.
+    pub fn releases(&self) -> Vec<String> {
+        let solutions = self.steps.iter().filter_map(|step| step.challenge.as_ref()?.solution.as_ref());
+        let scenarios = self.steps.iter().map(|step| &step.scenario).chain(solutions);
+        scenarios.flat_map(Scenario::setups).map(|setup| setup.release).collect()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,32 +67,18 @@ pub struct LessonStep {
     #[serde(with = "crate::scenario::wire::as_json")]
     pub scenario: Scenario,
     pub look: Look,
-    /// What the text says of the scenario. Tests check these; the page need not.
+    /// The servers that the step itself names, each with its line.
+    #[serde(with = "crate::scenario::wire::as_json")]
+    pub servers: Vec<(usize, Setup)>,
+    /// What the text says of the scenario.
     pub claims: Vec<Claim>,
     pub challenge: Option<Challenge>,
 }
 
-/// What the page shows when a step opens. What is not set takes its default.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Look {
-    pub view: View,
-    /// Of the scenario, from 0.
-    pub step: Option<usize>,
-    /// An index into the report's `objects`.
-    pub object: Option<usize>,
-    /// Object: the name of a stage, or the API versions to read it as.
-    pub stage: Option<String>,
-    pub read_as: Vec<String>,
-    /// Discovery: the filter. OpenAPI: the search.
-    pub filter: String,
-    /// OpenAPI: the API version.
-    pub api_version: Option<String>,
-    /// Releases: show the plan from one version to another, and not the matrix.
-    pub plan: Option<(String, String)>,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Challenge {
+    /// Of its choices, or of its solution.
+    pub line: usize,
     /// The question, or the task.
     pub prompt: String,
     /// For a prediction, one for each check: the right choice is the one whose check holds.
@@ -87,13 +99,14 @@ pub type Check = Vec<Claim>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckResult {
     pub holds: bool,
-    /// What is so instead, such as "reply.spec.hostUsers is absent, and should be false". Empty if it holds.
+    /// What is so instead, such as "`reply.spec.hostUsers` is absent". It never says what should be.
     pub why: String,
 }
 
 /// A statement about what a scenario gives. `docs/lessons.md` lists the subjects.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
+    pub line: usize,
     /// A subject and a path into it, such as `reply.spec.replicas`.
     pub that: String,
     pub test: Test,

@@ -1,10 +1,10 @@
 //! Reads a lesson's file.
 
-use super::{Challenge, Lesson, LessonError, LessonStep, Look, claims, settings};
+use super::{Challenge, Lesson, LessonError, LessonStep, claims, settings};
 use crate::engine::document::reader::Reader;
 use crate::engine::document::{Content, Span, SyntaxError, yaml};
-use crate::scenario::link::View;
-use crate::scenario::{Scenario, manifest};
+use crate::scenario::look::{Look, STAGES, View};
+use crate::scenario::{Scenario, Setup, manifest};
 
 pub type Read<T> = Result<T, SyntaxError>;
 
@@ -12,7 +12,6 @@ const FORMAT: usize = 1;
 const MAX_BYTES: usize = 1 << 20;
 /// Each step holds a whole scenario.
 const MOST_STEPS: usize = 50;
-const STAGES: [&str; 7] = ["Sent", "Decoded", "Defaulted", "Prepared", "Stored", "Returned", "Changed"];
 
 pub fn read(file: &str) -> Result<Lesson, LessonError> {
     lesson(file).map_err(|SyntaxError { message, span, .. }| LessonError {
@@ -119,9 +118,20 @@ fn step(reader: Reader, scenario: &mut Scenario) -> Read<LessonStep> {
         paragraphs: body.split("\n\n").map(on_one_line).filter(|paragraph| !paragraph.is_empty()).collect(),
         look: optional(reader, "look", |reader| look(reader, scenario))?.unwrap_or_default(),
         claims: optional(reader, "claims", |reader| claims::check(reader, scenario))?.unwrap_or_default(),
+        servers: servers(reader, scenario),
         scenario: scenario.clone(),
         challenge,
     })
+}
+
+fn servers(step: Reader, scenario: &Scenario) -> Vec<(usize, Setup)> {
+    let actions = step.optional("timeline").and_then(|timeline| timeline.list().ok()).into_iter().flatten();
+    let restarts = actions.zip(&scenario.steps).map(|(action, own)| (Some(action), own.restart().cloned()));
+    let others = [
+        (step.optional("server"), Some(scenario.setup())),
+        (step.optional("pinned"), scenario.pinned.clone()),
+    ];
+    others.into_iter().chain(restarts).filter_map(|(reader, setup)| Some((reader?.line(), setup?))).collect()
 }
 
 fn look(reader: Reader, scenario: &Scenario) -> Read<Look> {
@@ -141,6 +151,7 @@ fn look(reader: Reader, scenario: &Scenario) -> Read<Look> {
         filter: optional(reader, "filter", text)?.unwrap_or_default(),
         api_version: optional(reader, "apiVersion", text)?,
         plan: optional(reader, "plan", plan)?,
+        ..Look::default()
     })
 }
 
@@ -156,7 +167,7 @@ fn prediction(reader: Reader, scenario: &Scenario) -> Read<Challenge> {
     let (choices, checks) = choices.into_iter().unzip();
     let (prompt, explanation) =
         (prose(reader.required("question")?)?, prose(reader.required("explanation")?)?);
-    Ok(Challenge { prompt, choices, checks, explanation, solution: None })
+    Ok(Challenge { line: listed.line(), prompt, choices, checks, explanation, solution: None })
 }
 
 fn fix(reader: Reader, scenario: &Scenario) -> Read<Challenge> {
@@ -164,6 +175,7 @@ fn fix(reader: Reader, scenario: &Scenario) -> Read<Challenge> {
     let mut solution = scenario.clone();
     settings::change(reader.required("solution")?.only(&settings::KEYS)?, &mut solution)?;
     Ok(Challenge {
+        line: reader.required("solution")?.line(),
         prompt: prose(reader.required("task")?)?,
         choices: Vec::new(),
         checks: vec![claims::check(reader.required("until")?, &solution)?],

@@ -2,16 +2,20 @@
 //!
 //! Nothing here calls the engine, so that the page's own wasm stays small.
 
+mod look;
 mod share;
 
+use std::rc::Rc;
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+pub use look::one_of;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-use serde::{Deserialize, Serialize};
 pub use share::{MAX_LINK_LENGTH, Share};
 
 use super::file::{self, OpenError};
-use super::{Flags, Scenario, Validation};
+use super::look::{Look, View};
+use super::{Flags, Scenario, Setup, Validation};
 
 const FORMAT: u32 = 1;
 const COMPRESSION_LEVEL: u8 = 9;
@@ -22,133 +26,102 @@ pub struct Link {
     pub release: Option<String>,
     pub flags: Flags,
     pub validation: Option<Validation>,
-    pub view: View,
-    pub field: Option<Field>,
-    /// In a link from Share. The settings above are already applied to it.
+    /// The release and the flags of the restart that is in force at the look's step.
+    pub restart: Option<Setup>,
+    /// Beside a lesson, its step is the lesson's.
+    pub look: Look,
+    /// In a link from Share. The first server's settings are already applied to it.
     pub scenario: Option<Scenario>,
-    /// Letters, digits and dashes, so it is safe in a path.
-    pub lesson: Option<String>,
-    /// From 0: of the lesson if there is one, and else of the scenario. The fragment counts from 1.
-    pub step: Option<usize>,
+    pub lesson: Option<LessonSource>,
+    /// A sentence on each parameter that was passed over for its value.
+    pub mistakes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Field {
-    pub api_version: String,
-    /// Such as `Deployment.spec.replicas`.
-    pub path: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum View {
-    #[default]
-    Object,
-    Discovery,
-    OpenApi,
-    Releases,
-    Kubectl,
-}
-
-impl View {
-    pub const ALL: [Self; 5] = [Self::Object, Self::Discovery, Self::OpenApi, Self::Releases, Self::Kubectl];
-
-    /// Its name in a link or a lesson.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Object => "object",
-            Self::Discovery => "discovery",
-            Self::OpenApi => "openapi",
-            Self::Releases => "releases",
-            Self::Kubectl => "kubectl",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Object => "Object",
-            Self::Discovery => "Discovery",
-            Self::OpenApi => "OpenAPI",
-            Self::Releases => "Releases",
-            Self::Kubectl => "kubectl",
-        }
-    }
+pub enum LessonSource {
+    /// Letters, digits and dashes, so it is safe in a path.
+    Shipped(String),
+    /// The text of a teacher's own.
+    File(Rc<str>),
 }
 
 impl Link {
     /// The settings of a scenario's first server, and nothing that was typed into the editor.
-    pub fn to_settings(scenario: &Scenario, view: View) -> Self {
+    pub fn to_settings(scenario: &Scenario, look: Look) -> Self {
         Self {
             release: Some(scenario.release.clone()),
             flags: scenario.flags.controlled(),
             validation: Some(scenario.validation),
-            view,
+            look,
             ..Self::default()
         }
+    }
+
+    pub fn to_scenario(scenario: Scenario, look: Look) -> Self {
+        let settings = Self::to_settings(&scenario, look);
+        Self { scenario: Some(scenario), ..settings }
+    }
+
+    pub fn to_lesson(source: LessonSource, step: usize) -> Self {
+        Self { lesson: Some(source), look: Look { step: Some(step), ..Look::default() }, ..Self::default() }
     }
 
     /// Reads a fragment, with or without its `#`. One that has no format version is not a link of ours.
     /// Parameters that it does not know are passed over.
     pub fn parse(fragment: &str) -> Option<Result<Self, OpenError>> {
-        let pairs = fragment.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('='));
-        let (_, format) = pairs.clone().find(|(key, _)| *key == "v")?;
+        let (_, format) = pairs(fragment).find(|(key, _)| *key == "v")?;
         Some(match format.parse() {
-            Ok(FORMAT) => Self::from_pairs(pairs),
+            Ok(FORMAT) => Self::of_format_1(fragment),
             Ok(format) if format > FORMAT => Err(OpenError::LaterFormat),
             _ => Err(OpenError::Damaged),
         })
     }
 
-    fn from_pairs<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self, OpenError> {
+    fn of_format_1(fragment: &str) -> Result<Self, OpenError> {
         let (mut link, mut packed) = (Self::default(), None);
-        for (key, value) in pairs {
+        for (key, value) in pairs(fragment) {
             match key {
-                "s" => packed = Some(value),
-                _ => link.set(key, value).ok_or(OpenError::Damaged)?,
+                "s" => packed = Some(file::decode(&unpack(value)?)?),
+                "l" => link.lesson = Some(LessonSource::File(unpack(value)?.into())),
+                _ => {
+                    let decoded = percent_decode(value);
+                    let outcome = decoded
+                        .as_ref()
+                        .ok_or("percent-encoded text".into())
+                        .and_then(|value| link.set(key, value));
+                    link.mistakes.extend(
+                        outcome
+                            .err()
+                            .map(|wanted| mistake(key, decoded.as_deref().unwrap_or(value), &wanted)),
+                    );
+                }
             }
         }
-        if let Some(packed) = packed {
-            let scenario = link.applied_to(unpack(packed)?);
-            link = Self {
-                field: link.field,
-                lesson: link.lesson,
-                step: link.step,
-                ..Self::to_settings(&scenario, link.view)
-            };
-            link.scenario = Some(scenario);
-        }
-        Ok(link)
+        let Some(packed) = packed else { return Ok(link) };
+        let whole = Self::to_scenario(link.applied_to(packed), link.look);
+        Ok(Self { restart: link.restart, lesson: link.lesson, mistakes: link.mistakes, ..whole })
     }
 
-    fn set(&mut self, key: &str, value: &str) -> Option<()> {
-        let value = || percent_decode(value);
+    /// The error says what the value must be.
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         match key {
-            "release" => self.release = Some(value()?),
-            "emulate" => self.flags.set_emulated_version(Some(&value()?)),
-            "min-compatibility" => self.flags.set_min_compatibility_version(Some(&value()?)),
-            "flag" => self.flags.0.push(value()?),
-            "validation" => {
-                let value = value()?;
-                self.validation = Some(Validation::ALL.into_iter().find(|mode| mode.as_str() == value)?)
+            "release" => self.release = Some(value.into()),
+            "emulate" => self.flags.set_emulated_version(Some(value)),
+            "min-compatibility" => self.flags.set_min_compatibility_version(Some(value)),
+            "flag" => self.flags.0.push(value.into()),
+            "validation" => self.validation = Some(one_of(value, Validation::ALL, Validation::as_str)?),
+            "restart" => self.restart.get_or_insert_default().release = value.into(),
+            "restart-flag" => self.restart.get_or_insert_default().flags.0.push(value.into()),
+            "lesson"
+                if value.is_empty()
+                    || !value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
+            {
+                return Err("the id of a lesson".into());
             }
-            "view" => {
-                let value = value()?;
-                self.view = View::ALL.into_iter().find(|view| view.id() == value)?
-            }
-            "field" => {
-                let value = value()?;
-                let (api_version, path) = value.rsplit_once('/')?;
-                self.field = Some(Field { api_version: api_version.into(), path: path.into() });
-            }
-            "lesson" => {
-                let is_id = |id: &String| {
-                    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-                };
-                self.lesson = Some(value().filter(is_id)?)
-            }
-            "step" => self.step = Some(value()?.parse::<usize>().ok()?.checked_sub(1)?),
-            _ => {}
+            "lesson" => self.lesson = Some(LessonSource::Shipped(value.to_ascii_lowercase())),
+            _ => look::set(&mut self.look, key, value)?,
         }
-        Some(())
+        Ok(())
     }
 
     /// The readable parameters win over the packed ones, so that editing them works.
@@ -191,25 +164,48 @@ impl Link {
             add("flag", Some(flag));
         }
         add("validation", self.validation.map(Validation::as_str));
+        if let Some(restart) = &self.restart {
+            add("restart", Some(&restart.release));
+            restart.flags.0.iter().for_each(|flag| add("restart-flag", Some(flag)));
+        }
+        if let Some(LessonSource::Shipped(id)) = &self.lesson {
+            add("lesson", Some(id));
+        }
         // A lesson's step has its own view.
-        add("view", Some(self.view.id()).filter(|_| self.lesson.is_none() || self.view != View::default()));
-        add(
-            "field",
-            self.field.as_ref().map(|field| [&field.api_version, "/", &field.path].concat()).as_deref(),
-        );
-        add("lesson", self.lesson.as_deref());
-        add("step", self.step.map(|step| step.saturating_add(1).to_string()).as_deref());
-        add("s", self.scenario.as_ref().map(pack).as_deref());
+        let names_view = self.lesson.is_none() || self.look.view != View::default();
+        for (key, value) in look::parameters(&self.look) {
+            add(key, Some(value.as_str()).filter(|_| key != "view" || names_view));
+        }
+        if let Some(LessonSource::File(text)) = &self.lesson {
+            add("l", Some(&pack(text)));
+        }
+        add("s", self.scenario.as_ref().map(|scenario| pack(&file::encode(scenario))).as_deref());
         fragment
     }
 }
 
-/// With zlib's checksum, so that a changed character cannot pass for another scenario.
-fn pack(scenario: &Scenario) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(file::encode(scenario).as_bytes(), COMPRESSION_LEVEL))
+/// A fragment that names no field, made to name one.
+pub fn with_field(fragment: &str, api_version: &str, path: &str) -> String {
+    let mut fragment = [fragment, "&field="].concat();
+    percent_encode(&[api_version, "/", path].concat(), &mut fragment);
+    fragment
 }
 
-fn unpack(packed: &str) -> Result<Scenario, OpenError> {
+/// The parameters of a fragment, with their values still encoded.
+pub fn pairs(fragment: &str) -> impl Iterator<Item = (&str, &str)> {
+    fragment.trim_start_matches('#').split('&').filter_map(|pair| pair.split_once('='))
+}
+
+pub fn mistake(key: &str, value: &str, wanted: &str) -> String {
+    format!("{key}=\"{value}\" was passed over: it must be {wanted}.")
+}
+
+/// With zlib's checksum, so that a changed character cannot pass for another text.
+fn pack(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(text.as_bytes(), COMPRESSION_LEVEL))
+}
+
+fn unpack(packed: &str) -> Result<String, OpenError> {
     let compressed = BASE64_URL_SAFE_NO_PAD.decode(packed).map_err(|_| OpenError::Damaged)?;
     let bytes =
         decompress_to_vec_zlib_with_limit(&compressed, file::MAX_BYTES).map_err(|error| {
@@ -218,7 +214,7 @@ fn unpack(packed: &str) -> Result<Scenario, OpenError> {
                 _ => OpenError::Damaged,
             }
         })?;
-    file::decode(str::from_utf8(&bytes).map_err(|_| OpenError::Damaged)?)
+    String::from_utf8(bytes).map_err(|_| OpenError::Damaged)
 }
 
 /// Unlike form encoding, it leaves what is common in flags readable.
@@ -234,7 +230,7 @@ fn percent_encode(text: &str, encoded: &mut String) {
     }
 }
 
-fn percent_decode(text: &str) -> Option<String> {
+pub fn percent_decode(text: &str) -> Option<String> {
     let mut parts = text.split('%');
     let mut bytes = parts.next()?.as_bytes().to_vec();
     for part in parts {

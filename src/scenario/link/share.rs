@@ -1,6 +1,7 @@
 //! What the Share dialog offers.
 
-use super::{Link, View, pack};
+use super::{Link, look, pack};
+use crate::scenario::look::Look;
 use crate::scenario::steps::Step;
 use crate::scenario::{Flags, Scenario, file};
 
@@ -18,17 +19,16 @@ pub struct Share {
     pub file: String,
     /// The manifest seems to hold a Secret, which anybody who has the link or the file can read.
     pub has_secret: bool,
-    /// Pasted flags that have no control are left out, since they may be private.
+    /// Pasted flags that change no result are left out, since they may be private.
     pub omits_flags: bool,
 }
 
 impl Share {
-    /// `site` is the URL of the site's directory, with its last slash. `step` is the chosen one.
-    pub fn new(site: &str, own: &Scenario, view: View, step: Option<usize>) -> Self {
+    /// `site` is the URL of the site's directory, with its last slash.
+    pub fn new(site: &str, own: &Scenario, look: &Look) -> Self {
         let scenario = without_private_flags(own);
         let file = file::encode(&scenario);
-        let step = step.filter(|_| !scenario.steps.is_empty());
-        let link = Link { scenario: Some(scenario.clone()), step, ..Link::to_settings(&scenario, view) };
+        let link = Link::to_scenario(scenario.clone(), look.clone());
         let link = (file.len() <= file::MAX_BYTES).then(|| [site, &link.to_fragment()].concat());
         let link = link.filter(|link| link.len() <= MAX_LINK_LENGTH);
         let iframe = |link: &String| {
@@ -37,7 +37,7 @@ impl Share {
             [r#"<iframe src=""#, &escaped(link, true), rest].concat()
         };
         Self {
-            element: link.as_ref().map(|_| element(site, &scenario, view)),
+            element: link.as_ref().map(|_| element(site, &scenario, look)),
             iframe: link.as_ref().map(iframe),
             link,
             file,
@@ -62,25 +62,23 @@ fn without_private_flags(scenario: &Scenario) -> Scenario {
     scenario
 }
 
-fn element(site: &str, scenario: &Scenario, view: View) -> String {
+fn element(site: &str, scenario: &Scenario, look: &Look) -> String {
     let emulated = scenario.flags.emulated_version();
     let mut flags = Flags::default();
     flags.set_emulated_version(emulated);
     let (release, manifest) = (scenario.release.clone(), scenario.manifest.clone());
     let plain = Scenario { release, flags, validation: scenario.validation, manifest, ..Scenario::default() };
-    let packed = (plain != *scenario).then(|| pack(scenario));
+    let settings = [
+        ("release", Some(scenario.release.clone())),
+        ("emulate", emulated.map(String::from)),
+        ("validation", Some(scenario.validation.as_str().into())),
+    ];
+    let packed = (plain != *scenario).then(|| ("scenario", pack(&file::encode(scenario))));
     let mut html = [r#"<script defer src=""#, &escaped(site, true), "embed.js\"></script>\n"].concat();
     html.push_str("<kubecompat-playground");
-    for (name, value) in [
-        ("release", Some(scenario.release.as_str())),
-        ("emulate", emulated),
-        ("validation", Some(scenario.validation.as_str())),
-        ("view", Some(view.id())),
-        ("scenario", packed.as_deref()),
-    ] {
-        if let Some(value) = value {
-            html.extend([" ", name, "=\"", &escaped(value, true), "\""]);
-        }
+    let settings = settings.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    for (name, value) in settings.chain(look::parameters(look)).chain(packed) {
+        html.extend([" ", name, "=\"", &escaped(&value, true), "\""]);
     }
     // Markdown ends a block of HTML at an empty line, and HTML drops a line break right after `<pre>`.
     let text = escaped(&scenario.manifest.replace("\r\n", "\n"), false);

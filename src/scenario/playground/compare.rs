@@ -119,7 +119,7 @@ fn reply(submission: &Submission) -> Option<Value> {
 
 fn resources(config: &Config) -> States {
     let mut states = States::new();
-    for version in discovery::panel(config).groups.into_iter().flat_map(|group| group.versions) {
+    for version in discovery::groups(config).into_iter().flat_map(|group| group.versions) {
         for resource in version.resources.into_iter().filter(|resource| resource.not_served.is_none()) {
             let parts = [
                 Some("served".into()),

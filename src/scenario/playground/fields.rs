@@ -128,6 +128,10 @@ impl<'a> Gating<'a> {
         below.len()
     }
 
+    pub fn gates_at(&self, path: &str) -> impl Iterator<Item = &'a String> {
+        self.guarded.iter().filter(move |(own, _)| own == path).flat_map(|(_, rule)| &rule.gates)
+    }
+
     pub fn is_unverified(&self, path: &str) -> bool {
         self.unverified.iter().any(|own| own == path)
     }

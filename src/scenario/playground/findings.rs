@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 
 use super::address::Unsent;
 use super::submission::{self, Exchange, Remark, Submission};
-use super::{causes, stages, suggestion, wording};
+use super::{causes, suggestion, wording};
 use crate::engine::custom::acceptance;
 use crate::engine::document::Span;
 use crate::engine::kinds::gated;
 use crate::engine::meta::{FieldError, Gather, Status};
 use crate::engine::release::gated::GateRule;
 use crate::engine::schema::decode::Stray;
-use crate::engine::server::trace::{Place, Reason};
-use crate::engine::server::validates_fields;
+use crate::engine::server::trace::Place;
 use crate::scenario::positions::Positions;
 use crate::scenario::report::{Grade, ObjectSummary, Outcome, Problem, Remedy, Severity};
-use crate::scenario::{Validation, timeline};
+use crate::scenario::timeline;
 
 /// Each suggestion searches the object, and the server itself names no more unknown fields than this.
 const MOST_SUGGESTED: usize = 100;
@@ -203,46 +202,6 @@ impl Submission<'_> {
             Some((path, _)) => self.span_of(path),
             None => self.span_of(&cause.field),
         }
-    }
-
-    /// What the server loses without saying.
-    fn silent(&self, exchange: &Exchange) -> Vec<Found> {
-        let mut found = Vec::new();
-        if self.validation == Validation::Ignore || !validates_fields(&self.config) {
-            for stray in &exchange.log.strays {
-                found.push((
-                    Severity::Dropped,
-                    format!("{} is silently dropped{}", stray.message(), self.suggestion(exchange, stray)),
-                    stray.span,
-                    None,
-                ));
-            }
-            for duplicate in &self.document.duplicates {
-                found.push((
-                    Severity::Dropped,
-                    format!(
-                        "the key {} is repeated, and its earlier value is silently dropped",
-                        duplicate.key
-                    ),
-                    duplicate.span,
-                    None,
-                ));
-            }
-        }
-        for change in &exchange.changes {
-            for (path, span) in change.losses(&self.document.root) {
-                let (why, remedy) = stages::explain(&self.config, &change.reason);
-                let message = match change.reason {
-                    Reason::Gated(_) => format!("{path} is silently {why}"),
-                    _ => {
-                        let when = timeline::beside_dropped(&self.config, &exchange.gvk, path);
-                        format!("{path} is silently dropped: {why}{when}")
-                    }
-                };
-                found.push((Severity::Dropped, message, span, remedy));
-            }
-        }
-        found
     }
 }
 

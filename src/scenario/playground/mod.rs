@@ -5,7 +5,6 @@ mod annotations;
 mod bulk;
 mod causes;
 pub mod check;
-mod claims;
 mod compare;
 pub mod conversion;
 mod discovery;
@@ -14,11 +13,13 @@ mod findings;
 mod hints;
 mod histories;
 mod history;
+mod losses;
 mod matrix;
 mod object;
 mod plan;
 mod preview;
 mod rehearsal;
+mod review;
 mod schema;
 mod screening;
 mod server;
@@ -34,7 +35,6 @@ use fields::Catalog;
 pub use object::Reply;
 use rehearsal::Moment;
 
-use super::Servers;
 use super::compare::Comparison;
 use super::descriptions::Descriptions;
 use super::hint::{Hint, HintQuestion, Wanted};
@@ -45,6 +45,7 @@ use super::question::{PanelQuery, Question};
 use super::report::{ObjectPanel, Panel, Problem, Report, Severity};
 use super::steps::StepSummary;
 use super::timeline;
+use super::{Flags, Servers, Setup};
 use crate::engine::document::Document;
 
 #[derive(Default)]
@@ -145,7 +146,7 @@ impl Playground {
             _ => self.panel_at(question, &mut moment, &documents, &positions),
         };
         for check in &question.checks {
-            report.checks.push(claims::check(&mut self.servers, scenario, &documents, check)?);
+            report.checks.push(review::claims::check(&mut self.servers, scenario, &documents, check)?);
         }
         if let (Some(pinned), Some(panel @ (Panel::Object(_) | Panel::Discovery(_) | Panel::Schema(_)))) =
             (&scenario.pinned, &report.panel)
@@ -156,6 +157,9 @@ impl Playground {
             let (_, pinned_moment) = rehearsal::run(&mut self.servers, &other, &documents, step)?;
             report.comparison = compare::between(&pinned_moment, &moment, panel)
                 .map(|comparison| Comparison { a: pinned.title(), b: setup.title(), ..comparison });
+        }
+        if let Some(Ok(lesson)) = report.lesson.as_ref().filter(|_| !question.review_on.is_empty()) {
+            report.lesson_faults = self.review(lesson)?;
         }
         Some(report)
     }
@@ -202,11 +206,15 @@ impl Playground {
                     submission.with_manifest(|own| annotations::notes(own, documents, index, positions));
                 Panel::Object(ObjectPanel { annotations, ..panel })
             }
-            PanelQuery::Discovery => Panel::Discovery(discovery::panel(config)),
+            PanelQuery::Discovery => {
+                let setup = scenario.setup_at(question.step);
+                let plain = self.servers.start(&Setup { flags: Flags::default(), ..setup.clone() })?.ok()?;
+                Panel::Discovery(discovery::panel(config, &setup, plain.config()))
+            }
             PanelQuery::Schema(query) => {
                 let catalog = Catalog { config, descriptions: self.descriptions.as_deref() };
-                let first = documents.first().map(|first| first.root.text_at(&["apiVersion"]));
-                Panel::Schema(schema::panel(catalog, query, first)?)
+                let subject = schema::Subject::of(catalog, query, documents, positions);
+                Panel::Schema(schema::panel(catalog, query, &subject)?)
             }
             PanelQuery::Raw(query) => Panel::Raw(discovery::raw(config, cluster, query)),
             PanelQuery::Terminal => {

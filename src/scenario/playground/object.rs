@@ -3,14 +3,14 @@
 use super::address::collection;
 use super::stages::{self, Note};
 use super::submission::{Exchange, Submission};
-use super::{histories, history, wording};
+use super::{discovery, histories, history, wording};
 use crate::engine::cluster::Cluster;
 use crate::engine::config::Config;
 use crate::engine::document::Json;
 use crate::engine::kinds::gated;
 use crate::engine::meta::{GroupVersion, Path, shell};
 use crate::engine::release::Resource;
-use crate::engine::server::Request;
+use crate::engine::server::{Request, validates_fields};
 use crate::scenario::positions::Positions;
 use crate::scenario::question::ObjectQuery;
 use crate::scenario::report::{Mark, ObjectPanel, Reading};
@@ -62,6 +62,10 @@ pub fn panel(
         refusal: exchange.log.refusal.as_ref().map(|refusal| refusal.message.clone()),
         reply: format!("{:#}", exchange.response.body),
         versions: versions.iter().map(|(version, _)| version.to_string()).collect(),
+        stored_as: versions
+            .iter()
+            .find_map(|(_, resource)| config.storage_version(resource))
+            .map(ToString::to_string),
         readings: chosen
             .into_iter()
             .map(|(version, resource)| reading(exchange, version, resource, cluster))
@@ -89,7 +93,16 @@ pub fn reply(submission: &Submission) -> Reply {
 
 /// What makes the same request on a real cluster.
 fn command(submission: &Submission) -> String {
-    let mode = submission.validation.as_str().to_lowercase();
+    // Where the server ignores the mode, kubectl would check the object itself.
+    let mode = if validates_fields(&submission.config) {
+        submission.validation.as_str().to_lowercase()
+    } else {
+        "false".into()
+    };
+    let repeats_a_key = |exchange: &Exchange| {
+        !submission.document.duplicates.is_empty()
+            || exchange.log.strays.iter().any(|stray| stray.unknown_in.is_none())
+    };
     match (&submission.client, &submission.result) {
         (Some((_, command)), _) => command.clone(),
         (_, Ok(exchange)) if exchange.method != "POST" => {
@@ -100,7 +113,15 @@ fn command(submission: &Submission) -> String {
                 _ => "kubectl patch -f manifest.yaml --patch-file patch.yaml -o yaml".into(),
             }
         }
-        _ => format!("kubectl create --validate={mode} -o yaml -f manifest.yaml"),
+        // kubectl would send each key once.
+        (_, Ok(exchange)) if repeats_a_key(exchange) => {
+            let format = if submission.document.duplicates.is_empty() { "json" } else { "yaml" };
+            discovery::curl(
+                &format!("-H 'Content-Type: application/{format}' --data-binary @object.{format}"),
+                &exchange.url,
+            )
+        }
+        _ => format!("kubectl create --validate={mode} -o yaml -f -"),
     }
 }
 

@@ -194,7 +194,8 @@ impl<'a> Submission<'a> {
             (None, Ok(exchange)) => {
                 let unknown = exchange.log.strays.iter().filter(|stray| stray.unknown_in.is_some());
                 let taken = exchange.changes.iter().flat_map(|change| change.losses(&self.document.root));
-                unknown.map(|stray| &stray.path).chain(taken.map(|(path, _)| path)).cloned().collect()
+                let on_the_way = unknown.map(|stray| &stray.path).chain(taken.map(|(path, _)| path));
+                on_the_way.cloned().chain(self.lost_in_storage(exchange)).collect()
             }
             (None, Err(_)) => Vec::new(),
         }

@@ -60,7 +60,12 @@ pub fn remedy(config: &Config, gates: &[String], runtime_config: Option<String>)
         [first, _, _, ..] => format!("Enable {first} and the {} gates that it needs", names.len() - 1),
         _ => format!("Enable {}", names.join(" and ")),
     };
-    can_be_set.then(|| Remedy { label, gates, runtime_config: runtime_config.into_iter().collect() })
+    can_be_set.then(|| Remedy {
+        label,
+        gates,
+        runtime_config: runtime_config.into_iter().collect(),
+        switch: None,
+    })
 }
 
 pub fn unserved(
@@ -75,14 +80,13 @@ pub fn unserved(
         Unserved::IntroducedIn(version) => {
             (format!("introduced in {version}, after the emulated version {}", config.emulated), None)
         }
-        Unserved::Disabled { runtime_config, gates } => {
+        Unserved::Disabled { runtime_config, needs_own_key, gates } => {
             let switch = match runtime_config {
                 Some(true) => None,
                 Some(false) => Some("turned off by --runtime-config".to_string()),
                 None => Some("off by default".into()),
             };
-            let key =
-                if resource.only_by_name { format!("{api}/{}", resource.plural()) } else { api.to_string() };
+            let key = if *needs_own_key { format!("{api}/{}", resource.plural()) } else { api.to_string() };
             let remedy = remedy(config, gates, switch.is_some().then_some(key));
             let reasons: Vec<String> =
                 switch.into_iter().chain((!gates.is_empty()).then(|| gates_are_off(config, gates))).collect();

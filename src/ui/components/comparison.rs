@@ -10,7 +10,8 @@ use crate::scenario::report::Mark;
 use crate::ui::model::{Action, State};
 
 pub fn section(state: &State, dispatch: &Dispatch) -> Html {
-    let (Some(pinned), Some(comparison)) = (&state.scenario.pinned, &state.results.comparison) else {
+    let (Some(pinned), Some(comparison)) = (&state.workspace.scenario.pinned, &state.results.comparison)
+    else {
         return Html::default();
     };
     let Comparison { a, b, summary, rows, lines } = &**comparison;

@@ -3,13 +3,15 @@
 use yew::prelude::*;
 
 use crate::scenario::report::{DiffLine, Mark};
-use crate::ui::components::widgets::RemedyButton;
+use crate::ui::components::widgets::{RemedyButton, wrapping};
 use crate::ui::components::{Dispatch, use_dispatch};
 use crate::ui::model::Action;
 use crate::ui::model::folding::{self, Run};
 
 /// Even an object that is shown whole folds after this many lines, to keep typing quick.
 const WHOLE_LINES: usize = 300;
+/// A field's name stays on one line. What is longer is some other text.
+const LONGEST_KEY: usize = 56;
 
 #[derive(PartialEq, Properties)]
 pub struct DiffProps {
@@ -49,13 +51,19 @@ fn line(line: &DiffLine, dispatch: &Dispatch) -> Html {
     // The indentation is a column of its own, so that a long value wraps beneath itself.
     let text = line.text.trim_start_matches(' ');
     let indent = " ".repeat(line.text.len() - text.len());
+    let (key, value) = text
+        .split_at_checked(text.find(": ").map_or(0, |end| end + 1))
+        .filter(|(key, _)| key.len() < LONGEST_KEY)
+        .unwrap_or(("", text));
+    let (key, value) =
+        if value.ends_with(':') && value.len() < LONGEST_KEY { (text, "") } else { (key, value) };
     html! {
         <div class={classes!("diff-line", class, line.lost.then_some("lost"))}>
-            <code><span class="sign">{sign}</span><span class="indent">{indent}</span><span class="text">{text}</span></code>
+            <code><span class="sign">{sign}</span><span class="indent">{indent}</span><span class="text"><span class="key">{key}</span>{wrapping(value)}</span></code>
             if let Some(reason) = &line.reason {
                 <div class="reason">
                     <span>
-                        {reason}
+                        {wrapping(reason)}
                         if let (true, Some(location)) = (line.lost, line.location) {
                             {" "}
                             <button type="button" class="link" onclick={dispatch.on_click(Action::JumpTo(location))}>

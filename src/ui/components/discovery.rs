@@ -6,56 +6,57 @@ use yew::prelude::*;
 
 use super::raw::raw_document;
 use super::widgets::{
-    Choice, RemedyButton, Select, checkbox, command_line, empty_state, search_box, symbol, toggle,
+    Choice, RemedyButton, Select, checkbox, command_line, empty_state, search_box, symbol, toggle, wrapping,
 };
 use super::{Dispatch, edit, history, use_dispatch};
+use crate::scenario::look::Only;
 use crate::scenario::question::RawQuery;
-use crate::scenario::report::{DiscoveryPanel, ResourceRow, VersionRow};
+use crate::scenario::report::{ApiNote, DiscoveryPanel, Mark, ResourceRow, VersionRow};
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, DiscoveryOptions, State};
 
-/// The documents that have an aggregated form.
-const ROOTS: [&str; 2] = ["/apis", "/api"];
-
 pub fn discovery_view(state: &State, dispatch: &Dispatch) -> Html {
-    let Some(panel) = &state.results.discovery else { return Html::default() };
-    let options = &state.discovery;
+    let (options, results) = (&state.discovery, &state.results);
     let set = dispatch.with(Action::SetDiscoveryOptions);
     let set_raw = edit(&set, options, |options, raw| options.raw = raw);
-    let root = RawQuery { path: "/apis".to_owned(), aggregated: panel.aggregated, with_marks: false };
-    let toggled = options.raw.is_none().then_some(root);
+    let set_only = edit(&set, options, |options, only| options.only = only);
+    let only = |label, only| {
+        checkbox(
+            label,
+            options.only == Some(only),
+            set_only.reform(move |on: bool| on.then_some(only)),
+            false,
+        )
+    };
+    let toggled = options.raw.is_none().then(|| RawQuery::of("/apis".into()));
     html! {
         <>
             <div class="bar">
                 if let Some(raw) = &options.raw {
-                    {raw_controls(panel, raw, &set_raw.reform(Some))}
+                    {raw_controls(results.raw.as_ref().map_or(&[], |(_, panel)| &panel.documents), raw, &set_raw.reform(Some))}
                 } else {
                     {search_box("Filter resources", &options.filter, edit(&set, options, |options, filter| options.filter = filter))}
-                    {checkbox("Served only", options.served_only, edit(&set, options, |options, on| options.served_only = on), false)}
+                    {only("Served only", Only::Served)}
+                    {only("Not served only", Only::NotServed)}
                 }
                 {toggle("Raw JSON", options.raw.is_some(), set_raw.reform(move |_| toggled.clone()))}
             </div>
             if let Some(raw) = &options.raw {
-                {raw_document(raw, state.results.raw.as_ref())}
-            } else {
-                <ResourceTable {panel} options={options.clone()} />
+                {raw_document(raw, results.raw.as_ref())}
+            } else if let Some(panel) = &results.discovery {
+                <Resources {panel} options={options.clone()} />
                 {command_line("kubectl api-resources")}
             }
         </>
     }
 }
 
-fn raw_controls(panel: &DiscoveryPanel, raw: &RawQuery, set: &Callback<RawQuery>) -> Html {
-    let lists = panel.groups.iter().flat_map(|group| &group.versions).map(|version| version.path.as_str());
-    let choices: Vec<_> = ROOTS.into_iter().chain(["/version"]).chain(lists).map(Choice::plain).collect();
-    let pick = |raw: &mut RawQuery, path: String| {
-        raw.aggregated &= ROOTS.contains(&path.as_str());
-        raw.path = path;
-    };
+fn raw_controls(documents: &[String], raw: &RawQuery, set: &Callback<RawQuery>) -> Html {
+    let choices: Vec<_> = documents.iter().map(Choice::plain).collect();
     html! {
         <>
-            <Select id="document" label="Document" {choices} value={raw.path.clone()} onchange={edit(set, raw, pick)} />
-            if ROOTS.contains(&raw.path.as_str()) {
+            <Select id="document" label="Document" {choices} value={raw.path.clone()} onchange={set.reform(RawQuery::of)} />
+            if raw.has_aggregated_form() {
                 {checkbox("Ask for aggregated discovery", raw.aggregated, edit(set, raw, |raw, on| raw.aggregated = on), false)}
             }
         </>
@@ -63,45 +64,90 @@ fn raw_controls(panel: &DiscoveryPanel, raw: &RawQuery, set: &Callback<RawQuery>
 }
 
 #[derive(PartialEq, Properties)]
-struct ResourceTableProps {
+struct ResourcesProps {
     panel: Rc<DiscoveryPanel>,
     options: DiscoveryOptions,
 }
 
 #[component]
-fn ResourceTable(ResourceTableProps { panel, options }: &ResourceTableProps) -> Html {
+fn Resources(ResourcesProps { panel, options }: &ResourcesProps) -> Html {
     let dispatch = use_dispatch();
     let needle = options.filter.trim().to_lowercase();
+    let has_needle = |word: &String| word.to_lowercase().contains(&needle);
+    let is_wanted = |is_served| options.only != Some(if is_served { Only::NotServed } else { Only::Served });
     let section = |version: &VersionRow| {
         let is_shown = |resource: &&ResourceRow| {
             let mut words = [&version.api_version, &resource.name, &resource.kind]
                 .into_iter()
                 .chain(&resource.short_names);
-            (!options.served_only || resource.not_served.is_none())
-                && words.any(|word| word.to_lowercase().contains(&needle))
+            is_wanted(resource.not_served.is_none()) && words.any(has_needle)
         };
         let resources: Vec<_> = version.resources.iter().filter(is_shown).collect();
         (!resources.is_empty()).then(|| version_rows(version, &resources, &dispatch))
     };
     let sections: Vec<_> =
         panel.groups.iter().flat_map(|group| &group.versions).filter_map(section).collect();
-    if sections.is_empty() {
-        return empty_state("No resource matches.");
-    }
+    // A note has kinds alone, and a filter is often a plural.
+    let names_kind =
+        |kind: &String| has_needle(kind) || needle.starts_with(kind.to_lowercase().trim_end_matches('y'));
+    let notes = |all: &[ApiNote]| -> Vec<Html> {
+        let shown = all.iter().filter(|note| is_wanted(note.mark != Mark::Removed));
+        shown
+            .filter(|note| has_needle(&note.api_version) || note.kinds.iter().any(names_kind))
+            .map(api_note)
+            .collect()
+    };
+    let (changes, removed) = (notes(&panel.changes), notes(&panel.removed));
     html! {
-        <div class="card">
-            <table class="resources" aria-label="Resources">
-                // With every child keyed, a version keeps its open history when the release changes.
-                <thead key="head">
-                    <tr>
-                        for title in ["Resource", "Kind", "Scope", "Stored as", "Releases"] {
-                            <th scope="col">{title}</th>
-                        }
-                    </tr>
-                </thead>
-                {for sections}
-            </table>
-        </div>
+        <>
+            if !changes.is_empty() || (needle.is_empty() && options.only.is_none()) {
+                <section class="api-notes" aria-label="What the flags change">
+                    <h2>{&panel.summary}</h2>
+                    <ul class="card" hidden={changes.is_empty()}>{for changes.iter().cloned()}</ul>
+                </section>
+            }
+            if !sections.is_empty() {
+                <div class="card">
+                    <table class="resources" aria-label="Resources">
+                        // With every child keyed, a version keeps its open history when the release changes.
+                        <thead key="head">
+                            <tr>
+                                for title in ["Resource", "Scope", "Stored as", "Releases"] {
+                                    <th scope="col">{title}</th>
+                                }
+                            </tr>
+                        </thead>
+                        {for sections}
+                    </table>
+                </div>
+            } else if removed.is_empty() {
+                {empty_state("No resource matches.")}
+            }
+            if !removed.is_empty() {
+                <section class="api-notes" aria-label="Removed APIs">
+                    <h2>{"Removed from this binary, so that no flag brings them back:"}</h2>
+                    <ul class="card">{for removed}</ul>
+                </section>
+            }
+        </>
+    }
+}
+
+fn api_note(note: &ApiNote) -> Html {
+    let tone = match note.mark {
+        Mark::Added => Tone::Good,
+        Mark::Same => Tone::Neutral,
+        Mark::Removed => Tone::Absent,
+    };
+    html! {
+        <li>
+            {symbol(tone)}
+            <p>
+                <code>{wrapping(&note.api_version)}</code>{" "}<span class="kinds">{note.kinds.join(", ")}</span>
+                <span class="hint">{wrapping(&note.text)}</span>
+            </p>
+            <RemedyButton remedy={note.remedy.clone()} />
+        </li>
     }
 }
 
@@ -115,8 +161,8 @@ fn version_rows(version: &VersionRow, resources: &[&ResourceRow], dispatch: &Dis
     html! {
         <tbody key={version.api_version.clone()} aria-label={version.api_version.clone()}>
             <tr class="version">
-                <th colspan="5" scope="rowgroup">
-                    <code>{&version.api_version}</code>
+                <th colspan="4" scope="rowgroup">
+                    <code>{wrapping(&version.api_version)}</code>
                     if version.preferred {
                         <span class="badge accent">{"preferred"}</span>
                     }
@@ -135,7 +181,7 @@ fn version_rows(version: &VersionRow, resources: &[&ResourceRow], dispatch: &Dis
                     {absence(resource)}
                 }
                 if let Some(warning) = &resource.deprecation {
-                    <tr class="note"><td colspan="5"><div>{symbol(Tone::Warning)}<span>{warning}</span></div></td></tr>
+                    <tr class="note"><td colspan="4"><div>{symbol(Tone::Warning)}<span>{wrapping(warning)}</span></div></td></tr>
                 }
             }
         </tbody>
@@ -152,15 +198,17 @@ fn resource_row(resource: &ResourceRow, api_version: &str, dispatch: &Dispatch) 
                 if !resource.short_names.is_empty() {
                     <code class="aside" title="Short names">{format!(" {}", resource.short_names.join(", "))}</code>
                 }
-                if !resource.subresources.is_empty() {
-                    <div class="aside" title="Subresources">{format!("/{}", resource.subresources.join(" /"))}</div>
-                }
+                <div class="aside">
+                    <span class="kind" title="Kind">{&resource.kind}</span>
+                    if !resource.subresources.is_empty() {
+                        <span title="Subresources">{format!(" /{}", resource.subresources.join(" /"))}</span>
+                    }
+                </div>
             </th>
-            <td>{&resource.kind}</td>
             <td class="scope">{if resource.namespaced { "Namespaced" } else { "Cluster" }}</td>
             <td class="stored">
                 if let Some(version) = &resource.stored_as {
-                    <code>{version.strip_prefix(own_group).map_or_else(|| in_full(version), String::from)}</code>
+                    <code>{wrapping(&version.strip_prefix(own_group).map_or_else(|| in_full(version), String::from))}</code>
                 }
             </td>
             <td class="history">{history::strip(&resource.history, false, dispatch)}</td>
@@ -172,7 +220,7 @@ fn absence(resource: &ResourceRow) -> Html {
     html! {
         if let Some(reason) = &resource.not_served {
             <tr class="note">
-                <td colspan="5">
+                <td colspan="4">
                     <div>{symbol(Tone::Neutral)}<span>{reason}</span><RemedyButton remedy={resource.remedy.clone()} /></div>
                 </td>
             </tr>

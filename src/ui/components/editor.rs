@@ -36,6 +36,8 @@ impl EditorEvent {
 pub struct EditorProps {
     /// The text is read at the start, and whenever `replacements` changes.
     pub scenario: Rc<Scenario>,
+    /// Its id.
+    pub workspace: u32,
     /// The index of a schema file. Without one the text is the manifest.
     #[prop_or_default]
     pub file: Option<usize>,
@@ -59,6 +61,8 @@ pub fn Editor(props: &EditorProps) -> Html {
 
     let (slot, scenario, file, readonly) =
         (editor.clone(), props.scenario.clone(), props.file, props.readonly);
+    let name = file.map(|index| scenario.schemas.get(index).map_or("", |file| &file.name));
+    let history = format!("{} {name:?}", props.workspace);
     use_effect_with(host.clone(), move |host| {
         let notify = listener(move |event: EditorEvent| {
             event.action(file.is_none()).into_iter().for_each(|action| dispatch.send(action))
@@ -78,7 +82,8 @@ pub fn Editor(props: &EditorProps) -> Html {
             ),
         };
         slot.replace(
-            host.cast().map(|host| YamlEditor::new(&host, label, placeholder, text, hints, &notify)),
+            host.cast()
+                .map(|host| YamlEditor::new(&host, label, placeholder, text, &history, hints, &notify)),
         );
         slot.borrow().iter().filter(|_| readonly).for_each(YamlEditor::lock);
         move || slot.take().iter().for_each(YamlEditor::destroy)

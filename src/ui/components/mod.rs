@@ -11,6 +11,7 @@ mod history;
 mod lesson;
 mod notices;
 mod object;
+mod panes;
 mod problems;
 mod raw;
 mod releases;
@@ -20,14 +21,13 @@ mod steps;
 mod terminal;
 mod view;
 mod widgets;
-mod workspace;
 
 use std::rc::Rc;
 
 pub use controls::controls;
 pub use lesson::LessonPanel;
 pub use notices::notices;
-pub use workspace::Workspace;
+pub use panes::Panes;
 use yew::prelude::*;
 
 use super::model::{Action, State};

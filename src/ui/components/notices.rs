@@ -3,8 +3,10 @@
 use yew::prelude::*;
 
 use super::Dispatch;
-use super::widgets::callout_with;
-use crate::scenario::offered;
+use super::widgets::{button, callout_with};
+use crate::scenario::report::counted;
+use crate::scenario::{file, offered};
+use crate::ui::bindings;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Notice, Progress, State};
 
@@ -17,19 +19,59 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
         Progress::Loading | Progress::Slow | Progress::Answered => None,
     };
     let failure = failure.map(|message| bar(Tone::Error, message, vec![("Retry", Action::Retry)], dispatch));
-    let undo = state.replaced.last().map(|replaced| {
+    let undo = state.workspace.replaced.last().map(|replaced| {
         let choices = vec![("Undo", Action::Undo), ("Dismiss", Action::ForgetUndo)];
-        bar(Tone::Neutral, replaced.message.clone(), choices, dispatch)
+        let message = match state.workspace.replaced.len() - 1 {
+            0 => replaced.message.clone(),
+            more => format!("{} Undo also holds {}.", replaced.message, counted(more, "other change")),
+        };
+        bar(Tone::Neutral, message, choices, dispatch)
     });
-    let is_shared = state.embed.is_none() && state.visit.as_ref().is_some_and(|visit| visit.shared.is_some());
-    let visit = is_shared.then(|| {
-        let message = "This is a shared scenario. Your draft is untouched, and changes here are not saved.";
-        let choices = vec![("Make it my draft", Action::AdoptVisit), ("Back to my draft", Action::EndVisit)];
-        bar(Tone::Neutral, message.into(), choices, dispatch)
+    let dispute = state.saving.rival.is_some().then(|| {
+        let message =
+            "Another tab has changed the draft. This tab is not saved until you choose between them.";
+        let choices = vec![
+            ("Keep this tab's", Action::SettleDraft { keep_mine: true }),
+            ("Load the other", Action::SettleDraft { keep_mine: false }),
+        ];
+        bar(Tone::Warning, message.into(), choices, dispatch)
     });
-    let notices =
-        state.notices.iter().map(|notice| bar(Tone::Warning, message(notice), choices(notice), dispatch));
-    html! { <div class="notices" role="alert">{for failure.into_iter().chain(notices).chain(visit).chain(undo)}</div> }
+    let notices = state.notices.iter().map(|notice| {
+        let rescue = state.draft().filter(|_| *notice == Notice::DraftNotSaved).map(|draft| {
+            let download =
+                Callback::from(move |_| bindings::download(file::FILE_NAME, &file::encode(&draft)));
+            button("button", "Download the draft", None, Some(download))
+        });
+        let dismiss = dispatch.button("button", "Dismiss", Action::Dismiss(notice.clone()));
+        callout_with(Tone::Warning, &message(notice), rescue.into_iter().chain([dismiss]).collect())
+    });
+    let whose = state.embed.is_none().then(|| whose_work(state, dispatch)).flatten();
+    html! { <div class="notices" role="alert">{for failure.into_iter().chain(dispute).chain(notices).chain(whose).chain(undo)}</div> }
+}
+
+/// What is on screen, if that is not simply the draft, or else what waits behind it.
+fn whose_work(state: &State, dispatch: &Dispatch) -> Option<Html> {
+    let (message, choices) = if state.workspace.is_shared() {
+        (
+            "This is a shared scenario. Your draft is untouched, and changes here stay in this tab.",
+            vec![("Make it my draft", Action::AdoptVisit), ("Back to my draft", Action::EndVisit)],
+        )
+    } else if state.shows_links_settings() {
+        (
+            "This is your draft with the settings of a link. It is saved with its own, until you change these.",
+            vec![
+                ("Keep these settings", Action::SettleSettings { keep_links: true }),
+                ("Back to my settings", Action::SettleSettings { keep_links: false }),
+            ],
+        )
+    } else {
+        let left = state.left_with_changes().filter(|_| state.lesson.is_none())?.id;
+        (
+            "Your changes to a shared scenario are kept until you close this tab.",
+            vec![("Reopen it", Action::Enter(left)), ("Discard them", Action::Discard(left))],
+        )
+    };
+    Some(bar(Tone::Neutral, message.into(), choices, dispatch))
 }
 
 fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
@@ -37,26 +79,13 @@ fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dis
     callout_with(tone, &message, buttons.collect())
 }
 
-fn choices(notice: &Notice) -> Vec<(&'static str, Action)> {
-    match notice {
-        Notice::DraftChangedElsewhere(_) => vec![
-            ("Keep this tab's", Action::SettleDraft { keep_mine: true }),
-            ("Load the other", Action::SettleDraft { keep_mine: false }),
-        ],
-        _ => vec![("Dismiss", Action::Dismiss(notice.clone()))],
-    }
-}
-
 fn message(notice: &Notice) -> String {
     match notice {
         Notice::DraftNotSaved => {
-            "Your draft is not being saved, because the browser's storage is blocked or full. Copy your text before you leave.".into()
+            "Your draft is not being saved, because the browser's storage is blocked or full.".into()
         }
         Notice::DraftUnreadable => {
             "The saved draft is damaged or from a newer kubecompat, so this is the example. Your first change will replace the draft.".into()
-        }
-        Notice::DraftChangedElsewhere(_) => {
-            "Another tab has changed the draft. This tab is not saved until you choose between them.".into()
         }
         Notice::NotOpened(reason) => reason.clone(),
         Notice::ReleaseUnknown(version) => {

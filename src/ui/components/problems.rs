@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::use_dispatch;
-use super::widgets::{RemedyButton, symbol, tone_class};
+use super::widgets::{RemedyButton, symbol, tone_class, wrapping};
 use crate::scenario::report::{Problem, Severity};
 use crate::ui::model::Action;
 use crate::ui::model::verdict::Tone;
@@ -38,7 +38,7 @@ pub fn Problems(ProblemsProps { problems, file }: &ProblemsProps) -> Html {
             <li class={tone_class(tone)}>
                 <button type="button" class="problem" onclick={dispatch.on_click(jump)}>
                     {symbol(tone)}
-                    <span class="message"><strong>{word}</strong>{&problem.message}</span>
+                    <span class="message"><strong>{word}</strong>{wrapping(&problem.message)}</span>
                     <span class="line">{format!("Line {}", problem.location.line)}</span>
                 </button>
                 <RemedyButton remedy={problem.remedy.clone()} />

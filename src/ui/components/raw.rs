@@ -4,19 +4,24 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::widgets::{CopyButton, command_line};
+use super::widgets::{CopyButton, callout, command_line};
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::RawPanel;
 use crate::ui::bindings::{self, JsonViewer};
+use crate::ui::model::verdict::Tone;
 
 /// The answer to `query`, once it has come.
 pub fn raw_document(query: &RawQuery, answer: Option<&(RawQuery, Rc<RawPanel>)>) -> Html {
     let Some((_, panel)) = answer.filter(|(answered, _)| answered == query) else { return Html::default() };
     let name = query.path.trim_start_matches('/').replace('/', "_");
+    let request = format!("GET {} → {}", query.path, panel.status);
+    let title = if panel.stand_in.is_some() { "Made by kubecompat".into() } else { request.clone() };
     html! {
         <>
-            <RawJson title={format!("GET {} → {}", query.path, panel.status)} file_name={format!("{name}.json")}
-                body={panel.body.clone()} />
+            if panel.stand_in.is_some() {
+                {callout(Tone::Neutral, &format!("{request}. This server does not publish the document. Below are its schemas in that form."))}
+            }
+            <RawJson {title} file_name={format!("{name}.json")} body={panel.stand_in.as_ref().unwrap_or(&panel.body).clone()} />
             {command_line(&panel.command)}
         </>
     }

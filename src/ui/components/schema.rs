@@ -8,7 +8,7 @@ use super::widgets::{
     use_copy,
 };
 use super::{Dispatch, edit, history, use_dispatch};
-use crate::scenario::link::Field;
+use crate::scenario::link::with_field;
 use crate::scenario::question::RawQuery;
 use crate::scenario::report::{SchemaPanel, SchemaRow};
 use crate::ui::bindings;
@@ -16,34 +16,30 @@ use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, SchemaOptions, State};
 
 pub fn schema_view(state: &State, dispatch: &Dispatch) -> Html {
-    let Some(panel) = &state.results.schema else { return Html::default() };
-    let options = &state.schema;
+    let (options, panel) = (&state.schema, state.results.schema.as_ref());
     let set = dispatch.with(Action::SetSchemaOptions);
     let set_raw = edit(&set, options, |options, raw| options.raw = raw);
-    let document = RawQuery { path: panel.path.clone(), aggregated: false, with_marks: true };
-    let toggled = options.raw.is_none().then_some(document);
-    let asked_for = options.query.api_version.as_ref().filter(|asked| !panel.api_versions.contains(asked));
+    let toggled = panel.filter(|_| options.raw.is_none()).map(|panel| RawQuery::of(panel.path.clone()));
     html! {
         <>
             <div class="bar">
                 if let Some(raw) = &options.raw {
                     {checkbox("With x-kubecompat-inert marks", raw.with_marks,
                         edit(&set_raw.reform(Some), raw, |raw, on| raw.with_marks = on), false)}
-                } else {
+                } else if let Some(panel) = panel {
                     {tree_controls(panel, options, &set)}
                 }
-                {toggle("Raw JSON", options.raw.is_some(), set_raw.reform(move |_| toggled.clone()))}
+                if options.raw.is_some() || panel.is_some() {
+                    {toggle("Raw JSON", options.raw.is_some(), set_raw.reform(move |_| toggled.clone()))}
+                }
             </div>
             if let Some(raw) = &options.raw {
                 {raw_document(raw, state.results.raw.as_ref())}
-            } else {
+            } else if let Some(panel) = panel {
                 <div class="callouts">
-                    if let Some(asked) = asked_for {
-                        {callout(Tone::Neutral, &format!("This server does not serve {asked}. Discovery says why."))}
-                    }
-                    if let Some(reason) = &panel.not_published {
-                        {callout(Tone::Neutral, reason)}
-                    }
+                    {for panel.missing.iter().map(|why| callout(Tone::Warning, why))}
+                    {for panel.not_published.iter().map(|why| callout(Tone::Neutral, why))}
+                    {for panel.summary.iter().map(|summary| html! { <h2 class="lead">{summary}</h2> })}
                 </div>
                 {tree(state, panel)}
                 if panel.not_published.is_none() {
@@ -59,7 +55,8 @@ fn tree_controls(panel: &SchemaPanel, options: &SchemaOptions, set: &Callback<Sc
     // An open row shows all its fields, which would bury what a new filter finds.
     let mut options = options.clone();
     options.query.expanded.clear();
-    options.target = None;
+    options.query.collapsed.clear();
+    options.query.target = None;
     let options = &options;
     html! {
         <>
@@ -78,10 +75,11 @@ fn tree(state: &State, panel: &SchemaPanel) -> Html {
         let matching = if query.search.is_empty() { "" } else { " that matches" };
         return empty_state(&format!("{} has no {inert}field{matching}.", panel.api_version));
     }
+    // A shared scenario is packed once, and not for each row.
+    let view = AttrValue::from(state.link_to_schemas().to_fragment());
     let field = |row: &SchemaRow| {
-        let link = state.link_to(Field { api_version: panel.api_version.clone(), path: row.path.clone() });
-        let is_target = state.schema.target.as_ref() == Some(&row.path);
-        html! { <FieldRow key={row.path.clone()} row={row.clone()} fragment={link.to_fragment()} {is_target} /> }
+        let is_target = panel.target.as_ref() == Some(&row.path);
+        html! { <FieldRow key={row.path.clone()} row={row.clone()} api_version={panel.api_version.clone()} view={&view} {is_target} /> }
     };
     html! {
         <div class="card">
@@ -96,12 +94,14 @@ fn tree(state: &State, panel: &SchemaPanel) -> Html {
 #[derive(PartialEq, Properties)]
 struct FieldRowProps {
     row: SchemaRow,
-    fragment: AttrValue,
+    api_version: String,
+    /// The fragment that leads to this view.
+    view: AttrValue,
     is_target: bool,
 }
 
 #[component]
-fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html {
+fn FieldRow(FieldRowProps { row, api_version, view, is_target }: &FieldRowProps) -> Html {
     let dispatch = use_dispatch();
     let item = use_node_ref();
     use_effect_with((*is_target, row.depth, item.clone()), |(is_target, depth, item)| {
@@ -118,7 +118,7 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
             <div class="field-line">
                 if row.expandable {
                     <button type="button" class="name" aria-expanded={row.expanded.to_string()}
-                        onclick={dispatch.on_click(Action::ToggleSchemaRow(row.path.clone()))}>
+                        onclick={dispatch.on_click(Action::FoldSchemaRow(row.path.clone(), !row.expanded))}>
                         {&row.name}
                     </button>
                 } else {
@@ -142,10 +142,15 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
                 if row.inert_below > 0 && !row.expanded {
                     <span class="inert-below">{format!("{} inert inside", row.inert_below)}</span>
                 }
+                if row.omitted > 0 {
+                    {dispatch.named_button("link more", &format!("{} more", row.omitted), format!("Show every field of {}", row.name),
+                        Some(Action::FoldSchemaRow(row.path.clone(), true)))}
+                }
                 {history::strip(&row.history, *is_target, &dispatch)}
-                <FieldLink path={row.path.clone()} {fragment} />
+                <FieldLink api_version={api_version.clone()} path={row.path.clone()} {view} />
             </div>
-            if let Some(description) = &row.description {
+            // A row that only leads the way keeps to one line.
+            if let Some(description) = row.description.as_ref().filter(|_| row.omitted == 0) {
                 <details class="description">
                     <summary>{&description.text}</summary>
                     if let Some(source) = &description.source {
@@ -165,19 +170,23 @@ fn FieldRow(FieldRowProps { row, fragment, is_target }: &FieldRowProps) -> Html 
 
 #[derive(PartialEq, Properties)]
 struct FieldLinkProps {
-    path: AttrValue,
-    fragment: AttrValue,
+    api_version: String,
+    path: String,
+    view: AttrValue,
 }
 
 /// A click copies the link. Following it would only lead here again.
 #[component]
-fn FieldLink(FieldLinkProps { path, fragment }: &FieldLinkProps) -> Html {
+fn FieldLink(FieldLinkProps { api_version, path, view }: &FieldLinkProps) -> Html {
+    let dispatch = use_dispatch();
+    let fragment = AttrValue::from(with_field(view, api_version, path));
     let (copy, outcome) = use_copy(fragment.clone());
     let onclick = copy.reform({
-        let fragment = fragment.clone();
+        let (fragment, point) = (fragment.clone(), Action::PointAtField(api_version.clone(), path.clone()));
         move |event: MouseEvent| {
             event.prevent_default();
-            bindings::show_fragment(&fragment).into()
+            dispatch.send(point.clone());
+            (bindings::site_url() + &fragment).into()
         }
     });
     let label = match *outcome {

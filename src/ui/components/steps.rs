@@ -6,11 +6,12 @@ use yew::prelude::*;
 use super::widgets::{FlagText, Popover, hint, notes, symbol, text_field};
 use super::{Dispatch, edit};
 use crate::scenario::steps::{Step, StoredObject};
+use crate::ui::bindings;
 use crate::ui::model::verdict::Tone;
 use crate::ui::model::{Action, Menu, PlanOptions, State, StepAction, View};
 
 pub fn steps_bar(state: &State, dispatch: &Dispatch) -> Html {
-    let (steps, chosen) = (state.scenario.steps(), state.chosen_step());
+    let (steps, chosen) = (state.workspace.scenario.steps(), state.chosen_step());
     let plan = Action::SetPlanOptions(PlanOptions { shown: true, ..state.plan.clone() });
     let scrub = dispatch.with(|event: InputEvent| {
         let number = event.target_unchecked_into::<HtmlInputElement>().value().parse().unwrap_or(1_usize);
@@ -20,17 +21,18 @@ pub fn steps_bar(state: &State, dispatch: &Dispatch) -> Html {
         <section class="steps" aria-label="Steps">
             <div class="bar">
                 <h2>{"Steps"}</h2>
-                <ol>{for steps.iter().enumerate().map(|(index, step)| chip(state, index, step, dispatch))}</ol>
+                <Row {chosen} count={steps.len()}>{for steps.iter().enumerate().map(|(index, step)| chip(state, index, step, dispatch))}</Row>
                 <Popover label="Add a step" class="menu upward" menu={Menu::AddStep} shown={state.menu.clone()}>
                     {for Step::templates(&state.setup()).into_iter().map(|step| template(step, dispatch))}
                 </Popover>
                 if steps.len() > 1 {
                     <input type="range" class="scrub" aria-label="Step" min="1" max={steps.len().to_string()}
                         value={(chosen + 1).to_string()} aria-valuetext={steps.get(chosen).map(Step::title)} oninput={scrub} />
+                    {dispatch.named_button("button quiet", "Remove all", "Remove all steps".into(), Some(Action::Steps(StepAction::Clear)))}
                 }
                 {dispatch.button("button quiet plan", "Plan an upgrade", plan)}
             </div>
-            if let Some(step) = state.scenario.steps.get(chosen) {
+            if let Some(step) = state.workspace.scenario.steps.get(chosen) {
                 <div class="step-detail">
                     {step_form(state, step, dispatch)}
                     {(!state.is_predicting()).then(|| storage(&state.results.storage, dispatch))}
@@ -38,6 +40,25 @@ pub fn steps_bar(state: &State, dispatch: &Dispatch) -> Html {
             }
         </section>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct RowProps {
+    chosen: usize,
+    count: usize,
+    children: Html,
+}
+
+/// One line however many steps there are, scrolled to the chosen one.
+#[component]
+fn Row(RowProps { chosen, count, children }: &RowProps) -> Html {
+    let list = use_node_ref();
+    use_effect_with((*chosen, *count, list.clone()), |(.., list)| {
+        let current =
+            list.cast::<web_sys::Element>().and_then(|list| list.query_selector("[aria-current]").ok()?);
+        current.iter().for_each(bindings::reveal_in_row);
+    });
+    html! { <ol ref={list}>{children.clone()}</ol> }
 }
 
 fn chip(state: &State, index: usize, step: &Step, dispatch: &Dispatch) -> Html {
@@ -78,7 +99,7 @@ fn template(step: Step, dispatch: &Dispatch) -> Html {
 }
 
 fn step_form(state: &State, step: &Step, dispatch: &Dispatch) -> Html {
-    let (chosen, count) = (state.chosen_step(), state.scenario.steps().len());
+    let (chosen, count) = (state.chosen_step(), state.workspace.scenario.steps().len());
     let set = dispatch.with(|step| Action::Steps(StepAction::Set(step)));
     let set_only = edit(&set, step, |step, text| *step.only_mut().unwrap_or(&mut String::new()) = text);
     let set_detail = edit(&set, step, |step, text| {

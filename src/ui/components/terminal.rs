@@ -25,7 +25,8 @@ pub fn client_picker(kubectl: &Kubectl, set: &Callback<Kubectl>) -> Html {
 #[component]
 pub fn TerminalView(StateProps { state }: &StateProps) -> Html {
     let dispatch = &use_dispatch();
-    let (kubectl, panel) = (&state.scenario.kubectl, state.results.terminal.clone().unwrap_or_default());
+    let (kubectl, panel) =
+        (&state.workspace.scenario.kubectl, state.results.terminal.clone().unwrap_or_default());
     let set = dispatch.with(Action::SetKubectl);
     let run = edit(&set, kubectl, |kubectl, command| kubectl.commands.push(command));
     let prompt = use_node_ref();

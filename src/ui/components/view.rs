@@ -11,7 +11,6 @@ use super::schema::schema_view;
 use super::terminal::TerminalView;
 use super::widgets::{callout, empty_state, symbol, tone_class};
 use super::{Dispatch, comparison};
-use crate::scenario::Flags;
 use crate::scenario::steps::Step;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, Progress, State, View};
@@ -28,7 +27,7 @@ pub fn verdict_bar(state: &State) -> Html {
         <div class={classes!("verdict", tone_class(verdict.tone))} role="status">
             {symbol(verdict.tone)}
             <p>
-                if let Some(step) = state.scenario.steps.get(state.chosen_step()) {
+                if let Some(step) = state.workspace.scenario.steps.get(state.chosen_step()) {
                     <span class="hint">{step_heading(state.chosen_step(), step)}</span>
                 }
                 <strong>{&verdict.headline}</strong>
@@ -56,15 +55,19 @@ pub fn view_pane(state: &Rc<State>, dispatch: &Dispatch) -> Html {
             <div class="callouts refusal">
                 {callout(Tone::Error, refusal)}
                 <p class="hint">{"These are kube-apiserver's own words. Change the flags above, or start again without any."}</p>
-                <button type="button" class="button" onclick={dispatch.on_click(Action::SetFlags(Flags::default()))}>
+                <button type="button" class="button" onclick={dispatch.on_click(Action::ClearFlags)}>
                     {"Clear the flags"}
                 </button>
             </div>
         };
     }
+    let is_idle = state.results.steps.get(state.chosen_step()).is_some_and(|step| step.is_idle);
     html! {
         <>
             <div class="callouts">
+                if is_idle {
+                    {callout(Tone::Neutral, "This step does nothing. Only takes names such as web, deploy/web or #2, and every step but apply needs a stored object.")}
+                }
                 for warning in &server.warnings {
                     {callout(Tone::Warning, &format!("Server log: {warning}"))}
                 }

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use crate::scenario::link::Link;
 use crate::ui::app::Store;
 use crate::ui::bindings::{self, Address, listener};
-use crate::ui::model::{Action, Notice, Progress, State};
+use crate::ui::model::{Action, Notice, Progress, Start, State};
 
 fn fragment() -> String {
     window().location().hash().unwrap_or_default().trim_start_matches('#').into()
@@ -28,11 +28,15 @@ pub fn first_state() -> State {
     if let Some(state) = State::embedded(&fragment(), bindings::host_manifest()) {
         return state;
     }
-    let mut state = match bindings::read_draft() {
-        Ok(saved) => State::restored(saved.as_deref()),
-        Err(_) => State { notices: vec![Notice::DraftNotSaved], ..State::default() },
-    };
-    state.apply(Action::OpenLink(fragment()));
+    let (draft, session) = (bindings::read_draft(), bindings::read_session());
+    let mut state = State::started(Start {
+        draft: draft.as_ref().ok().and_then(Option::as_deref),
+        session: session.as_deref(),
+        fragment: &fragment(),
+        place: bindings::current_place(),
+        seed: bindings::random_seed(),
+    });
+    state.notices.extend(draft.is_err().then_some(Notice::DraftNotSaved));
     state
 }
 
@@ -41,14 +45,17 @@ pub fn first_state() -> State {
 pub fn use_address(store: &Store) {
     let dispatcher = store.dispatcher();
     let address = use_memo((), |()| {
-        let open = listener(move |fragment| dispatcher.dispatch(Action::OpenLink(fragment)));
+        let open = listener(move |(fragment, place)| dispatcher.dispatch(Action::OpenLink(fragment, place)));
         store.embed.is_none().then(|| Address::new(&open))
     });
     let is_due = store.progress == Progress::Answered && !store.is_answered();
     let fragment = use_memo(store.address(), Link::to_fragment);
-    use_effect_with((fragment, store.navigations, is_due), move |(fragment, navigations, is_due)| {
-        address.iter().for_each(|address| address.follow(fragment, *navigations, *is_due));
-    });
+    use_effect_with(
+        (fragment, store.place(), store.navigations, is_due),
+        move |(fragment, place, navigations, is_due)| {
+            address.iter().for_each(|address| address.follow(fragment, *place, *navigations, *is_due));
+        },
+    );
 }
 
 /// Whether the screen has room for only one pane.

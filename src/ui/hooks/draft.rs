@@ -1,4 +1,4 @@
-//! Keeps the saved draft in step with the scenario.
+//! Keeps the saved draft, and the tab's session, in step with the state.
 
 use serde::Deserialize;
 use wasm_bindgen::prelude::Closure;
@@ -6,8 +6,8 @@ use yew::prelude::*;
 
 use crate::scenario::file;
 use crate::ui::app::Store;
-use crate::ui::bindings::{DraftStore, listener};
-use crate::ui::model::{Action, Notice};
+use crate::ui::bindings::{DraftStore, keep_session, listener};
+use crate::ui::model::{Action, Notice, State};
 
 /// Mirrors `DraftEvent` in `www/src/draft.ts`.
 #[derive(Deserialize)]
@@ -20,14 +20,13 @@ enum DraftEvent {
 #[hook]
 pub fn use_draft(store: &Store) {
     let dispatcher = store.dispatcher();
-    let scenario = store.draft();
-    // The last edit is still to be saved when a link has been opened over it.
-    let unsaved = use_mut_ref(|| None);
-    if scenario.is_some() || store.is_draft_disputed() {
-        unsaved.replace(scenario.clone());
-    }
+    let latest = use_mut_ref(|| store.clone());
+    latest.replace(store.clone());
     let drafts = use_memo((), |()| {
-        let encode = move || unsaved.borrow().as_deref().map(file::encode);
+        let encoder = |encode: fn(&State) -> Option<String>| {
+            let latest = latest.clone();
+            Closure::<dyn Fn() -> Option<String>>::new(move || encode(&latest.borrow())).into_js_value()
+        };
         let notify = listener(move |event| {
             dispatcher.dispatch(match event {
                 DraftEvent::Failing => Action::Notify(Notice::DraftNotSaved),
@@ -35,11 +34,17 @@ pub fn use_draft(store: &Store) {
                 DraftEvent::ChangedElsewhere(text) => Action::ReceiveDraft(text),
             })
         });
-        let encode = Closure::<dyn Fn() -> Option<String>>::new(encode).into_js_value();
-        store.embed.is_none().then(|| DraftStore::new(&encode, &notify))
+        let draft = |state: &State| {
+            state.draft().filter(|_| state.saving.rival.is_none()).as_deref().map(file::encode)
+        };
+        store.embed.is_none().then(|| {
+            keep_session(&encoder(State::session));
+            DraftStore::new(&encoder(draft), &notify)
+        })
     });
-    use_effect_with(scenario, move |scenario| {
-        if scenario.is_some() {
+    // The loser of a dispute is no longer what is saved, though it has not changed.
+    use_effect_with((store.draft(), store.saving.rival.is_some()), move |(draft, _)| {
+        if draft.is_some() {
             drafts.iter().for_each(DraftStore::save_soon);
         }
     });

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use super::workspace::DRAFT;
 use super::{
-    DiscoveryOptions, Edits, FileAction, Jump, LessonAction, Menu, Notice, ObjectFocus, Pane, PlanOptions,
-    Progress, SchemaOptions, State, StepAction, View, draft,
+    DiscoveryOptions, Edits, FileAction, FileKind, Jump, LessonAction, Menu, Notice, ObjectFocus, Pane,
+    PlanOptions, Progress, ReadFiles, SchemaOptions, State, StepAction, View, draft,
 };
 use crate::scenario::question::Question;
 use crate::scenario::report::{Location, Remedy, Report, TextEdit};
 use crate::scenario::terminal::Kubectl;
-use crate::scenario::{ComponentSetup, Flags, ReleaseEntry, Scenario, Setup, Switch, Validation};
+use crate::scenario::{ComponentSetup, Flags, Oddities, ReleaseEntry, Scenario, Setup, Switch, Validation};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -34,6 +35,9 @@ pub enum Action {
     SetRuntimeConfig(String),
     Turn(Switch, bool),
     SetFlags(Flags),
+    /// Carries the text of the command line.
+    TypeFlags(String),
+    ClearFlags,
     ApplyRemedy(Remedy),
     /// Carries edits from the Object panel or the table of releases.
     Rewrite(Vec<TextEdit>),
@@ -47,9 +51,16 @@ pub enum Action {
     SettleDraft {
         keep_mine: bool,
     },
-    /// Carries the fragment of the page's address.
-    OpenLink(String),
-    OpenScenarioFile(Rc<str>),
+    /// Whether the settings of a link are to be the draft's, or to give way to its own.
+    SettleSettings {
+        keep_links: bool,
+    },
+    /// Carries the fragment of the page's address, and the `State::place` that the history keeps beside it.
+    OpenLink(String, Option<u32>),
+    OpenFiles(ReadFiles, FileKind),
+    /// These two carry the id of a workspace.
+    Enter(u32),
+    Discard(u32),
     /// Leaves a shared scenario or a lesson for the draft.
     EndVisit,
     AdoptVisit,
@@ -64,9 +75,13 @@ pub enum Action {
     MoveCursor(usize),
     SelectObject(usize),
     FocusObject(ObjectFocus),
+    ReadAs(Vec<String>),
     SetDiscoveryOptions(DiscoveryOptions),
     SetSchemaOptions(SchemaOptions),
-    ToggleSchemaRow(String),
+    /// Carries the path of a row, and whether to open it or close it.
+    FoldSchemaRow(String, bool),
+    /// Carries an API version and the path of a row.
+    PointAtField(String, String),
     SetPlanOptions(PlanOptions),
     ShowEmulated(bool),
 
@@ -81,37 +96,53 @@ pub enum Action {
 
 impl State {
     pub fn apply(&mut self, action: Action) {
+        let settings = |state: &Self| (state.workspace.scenario.setup(), state.workspace.scenario.validation);
+        let is_the_users =
+            !matches!(action, Action::OpenLink(..) | Action::ReceiveAnswer(..) | Action::ReceiveDraft(_));
+        let of_link = (is_the_users && self.shows_links_settings()).then(|| settings(self));
+        self.perform(action);
+        // A change to a link's settings is an edit to the draft.
+        if self.shows_links_settings() && of_link.is_some_and(|of_link| of_link != settings(self)) {
+            self.keep_settings();
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Action) {
         match action {
             // The editor also reports the text that it was given.
-            Action::EditManifest(text) if text == self.scenario.manifest => {}
-            Action::EditManifest(text) => self.edit().manifest = text,
-            Action::LoadManifest(_) | Action::OpenScenarioFile(_) if self.is_readonly() => {}
+            Action::EditManifest(text) if text == self.workspace.scenario.manifest => {}
+            Action::EditManifest(text) => (self.edit().manifest, self.has_typed) = (text, true),
+            Action::LoadManifest(_) if self.is_readonly() => {}
             Action::LoadManifest(text) => {
                 self.replace(
-                    draft::with_manifest(&self.scenario, &text),
-                    "Your manifest was replaced.".into(),
+                    draft::with_manifest(&self.workspace.scenario, &text),
+                    "Your manifest was replaced.",
                 );
+                self.workspace.given_manifest = text.into();
                 self.show(View::Object);
             }
             Action::Files(action) => self.apply_to_files(action),
             Action::Steps(action) => self.apply_to_steps(action),
-            Action::Pin(setup) => self.edit().pinned = setup,
+            Action::Pin(setup) => self.replace_with("Server A is gone, with its flags.", &|scenario| {
+                scenario.pinned = setup.clone()
+            }),
             Action::SwapCompared => {
                 let running = self.setup();
                 let pinned = self.edit().pinned.replace(running.clone()).unwrap_or(running);
                 self.edit_setup(&|setup| *setup = pinned.clone());
             }
-            Action::SetKubectl(kubectl) => self.edit().kubectl = kubectl,
+            Action::SetKubectl(kubectl) => self
+                .replace_with("Your commands were cleared.", &|scenario| scenario.kubectl = kubectl.clone()),
             Action::OpenCell(setup, object) => {
-                self.edit().set_setup(setup);
                 self.step = Some(0);
-                self.apply(Action::SelectObject(object));
+                self.replace_setup(setup, true);
+                self.perform(Action::SelectObject(object));
                 self.show(View::Object);
             }
-            Action::OpenRelease(version, followed) => {
-                self.object.get_or_insert(self.results.object_to_open());
+            Action::OpenRelease(release, followed) => {
+                self.stay_on_object();
                 self.followed = followed;
-                self.edit_setup(&|setup| (setup.release, setup.flags) = (version.clone(), Flags::default()));
+                self.replace_setup(Setup { release, flags: Flags::default(), ..self.setup() }, false);
             }
             Action::PickRelease(version) => self.pick_release(version),
             Action::Emulate(version) => self.emulate(version.as_deref()),
@@ -123,23 +154,27 @@ impl State {
             Action::SetRuntimeConfig(text) => self.edit_setup(&|setup| setup.flags.set_runtime_config(&text)),
             Action::Turn(switch, on) => self.edit_setup(&|setup| setup.flags.turn(switch, on)),
             Action::SetFlags(flags) => self.edit_setup(&|setup| setup.flags = flags.clone()),
+            Action::TypeFlags(text) => {
+                self.oddities = (Flags::from_command_line(&text), Oddities::of(&text));
+                self.perform(Action::SetFlags(self.oddities.0.clone()));
+            }
+            Action::ClearFlags => {
+                self.replace_setup(Setup { flags: Flags::default(), ..self.setup() }, false)
+            }
             Action::ApplyRemedy(remedy) => self.apply_remedy(&remedy),
             Action::Rewrite(changes) => self.rewrite(changes),
             Action::SetValidation(mode) => self.edit().validation = mode,
-            Action::ResetToExample => {
-                let example =
-                    self.embed.as_ref().map_or_else(draft::example, |embed| Scenario::clone(&embed.start));
-                self.replace(example, "The example has replaced your work.".into());
-                if self.embed.is_none() {
-                    self.view = View::Object;
-                }
-            }
+            Action::ResetToExample => self.reset_to_example(),
             Action::Undo => self.undo(),
-            Action::ForgetUndo => self.replaced.clear(),
+            Action::ForgetUndo => self.workspace.replaced.clear(),
             Action::ReceiveDraft(text) => self.receive_draft(&text),
             Action::SettleDraft { keep_mine } => self.settle_draft(keep_mine),
-            Action::OpenLink(fragment) => self.open_fragment(&fragment),
-            Action::OpenScenarioFile(text) => self.open_scenario_file(&text),
+            Action::SettleSettings { keep_links: true } => self.keep_settings(),
+            Action::SettleSettings { keep_links: false } => self.return_settings(),
+            Action::OpenLink(fragment, place) => self.open_fragment(&fragment, place),
+            Action::OpenFiles(read, expected) => self.open_files(read, expected),
+            Action::Enter(id) => _ = self.enter(id),
+            Action::Discard(id) => self.parked.retain(|parked| parked.id != id),
             Action::EndVisit => self.end_visit(),
             Action::AdoptVisit => self.adopt_visit(),
             Action::Lesson(action) => self.apply_to_lesson(action),
@@ -150,20 +185,24 @@ impl State {
             Action::JumpTo(location) => {
                 self.jump_to(Pane::Manifest, location, true);
                 self.show_pane(Pane::Manifest);
-                self.select_object_at(location.from);
+                self.move_cursor(location.from);
             }
             Action::JumpToFile(index, location) => {
                 self.open_file(index);
                 self.jump_to(Pane::Schemas, location, true);
             }
-            Action::MoveCursor(offset) => self.select_object_at(offset),
+            Action::MoveCursor(offset) => self.move_cursor(offset),
             Action::SelectObject(index) => {
                 self.select_object(index);
+                self.cursor = None;
                 if let Some(object) = self.results.objects.get(index) {
                     self.jump_to(Pane::Manifest, object.location, false);
                 }
             }
             Action::FocusObject(focus) => self.object_focus = focus,
+            Action::ReadAs(versions) => {
+                (self.read_as, self.object_focus) = (versions, ObjectFocus::Automatic)
+            }
             Action::SetDiscoveryOptions(options) => self.discovery = options,
             Action::SetSchemaOptions(options) => self.schema = options,
             Action::SetPlanOptions(options) => {
@@ -171,10 +210,18 @@ impl State {
                 self.show(View::Releases);
             }
             Action::ShowEmulated(shown) => self.shows_emulated = shown,
-            Action::ToggleSchemaRow(path) => {
-                if !self.schema.query.expanded.remove(&path) {
-                    self.schema.query.expanded.insert(path);
-                }
+            Action::FoldSchemaRow(path, open) => {
+                let query = &mut self.schema.query;
+                let (to, from) = if open {
+                    (&mut query.expanded, &mut query.collapsed)
+                } else {
+                    (&mut query.collapsed, &mut query.expanded)
+                };
+                from.remove(&path);
+                to.insert(path);
+            }
+            Action::PointAtField(api_version, path) => {
+                (self.schema.query.api_version, self.schema.query.target) = (Some(api_version), Some(path))
             }
 
             Action::ReceiveReleases(releases) => self.releases = Rc::new(releases),
@@ -193,8 +240,11 @@ impl State {
     }
 
     pub(super) fn edit(&mut self) -> &mut Scenario {
-        self.edited = true;
-        Rc::make_mut(&mut self.scenario)
+        if self.workspace.id == DRAFT {
+            self.saving.edited = true;
+            self.notices.retain(|notice| *notice != Notice::DraftUnreadable);
+        }
+        Rc::make_mut(&mut self.workspace.scenario)
     }
 
     /// The panel outlives the text that it answers, and its edits would damage any other.
@@ -205,7 +255,7 @@ impl State {
             && results.syntax_error.is_none()
             && results.server.refusal.is_none()
         {
-            self.object.get_or_insert(results.object_to_open());
+            self.stay_on_object();
             let serial = self.edits.as_ref().map_or(0, |edits| edits.serial.wrapping_add(1));
             self.edits = Some(Edits { serial, changes });
             self.show_pane(Pane::Manifest);
@@ -227,7 +277,14 @@ impl State {
         self.jump = Some(Jump { serial, pane, location, with_cursor });
     }
 
-    fn select_object_at(&mut self, offset: usize) {
+    fn move_cursor(&mut self, offset: usize) {
+        self.cursor = Some(offset);
+        // The tree follows the cursor, unless it shows what a search has found.
+        if self.view == View::OpenApi && self.schema.query.search.is_empty() && !self.schema.query.inert_only
+        {
+            let query = &mut self.schema.query;
+            (query.api_version, query.target, query.collapsed) = Default::default();
+        }
         let mut places = self.results.objects.iter().map(|object| object.location);
         if let Some(index) = places.rposition(|place| (place.from..=place.to).contains(&offset)) {
             self.select_object(index);
@@ -238,8 +295,14 @@ impl State {
         if index != self.object.unwrap_or_else(|| self.results.object_to_open()) {
             self.object_focus = ObjectFocus::Automatic;
             self.followed = None;
+            self.read_as.clear();
         }
-        self.object = Some(index);
+        self.object = (self.results.objects.len() > 1).then_some(index);
+    }
+
+    /// The user wants to see the effect on this object, not to be moved to the next one with a problem.
+    pub(super) fn stay_on_object(&mut self) {
+        self.select_object(self.object.unwrap_or_else(|| self.results.object_to_open()));
     }
 
     fn receive(&mut self, question: Rc<Question>, mut report: Report) {
@@ -247,14 +310,20 @@ impl State {
             return;
         }
         let (lesson, checks) = (report.lesson.take(), std::mem::take(&mut report.checks));
+        let faults = std::mem::take(&mut report.lesson_faults);
         let count_before = self.results.objects.len();
         self.results.receive(question.clone(), report);
         self.progress = Progress::Answered;
         // Typing adds or removes one object at a time. More than that is another manifest.
-        if self.results.objects.len().abs_diff(count_before) > 1 && self.lesson.is_none() {
+        if self.results.objects.len().abs_diff(count_before) > 1 && self.has_typed {
             self.object = None;
         }
-        self.receive_for_lesson(&question, lesson, checks);
+        self.receive_for_lesson(&question, lesson, faults, checks);
+    }
+
+    /// What was wrong with a link or a file is past once another is opened.
+    pub(super) fn forget_errors(&mut self) {
+        self.notices.retain(|notice| matches!(notice, Notice::DraftNotSaved | Notice::DraftUnreadable));
     }
 
     pub(super) fn notify(&mut self, notice: Notice) {

@@ -2,217 +2,185 @@
 
 use std::rc::Rc;
 
-use super::{LessonAction, Notice, SchemaOptions, State, draft};
-use crate::scenario::link::{Field, Link, View};
-use crate::scenario::question::SchemaQuery;
-use crate::scenario::{Flags, Scenario, file};
-
-/// A shared scenario or a lesson is on screen. Nothing is saved meanwhile.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Visit {
-    /// The user's own scenario, set aside.
-    pub own: Rc<Scenario>,
-    /// As the link gave it. `None` for a lesson.
-    pub shared: Option<Rc<Scenario>>,
-}
+use super::workspace::{DRAFT, Origin};
+use super::{Notice, State, draft};
+use crate::scenario::link::Link;
+use crate::scenario::look::Look;
+use crate::scenario::{Flags, Scenario, Setup};
 
 impl State {
-    /// It holds no text, but for that of a shared scenario as it was opened.
+    /// It holds no text, but for that of a shared scenario or a lesson as it was opened.
     pub fn address(&self) -> Link {
         if let Some(lesson) = &self.lesson {
-            return Link { lesson: lesson.id.clone(), step: Some(lesson.index), ..Link::default() };
+            return Link::to_lesson(lesson.source.clone(), lesson.index);
         }
-        let shared = self.visit.as_ref().and_then(|visit| visit.shared.as_deref());
-        Link {
-            scenario: shared.map(|shared| draft::with_settings_of(&self.scenario, shared)).map(
-                |mut shared| {
-                    shared.flags = shared.flags.controlled();
-                    shared
-                },
-            ),
-            step: (!self.scenario.steps.is_empty()).then(|| self.chosen_step()),
-            ..Link::to_settings(&self.scenario, self.view)
+        let (workspace, look) = (&self.workspace, self.look());
+        let controlled = |setup: &Setup| Setup {
+            release: setup.release.clone(),
+            flags: setup.flags.controlled(),
+            ..Setup::default()
+        };
+        let link = if workspace.origin == Origin::Link {
+            let shared = draft::with_settings_of(&workspace.scenario, &workspace.opened);
+            Link::to_scenario(Scenario { flags: shared.flags.controlled(), ..shared }, look)
+        } else {
+            Link::to_settings(&workspace.scenario, look)
+        };
+        Link { restart: workspace.scenario.restart_at(self.step).map(controlled), ..link }
+    }
+
+    /// What the browser's history keeps beside the address, so that Back leads to the same workspace.
+    pub fn place(&self) -> Option<u32> {
+        (self.lesson.is_none() && !self.shows_links_settings()).then_some(self.workspace.id)
+    }
+
+    /// What a field's link starts from. It leaves out the draft's text, and has the server that is on screen.
+    pub fn link_to_schemas(&self) -> Link {
+        let look = self.look_at_schemas();
+        match self.workspace.origin {
+            Origin::Link => Link { look, ..self.address() },
+            Origin::Lesson(..) => Link::to_scenario(Scenario::clone(&self.workspace.opened), look),
+            Origin::Draft | Origin::File => {
+                let Setup { release, flags, .. } = self.setup();
+                let look = Look { step: None, ..look };
+                Link { release: Some(release), flags: flags.controlled(), look, ..Link::default() }
+            }
         }
     }
 
-    pub fn link_to(&self, field: Field) -> Link {
-        let setup = self.setup();
-        Link {
-            release: Some(setup.release),
-            flags: setup.flags,
-            view: View::OpenApi,
-            field: Some(field),
-            ..Link::default()
-        }
-    }
-
-    pub(super) fn open_fragment(&mut self, fragment: &str) {
+    /// `place` is set where Back, Forward or a reload has led here.
+    pub(super) fn open_fragment(&mut self, fragment: &str, place: Option<u32>) {
         self.navigations = self.navigations.wrapping_add(1);
         match Link::parse(fragment) {
-            Some(Ok(link)) => self.open_link(link),
+            Some(Ok(link)) => self.open_link(link, place),
             Some(Err(error)) => self.notify(Notice::NotOpened(error.message("link"))),
             None => {}
         }
     }
 
-    pub(super) fn open_scenario_file(&mut self, text: &str) {
-        self.menu = None;
-        match file::decode(text) {
-            Ok(scenario) => {
-                self.end_visit();
-                self.replace(scenario, "The file has replaced your work.".into());
-            }
-            Err(error) => self.notify(Notice::NotOpened(error.message("file"))),
+    fn open_link(&mut self, mut link: Link, place: Option<u32>) {
+        self.forget_errors();
+        match link.lesson.take() {
+            Some(source) => self.open_lesson(source, link.look.step.unwrap_or(0)),
+            None => self.open_workspace(&link, place),
         }
+        link.mistakes.into_iter().for_each(|mistake| self.notify(Notice::NotOpened(mistake)));
     }
 
-    fn open_link(&mut self, mut link: Link) {
-        // A step alone is one of a lesson that came as a file.
-        let is_step_alone = link.step.is_some() && link == Link { step: link.step, ..Link::default() };
-        if link.lesson.is_some() || (is_step_alone && self.lesson.is_some()) {
-            return self.apply_to_lesson(LessonAction::Open(link.lesson, link.step.unwrap_or(0)));
-        }
-        let is_shared = link.scenario.is_some();
-        match link.scenario.take() {
-            Some(scenario) => self.open_shared(scenario),
+    fn open_workspace(&mut self, link: &Link, place: Option<u32>) {
+        (self.lesson, self.presenting) = (None, false);
+        let is_return = place.is_some_and(|id| self.enter(id));
+        let is_open = |scenario| {
+            self.workspace.origin == Origin::Link
+                && draft::with_settings_of(scenario, &self.workspace.opened) == *scenario
+        };
+        match &link.scenario {
+            // Settings that are edited in the address keep what the user has typed.
+            Some(scenario) if is_return || is_open(scenario) => {
+                Rc::make_mut(&mut self.workspace.scenario).components = scenario.components.clone()
+            }
+            Some(scenario) => self.enter_new(Origin::Link, scenario.clone()),
+            None if is_return => {}
             None => self.end_visit(),
         }
-        self.edited = false;
+        self.return_settings();
         self.untried.clear();
-        let names_only_flags = link.release.is_none() && !link.flags.0.is_empty();
-        let scenario = Rc::make_mut(&mut self.scenario);
-        scenario.validation = link.validation.unwrap_or(scenario.validation);
-        if link.release.is_some() || !link.flags.0.is_empty() {
-            scenario.release = link.release.unwrap_or(scenario.release.clone());
-            scenario.flags = with_controlled(&scenario.flags, link.flags);
-        }
-        if names_only_flags {
+        let is_foreign = self.workspace.id == DRAFT && !is_return;
+        // Settings alone are those of the first server.
+        let step = link.look.step.or(link.scenario.is_none().then_some(0));
+        let before = self.workspace.scenario.clone();
+        self.workspace.scenario = Rc::new(with_settings(&before, link, is_foreign, step));
+        if link.release.is_none() && !link.flags.0.is_empty() {
             self.seek_release();
         }
-        // Settings alone are those of the first server.
-        self.step = link.step.or((!is_shared).then_some(0));
-        self.show(link.view);
-        if let Some(field) = link.field {
-            let ancestors = field.path.match_indices('.').filter_map(|(end, _)| field.path.get(..end));
-            let expanded = ancestors.map(str::to_owned).collect();
-            let query =
-                SchemaQuery { api_version: Some(field.api_version), expanded, ..SchemaQuery::default() };
-            self.schema = SchemaOptions { query, target: Some(field.path), raw: None };
+        if self.workspace.id == DRAFT && self.workspace.scenario != before {
+            let has_own = self.saving.exists || self.saving.edited;
+            self.saving.own_settings = (is_foreign && has_own).then_some(before);
+            self.saving.edited |= has_own && !is_foreign;
         }
-    }
-
-    fn open_shared(&mut self, scenario: Scenario) {
-        let open = self.visit.as_ref().and_then(|visit| visit.shared.as_deref());
-        // Back and Forward within one shared scenario keep what the user has typed.
-        if open.is_some_and(|open| draft::with_settings_of(&scenario, open) == scenario) {
-            Rc::make_mut(&mut self.scenario).components = scenario.components;
-        } else {
-            let scenario = Rc::new(scenario);
-            self.begin_visit(scenario.clone(), Some(scenario));
-            self.lesson = None;
-        }
-    }
-
-    pub(super) fn begin_visit(&mut self, scenario: Rc<Scenario>, shared: Option<Rc<Scenario>>) {
-        let own = self.take_own().unwrap_or_else(|| self.scenario.clone());
-        self.visit = Some(Visit { own, shared });
-        self.given_manifest = scenario.manifest.as_str().into();
-        self.load(scenario);
-    }
-
-    pub(super) fn end_visit(&mut self) {
-        self.lesson = None;
-        self.presenting = false;
-        if let Some(own) = self.take_own() {
-            self.given_manifest = draft::example().manifest.into();
-            self.load(own);
-        }
-    }
-
-    /// What is on screen becomes the draft.
-    pub(super) fn adopt_visit(&mut self) {
-        let visited = Scenario::clone(&self.scenario);
-        if let Some(visit) = &mut self.visit {
-            visit.shared = None;
-        }
-        self.end_visit();
-        self.replace(visited, "The shared scenario has replaced your draft.".into());
-        self.given_manifest = Rc::default();
-    }
-
-    fn take_own(&mut self) -> Option<Rc<Scenario>> {
-        let Visit { own, shared } = self.visit.take()?;
-        let is_changed = |shared: Rc<Scenario>| draft::with_settings_of(&shared, &self.scenario) != *shared;
-        if self.embed.is_none() && shared.is_some_and(is_changed) {
-            self.keep_for_undo(
-                self.scenario.clone(),
-                "Your changes to the shared scenario were not saved.".into(),
-            );
-        }
-        self.edited = false;
-        Some(own)
+        self.look_at(link.look.clone());
+        self.step = step.filter(|_| !self.workspace.scenario.steps.is_empty());
     }
 }
 
-/// Links leave out the flags that have no control, so those stay as they were pasted.
-fn with_controlled(flags: &Flags, controlled: Flags) -> Flags {
-    let old = flags.controlled().0;
-    let stays = |flag: &&String| !old.contains(flag) || controlled.0.contains(flag);
+/// Somebody else's link knows nothing of the draft's pasted flags and restarts.
+fn with_settings(before: &Scenario, link: &Link, is_foreign: bool, step: Option<usize>) -> Scenario {
+    let mut scenario =
+        Scenario { validation: link.validation.unwrap_or(before.validation), ..before.clone() };
+    if link.release.is_some() || !link.flags.0.is_empty() {
+        scenario.release = link.release.clone().unwrap_or(scenario.release);
+        scenario.flags = with_controlled(&before.flags, &link.flags);
+        if is_foreign && scenario.setup() != before.setup() {
+            scenario.flags = link.flags.clone();
+        }
+    }
+    if let Some((own, named)) = before.restart_at(step).zip(link.restart.as_ref()).filter(|_| !is_foreign) {
+        let flags = with_controlled(&own.flags, &named.flags);
+        scenario.set_setup_at(step, Setup { release: named.release.clone(), flags, ..own.clone() });
+    }
+    scenario
+}
+
+/// Links leave out the flags that change no result, so those stay as they were pasted.
+fn with_controlled(flags: &Flags, controlled: &Flags) -> Flags {
+    let old = flags.controlled();
+    let is_same_emulation = old.sole_emulated_version().is_some()
+        && old.sole_emulated_version() == controlled.sole_emulated_version();
+    // A link spells the emulated version in one way, whichever way it was typed.
+    let is_emulation = |flag: &String| {
+        is_same_emulation
+            && old.besides_emulation().chain(controlled.besides_emulation()).all(|other| other != flag)
+    };
+    let stays = |flag: &&String| !old.0.contains(flag) || controlled.0.contains(flag) || is_emulation(flag);
     let kept: Vec<String> = flags.0.iter().filter(stays).cloned().collect();
-    let added = controlled.0.iter().filter(|flag| !kept.contains(flag)).cloned().collect();
+    let added =
+        controlled.0.iter().filter(|flag| !kept.contains(flag) && !is_emulation(flag)).cloned().collect();
     Flags([kept, added].concat())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::model::{Action, after};
-
-    fn typed(text: &str) -> Action {
-        Action::EditManifest(text.into())
-    }
-
-    fn shared(manifest: &str, release: &str) -> Action {
-        let scenario = Scenario { release: release.into(), manifest: manifest.into(), ..Scenario::default() };
-        Action::OpenLink(Link { scenario: Some(scenario), ..Link::default() }.to_fragment())
-    }
+    use crate::scenario::steps::Step;
+    use crate::ui::model::testing::*;
+    use crate::ui::model::{Action, StepAction};
 
     #[test]
     fn the_address_has_no_text_and_no_private_flags_and_back_keeps_both() {
-        let flags = Flags::from_command_line("--etcd-servers=https://etcd --emulated-version=1.33");
-        let mut state = after([typed("mine"), Action::SetFlags(flags.clone())]);
-        let address = state.address().to_fragment();
+        let line = "--etcd-servers=https://etcd --emulated-version=1.33";
+        let mut state = after([typed("mine"), Action::TypeFlags(line.into())]);
+        let release = &state.workspace.scenario.release;
         assert_eq!(
-            address,
-            format!("#v=1&release={}&emulate=1.33&validation=Strict&view=object", state.scenario.release)
+            state.address().to_fragment(),
+            format!("#v=1&release={release}&emulate=1.33&validation=Strict&view=object")
         );
+        let back = entry(&state);
         state.apply(Action::Emulate(None));
-        state.apply(Action::OpenLink(address));
-        assert_eq!((&state.scenario.flags, state.scenario.manifest.as_str()), (&flags, "mine"));
+        state.apply(back);
+        let draft = state.draft().unwrap();
+        assert_eq!((&draft.flags, draft.manifest.as_str()), (&Flags::from_command_line(line), "mine"));
     }
 
     #[test]
-    fn a_shared_scenario_is_never_saved_unasked() {
-        let mut state = after([typed("mine"), shared("theirs", "1.30"), typed("changed")]);
-        assert_eq!(state.draft(), None);
-        state.apply(Action::EndVisit);
-        assert_eq!(state.scenario.manifest, "mine");
-        state.apply(Action::Undo);
-        assert_eq!(state.scenario.manifest, "changed");
+    fn back_undoes_a_change_to_a_restarts_server() {
+        let mut state = after([Action::Steps(StepAction::Add(Step::Restart(draft::example().setup())))]);
+        let (back, before) = (entry(&state), state.workspace.scenario.clone());
+        state.apply(Action::PickRelease("1.25".into()));
+        state.apply(back);
+        assert_eq!(state.workspace.scenario, before);
     }
 
     #[test]
-    fn a_shared_scenario_that_becomes_the_draft_can_be_undone() {
-        let mut state = after([typed("mine"), shared("theirs", "1.30"), Action::AdoptVisit]);
-        assert_eq!(state.draft().unwrap().manifest, "theirs");
-        state.apply(Action::Undo);
-        assert_eq!(state.draft().unwrap().manifest, "mine");
-    }
-
-    #[test]
-    fn back_within_a_shared_scenario_changes_only_its_settings() {
+    fn other_settings_in_the_address_of_a_shared_scenario_change_only_those() {
         let state = after([shared("theirs", "1.30"), typed("changed"), shared("theirs", "1.29")]);
-        assert_eq!((state.scenario.release.as_str(), state.scenario.manifest.as_str()), ("1.29", "changed"));
+        assert_eq!((state.workspace.scenario.release.as_str(), manifest(&state)), ("1.29", "changed"));
         assert_eq!(state.address().scenario.unwrap().manifest, "theirs");
+        assert_eq!(state.link_to_schemas().scenario.unwrap().manifest, "theirs");
+    }
+
+    #[test]
+    fn an_error_goes_when_the_next_link_opens() {
+        assert_eq!(after([link("v=1&s=cut")]).notices.len(), 1);
+        assert_eq!(after([link("v=1&s=cut"), link("v=1&release=1.30")]).notices, []);
     }
 }

@@ -33,7 +33,7 @@ impl State {
 
     /// The report on a file, which may be that on its text before the last keystroke.
     pub fn file_report(&self, index: usize) -> Option<&FileReport> {
-        let name = &self.scenario.schemas.get(index)?.name;
+        let name = &self.workspace.scenario.schemas.get(index)?.name;
         let asked = &self.results.question.as_ref()?.scenario.schemas;
         self.results
             .schemas
@@ -56,7 +56,7 @@ impl State {
     }
 
     fn add_file(&mut self, SchemaFile { name, text }: SchemaFile) {
-        let files = &self.scenario.schemas;
+        let files = &self.workspace.scenario.schemas;
         let index = files.iter().position(|file| file.text == text).unwrap_or(files.len());
         if index == files.len() {
             let name = self.unused_name(&name);
@@ -69,7 +69,7 @@ impl State {
     /// Two revisions of a definition often come under one name.
     fn unused_name(&self, wanted: &str) -> String {
         let (mut name, mut count) = (wanted.to_owned(), 1);
-        while self.scenario.schemas.iter().any(|file| file.name == name) {
+        while self.workspace.scenario.schemas.iter().any(|file| file.name == name) {
             count += 1;
             name = format!("{wanted} ({count})");
         }
@@ -78,7 +78,7 @@ impl State {
 
     fn edit_file(&mut self, text: Rc<str>) {
         let (index, name) = (self.file, self.unused_name("pasted.yaml"));
-        if self.scenario.schemas.get(index).map_or("", |file| &file.text) == &*text {
+        if self.workspace.scenario.schemas.get(index).map_or("", |file| &file.text) == &*text {
             return;
         }
         let files = &mut self.edit().schemas;
@@ -86,13 +86,13 @@ impl State {
             Some(file) => file.text = text,
             None => {
                 files.push(SchemaFile { name, text });
-                self.file = self.scenario.schemas.len() - 1;
+                self.file = self.workspace.scenario.schemas.len() - 1;
             }
         }
     }
 
     fn swap_files(&mut self, index: usize) {
-        if index + 1 < self.scenario.schemas.len() {
+        if index + 1 < self.workspace.scenario.schemas.len() {
             self.edit().schemas.swap(index, index + 1);
             if self.file == index || self.file == index + 1 {
                 self.file = 2 * index + 1 - self.file;
@@ -101,12 +101,12 @@ impl State {
     }
 
     fn remove_file(&mut self, index: usize) {
-        let mut scenario = (*self.scenario).clone();
+        let mut scenario = (*self.workspace.scenario).clone();
         if index < scenario.schemas.len() {
             let removed = scenario.schemas.remove(index);
             let open =
                 (self.file - usize::from(self.file > index)).min(scenario.schemas.len().saturating_sub(1));
-            self.replace(scenario, format!("Removed {}.", removed.name));
+            self.remove(scenario, &format!("Removed {}.", removed.name));
             self.file = open;
         }
     }
@@ -114,7 +114,7 @@ impl State {
     /// The example takes the place of other examples, and comes after the user's own files.
     fn load_example(&mut self, index: usize) {
         let Some(example) = EXAMPLES.get(index) else { return };
-        let mut scenario = draft::with_manifest(&self.scenario, example.manifest);
+        let mut scenario = draft::with_manifest(&self.workspace.scenario, example.manifest);
         scenario.schemas.retain(|file| !is_example(file));
         scenario.components.clear();
         scenario.steps.clear();
@@ -122,7 +122,8 @@ impl State {
         let files =
             example.files.iter().map(|&(name, text)| SchemaFile { name: name.into(), text: text.into() });
         scenario.schemas.extend(files);
-        self.replace(scenario, "The example has replaced your work.".into());
+        self.replace(scenario, "The example has replaced your work.");
+        self.workspace.given_manifest = example.manifest.into();
         self.file = first;
         self.menu = None;
         self.view = View::Object;
@@ -146,7 +147,7 @@ mod tests {
     }
 
     fn names(state: &State) -> Vec<&str> {
-        state.scenario.schemas.iter().map(|file| file.name.as_str()).collect()
+        state.workspace.scenario.schemas.iter().map(|file| file.name.as_str()).collect()
     }
 
     #[test]
@@ -160,7 +161,7 @@ mod tests {
         let mut state = with_files(&[("a", "1"), ("b", "2")]);
         state.apply_to_files(FileAction::Swap(0));
         state.apply_to_files(FileAction::Edit("3".into()));
-        let texts: Vec<&str> = state.scenario.schemas.iter().map(|file| &*file.text).collect();
+        let texts: Vec<&str> = state.workspace.scenario.schemas.iter().map(|file| &*file.text).collect();
         assert_eq!((names(&state), texts), (vec!["b", "a"], vec!["3", "1"]));
     }
 
@@ -172,6 +173,6 @@ mod tests {
         state.apply(Action::Undo);
         assert_eq!(names(&state), ["b"]);
         state.apply(Action::Undo);
-        assert_eq!((names(&state), state.replaced.len()), (vec!["a", "b"], 0));
+        assert_eq!((names(&state), state.workspace.replaced.len()), (vec!["a", "b"], 0));
     }
 }

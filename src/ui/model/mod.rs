@@ -7,29 +7,31 @@ mod embed;
 mod files;
 pub mod folding;
 mod lesson;
+mod look;
+mod opening;
 mod results;
 mod server;
+mod session;
 mod state;
 mod steps;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod two_tabs;
 mod undo;
 pub mod verdict;
+mod workspace;
 
 pub use action::Action;
 pub use files::FileAction;
-pub use lesson::{Learning, LessonAction, LessonContent};
+pub use lesson::{Learning, LessonAction};
+pub use opening::{FileKind, ReadFiles};
 pub use results::Results;
 pub use server::FIRST_WITH_MIN_COMPATIBILITY;
 pub use state::{
     DiscoveryOptions, Edits, Jump, Menu, Notice, ObjectFocus, Pane, PlanOptions, Progress, SchemaOptions,
-    State,
+    Start, State,
 };
 pub use steps::StepAction;
 
-pub use crate::scenario::link::View;
-
-#[cfg(test)]
-fn after(actions: impl IntoIterator<Item = Action>) -> State {
-    let mut state = State::default();
-    actions.into_iter().for_each(|action| state.apply(action));
-    state
-}
+pub use crate::scenario::look::View;

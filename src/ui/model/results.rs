@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::verdict::{self, Tone, Verdict};
+use super::{Progress, State};
 use crate::scenario::compare::Comparison;
 use crate::scenario::question::{PanelQuery, Question, RawQuery};
 use crate::scenario::releases::{MatrixPanel, PlanPanel};
@@ -42,7 +43,12 @@ pub struct Results {
 
 impl Results {
     pub fn receive(&mut self, question: Rc<Question>, report: Report) {
-        self.verdict = Some(Verdict::of_report(&report));
+        // The other panels would show another server's answer until their own has come.
+        let server_of = |question: &Question| question.scenario.setup_at(question.step);
+        if self.question.as_deref().map(server_of) != Some(server_of(&question)) {
+            *self = Self { gates: self.gates.clone(), objects: self.objects.clone(), ..Self::default() };
+        }
+        self.verdict = Some(Verdict::of_report(&report, question.scenario.chosen(question.step)));
         let Report {
             mut server,
             schemas,
@@ -91,5 +97,24 @@ impl Results {
         let urgency = |object| Some(verdict::tone(object)).filter(|tone| *tone > Tone::Neutral);
         let worst = self.objects.iter().enumerate().min_by_key(|(_, object)| Reverse(urgency(object)));
         worst.map_or(0, |(index, _)| index)
+    }
+}
+
+impl State {
+    /// The state as the page may show it: without what the learner is to predict, or what another server said.
+    pub fn shown(&self) -> Self {
+        let mut state = self.clone();
+        let is_of_this_server = |asked: &Rc<Question>| asked.scenario.setup_at(asked.step) == self.setup();
+        let is_delayed = !matches!(self.progress, Progress::Answered | Progress::Slow);
+        if self.is_predicting() {
+            let Results { question, server, schemas, gates, .. } = state.results;
+            let server = Rc::new(ServerReport { validation_ignored: None, ..ServerReport::clone(&server) });
+            let verdict = Some(Verdict::plain(Tone::Neutral, "Predict first"));
+            state.results = Results { question, server, schemas, gates, verdict, ..Results::default() };
+        } else if is_delayed && !self.results.question.as_ref().is_some_and(is_of_this_server) {
+            (state.results.problems, state.results.raw, state.results.steps) = Default::default();
+            Rc::make_mut(&mut state.results.server).git_version.clear();
+        }
+        state
     }
 }

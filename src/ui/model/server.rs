@@ -18,6 +18,19 @@ impl State {
         self.untried.clear();
         let step = self.step;
         self.edit().set_setup_at(step, setup);
+        self.notices.retain(|notice| !matches!(notice, Notice::ReleaseUnknown(_)));
+    }
+
+    /// Takes the place of the first server or of the running one, flags and all.
+    pub(super) fn replace_setup(&mut self, setup: Setup, is_first: bool) {
+        let step = self.step;
+        self.replace_with("Your flags were cleared.", &|scenario| {
+            if is_first {
+                scenario.set_setup(setup.clone())
+            } else {
+                scenario.set_setup_at(step, setup.clone())
+            }
+        });
     }
 
     /// Gives up an emulated version that the new binary would refuse to start with.
@@ -58,17 +71,13 @@ impl State {
     }
 
     pub(super) fn apply_remedy(&mut self, remedy: &Remedy) {
-        // The user wants to see the effect on this object, not to be moved to the next one with a problem.
-        self.object.get_or_insert(self.results.object_to_open());
-        self.edit_setup(&|setup| {
-            remedy.gates.iter().for_each(|gate| setup.set_gate(gate, Some(true)));
-            remedy.runtime_config.iter().for_each(|key| setup.flags.enable_api(key));
-        });
+        self.stay_on_object();
+        self.edit_setup(&|setup| setup.apply(remedy));
     }
 
     /// Keeps the release if it can emulate what the flags ask for, and lines up the others.
     pub(super) fn seek_release(&mut self) {
-        let scenario = Rc::make_mut(&mut self.scenario);
+        let scenario = Rc::make_mut(&mut self.workspace.scenario);
         let mut candidates: Vec<String> =
             offered::candidates(&scenario.flags).into_iter().map(String::from).collect();
         let is_recorded = offered::recorded().any(|release| release.version == scenario.release);
@@ -86,16 +95,16 @@ impl State {
 
     /// Whether the answer is set aside, because another release may start where this one did not.
     pub(super) fn tries_next_release(&mut self, question: &Question, is_refused: bool) -> bool {
-        if self.untried.is_empty() || question.scenario.setup() != self.scenario.setup() {
+        if self.untried.is_empty() || question.scenario.setup() != self.workspace.scenario.setup() {
             return false;
         }
         let Some(next) = self.untried.pop().filter(|_| is_refused) else {
             self.untried.clear();
             return false;
         };
-        Rc::make_mut(&mut self.scenario).release = next;
+        Rc::make_mut(&mut self.workspace.scenario).release = next;
         if let Some(embed) = &mut self.embed {
-            Rc::make_mut(&mut embed.start).release = self.scenario.release.clone();
+            Rc::make_mut(&mut embed.start).release = self.workspace.scenario.release.clone();
         }
         self.navigations = self.navigations.wrapping_add(1);
         true
@@ -118,7 +127,7 @@ impl State {
         else {
             return;
         };
-        let scenario = Rc::make_mut(&mut self.scenario);
+        let scenario = Rc::make_mut(&mut self.workspace.scenario);
         let restarts = scenario.steps.iter_mut().filter_map(|step| match step {
             Step::Restart(setup) => Some(setup),
             _ => None,
@@ -138,6 +147,7 @@ mod tests {
     use super::*;
     use crate::scenario::ReleaseEntry;
     use crate::scenario::report::Report;
+    use crate::ui::model::testing::{self, link};
     use crate::ui::model::{Action, StepAction};
 
     fn after(actions: impl IntoIterator<Item = Action>) -> State {
@@ -147,19 +157,18 @@ mod tests {
             preview: false,
         };
         let releases = vec![entry("1.34", &["1.33", "1.32"]), entry("1.33", &["1.32"]), entry("1.24", &[])];
-        let start =
-            [Action::ReceiveReleases(releases), Action::OpenLink("v=1&release=1.34&emulate=1.32".into())];
-        crate::ui::model::after(start.into_iter().chain(actions))
+        let start = [Action::ReceiveReleases(releases), link("v=1&release=1.34&emulate=1.32")];
+        testing::after(start.into_iter().chain(actions))
     }
 
     /// The releases that the page asks, if only `starting` starts.
-    fn asked(link: &str, starting: &str) -> Vec<String> {
-        let mut state = crate::ui::model::after([Action::OpenLink(link.into())]);
+    fn asked(fragment: &str, starting: &str) -> Vec<String> {
+        let mut state = testing::after([link(fragment)]);
         let mut asked = Vec::new();
         while !state.is_answered() {
-            asked.push(state.scenario.release.clone());
+            asked.push(state.workspace.scenario.release.clone());
             let mut report = Report::default();
-            report.server.refusal = (state.scenario.release != starting).then(String::new);
+            report.server.refusal = (state.workspace.scenario.release != starting).then(String::new);
             state.apply(Action::ReceiveAnswer(Rc::new(state.question()), Some(Box::new(report))));
         }
         asked
@@ -175,27 +184,18 @@ mod tests {
 
     #[test]
     fn an_emulated_version_stays_only_with_a_binary_that_takes_it() {
-        let flags_on =
-            |release: &str| after([Action::PickRelease(release.to_owned())]).scenario.flags.0.clone();
+        let flags_on = |release: &str| {
+            after([Action::PickRelease(release.to_owned())]).workspace.scenario.flags.0.clone()
+        };
         assert_eq!(flags_on("1.33"), ["--emulated-version=1.32"]);
         assert!(flags_on("1.24").is_empty());
     }
 
     #[test]
-    fn a_link_opens_the_ancestors_of_its_field_and_is_no_edit() {
-        let link = "v=1&release=1.24&view=openapi&field=v1/Pod.spec.os";
-        let state = after([Action::EditManifest("mine".to_owned()), Action::OpenLink(link.to_owned())]);
-        let PanelQuery::Schema(query) = state.question().panel else { panic!("another panel is open") };
-        assert_eq!(Vec::from_iter(query.expanded), ["Pod", "Pod.spec"]);
-        assert_eq!((state.scenario.release.as_str(), state.scenario.manifest.as_str()), ("1.24", "mine"));
-        assert!(!state.edited);
-    }
-
-    #[test]
     fn an_unknown_release_gives_way_to_the_newest_and_says_so() {
-        let mut state = after([Action::OpenLink("v=1&release=../x".to_owned())]);
+        let mut state = after([link("v=1&release=../x")]);
         state.apply(Action::ReceiveAnswer(Rc::new(state.question()), None));
-        assert_eq!(state.scenario.release, "1.34");
+        assert_eq!(state.workspace.scenario.release, "1.34");
         assert_eq!(state.notices, [Notice::ReleaseUnknown("../x".to_owned())]);
     }
 
@@ -213,9 +213,10 @@ mod tests {
             label: String::new(),
             gates: vec!["A".to_owned()],
             runtime_config: vec!["b/v1".to_owned()],
+            switch: None,
         };
         assert_eq!(
-            after([Action::ApplyRemedy(remedy)]).scenario.flags.0,
+            after([Action::ApplyRemedy(remedy)]).workspace.scenario.flags.0,
             ["--emulated-version=1.32", "--feature-gates=A=true", "--runtime-config=b/v1=true"]
         );
     }

@@ -2,26 +2,35 @@
 
 use std::rc::Rc;
 
-use super::address::Visit;
+use super::draft::Saving;
 use super::embed::Embed;
-use super::undo::Replaced;
+use super::workspace::{DRAFT, Origin, Workspace};
 use super::{Learning, Results, View, draft};
+use crate::scenario::look::Only;
 use crate::scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
 use crate::scenario::releases::{MatrixQuery, PlanQuery};
 use crate::scenario::report::{Location, TextEdit};
-use crate::scenario::{ReleaseEntry, Scenario, Setup, file};
+use crate::scenario::{Flags, Oddities, ReleaseEntry, Scenario, Setup, file};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
-    pub scenario: Rc<Scenario>,
-    /// Whether the user has changed the scenario. Until then the saved draft is left alone.
-    pub edited: bool,
+    /// The one on screen.
+    pub workspace: Workspace,
+    /// The others that hold anything, the draft among them, in the order that they were left.
+    pub parked: Vec<Workspace>,
+    /// The id of the newest workspace.
+    pub last_id: u32,
+    pub saving: Saving,
+    /// No draft was saved when the page opened.
+    pub is_first_visit: bool,
     /// Counts the times that the manifest was replaced from outside the editor.
     pub replacements: u32,
-    /// The last manifest that the page supplied. Replacing it loses nothing.
-    pub given_manifest: Rc<str>,
-    /// What Undo brings back, the latest last.
-    pub replaced: Vec<Replaced>,
+    /// Whether the manifest was typed in since an object was last asked for.
+    pub has_typed: bool,
+    /// Where the user last put the cursor in the manifest.
+    pub cursor: Option<usize>,
+    /// Of the command line that was last typed, with the flags that it gave.
+    pub oddities: (Flags, Oddities),
     /// The open schema file. Past the last is a blank one.
     pub file: usize,
     /// Counts the times that the schema editor was given another text.
@@ -42,6 +51,8 @@ pub struct State {
     /// `None` until the user picks one.
     pub object: Option<usize>,
     pub object_focus: ObjectFocus,
+    /// The API versions to read the object as: none, one or two.
+    pub read_as: Vec<String>,
     /// The path of the field whose history the user last clicked in, in the Object view.
     pub followed: Option<String>,
     pub discovery: DiscoveryOptions,
@@ -50,7 +61,6 @@ pub struct State {
     /// Whether the table of releases has the emulated versions too.
     pub shows_emulated: bool,
 
-    pub visit: Option<Visit>,
     pub lesson: Option<Learning>,
     pub presenting: bool,
     pub embed: Option<Embed>,
@@ -79,6 +89,7 @@ pub enum Menu {
     /// Carries the component's name.
     ComponentGates(String),
     Examples,
+    ExampleSchemas,
     AddStep,
     Lessons,
     Share,
@@ -104,19 +115,17 @@ pub struct Edits {
 /// What the Object view shows below the verdict.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum ObjectFocus {
-    /// The stage that matters most.
+    /// The readings, or without any the stage that matters most.
     #[default]
     Automatic,
     Stage(String),
-    /// The object in one API version, or in two.
-    Readings(Vec<String>),
     Reply,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DiscoveryOptions {
     pub filter: String,
-    pub served_only: bool,
+    pub only: Option<Only>,
     /// The document to show in place of the table.
     pub raw: Option<RawQuery>,
 }
@@ -124,8 +133,6 @@ pub struct DiscoveryOptions {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SchemaOptions {
     pub query: SchemaQuery,
-    /// The field that a link points to.
-    pub target: Option<String>,
     /// The document to show in place of the tree.
     pub raw: Option<RawQuery>,
 }
@@ -156,20 +163,35 @@ pub enum Progress {
 pub enum Notice {
     DraftNotSaved,
     DraftUnreadable,
-    /// Another tab has saved other text. This one saves nothing until the user chooses.
-    DraftChangedElsewhere(Rc<Scenario>),
     /// Carries a sentence.
     NotOpened(String),
     ReleaseUnknown(String),
 }
 
+/// What the browser has when the page opens.
+#[derive(Default)]
+pub struct Start<'a> {
+    pub draft: Option<&'a str>,
+    pub session: Option<&'a str>,
+    pub fragment: &'a str,
+    /// See `State::place`.
+    pub place: Option<u32>,
+    /// A random number, so that no workspace gets the id of one in the browser's history.
+    pub seed: u32,
+}
+
 impl Default for State {
     fn default() -> Self {
-        let example = draft::example();
         Self {
-            given_manifest: example.manifest.as_str().into(),
-            scenario: Rc::new(example),
-            replaced: Vec::new(),
+            workspace: Workspace::new(DRAFT, Origin::Draft, draft::example()),
+            parked: Vec::new(),
+            last_id: DRAFT,
+            saving: Saving::default(),
+            is_first_visit: false,
+            has_typed: false,
+            cursor: None,
+            oddities: Default::default(),
+            read_as: Vec::new(),
             file: 0,
             file_serial: 0,
             step: None,
@@ -177,7 +199,6 @@ impl Default for State {
             plan: PlanOptions::default(),
             shows_emulated: false,
             followed: None,
-            edited: false,
             replacements: 0,
             jump: None,
             edits: None,
@@ -190,7 +211,6 @@ impl Default for State {
             object_focus: ObjectFocus::default(),
             discovery: DiscoveryOptions::default(),
             schema: SchemaOptions::default(),
-            visit: None,
             lesson: None,
             presenting: false,
             embed: None,
@@ -204,18 +224,24 @@ impl Default for State {
 }
 
 impl State {
-    /// The state that a visit starts in, given what was saved.
-    pub fn restored(saved: Option<&str>) -> Self {
-        match saved.map(file::decode) {
-            None => Self::default(),
-            Some(Ok(scenario)) => Self { scenario: Rc::new(scenario), ..Self::default() },
-            Some(Err(_)) => Self { notices: vec![Notice::DraftUnreadable], ..Self::default() },
+    pub fn started(start: Start) -> Self {
+        let mut state =
+            Self { last_id: start.seed, is_first_visit: start.draft.is_none(), ..Self::default() };
+        let saved = start.draft.map(file::decode);
+        if let Some(Ok(scenario)) = &saved {
+            (state.workspace.scenario, state.saving.exists) = (Rc::new(scenario.clone()), true);
         }
+        start.session.into_iter().for_each(|session| state.resume(session));
+        // Another tab may have saved other settings since, and a reload is no edit.
+        state.open_fragment(start.fragment, start.place.filter(|id| *id != DRAFT));
+        state.presenting &= state.lesson.is_some();
+        state.notices.extend(matches!(saved, Some(Err(_))).then_some(Notice::DraftUnreadable));
+        state
     }
 
     /// The server that the controls show: the one that runs at the chosen step.
     pub fn setup(&self) -> Setup {
-        self.scenario.setup_at(self.step)
+        self.workspace.scenario.setup_at(self.step)
     }
 
     /// The user's release files, then the recorded releases.
@@ -227,16 +253,16 @@ impl State {
         self.all_releases().find(|release| release.version == version)
     }
 
-    pub fn is_draft_disputed(&self) -> bool {
-        self.notices.iter().any(|notice| matches!(notice, Notice::DraftChangedElsewhere(_)))
-    }
-
     pub fn question(&self) -> Question {
         let panel = match (self.view, &self.discovery.raw, &self.schema.raw) {
             (View::Object, ..) => PanelQuery::Object(self.object_query()),
             (View::Discovery, Some(raw), _) | (View::OpenApi, _, Some(raw)) => PanelQuery::Raw(raw.clone()),
             (View::Discovery, ..) => PanelQuery::Discovery,
-            (View::OpenApi, ..) => PanelQuery::Schema(self.schema.query.clone()),
+            (View::OpenApi, ..) => PanelQuery::Schema(SchemaQuery {
+                object: self.object.unwrap_or_else(|| self.results.object_to_open()),
+                cursor: self.cursor,
+                ..self.schema.query.clone()
+            }),
             (View::Releases, ..) if self.plan.shown => PanelQuery::Plan(self.plan_query()),
             (View::Releases, ..) => PanelQuery::Matrix(MatrixQuery {
                 releases: self.release_names(),
@@ -245,7 +271,7 @@ impl State {
             (View::Kubectl, ..) => PanelQuery::Terminal,
         };
         let mut question = Question {
-            scenario: Scenario::clone(&self.scenario),
+            scenario: Scenario::clone(&self.workspace.scenario),
             panel,
             with_gates: self.menu == Some(Menu::Gates),
             step: self.step,
@@ -290,10 +316,7 @@ impl State {
     fn object_query(&self) -> ObjectQuery {
         ObjectQuery {
             object: self.object.unwrap_or_else(|| self.results.object_to_open()),
-            read_as: match &self.object_focus {
-                ObjectFocus::Readings(versions) => versions.clone(),
-                _ => Vec::new(),
-            },
+            read_as: self.read_as.clone(),
             followed: self.followed.clone(),
         }
     }

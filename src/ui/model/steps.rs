@@ -13,17 +13,19 @@ pub enum StepAction {
     Set(Step),
     MoveTo(usize),
     Remove,
+    /// Leaves the one step that applies the manifest.
+    Clear,
     /// Carries a plan's first server and its steps.
     Rehearse(Setup, Vec<Step>),
 }
 
 impl State {
     pub fn chosen_step(&self) -> usize {
-        self.scenario.chosen(self.step)
+        self.workspace.scenario.chosen(self.step)
     }
 
     pub(super) fn apply_to_steps(&mut self, action: StepAction) {
-        let (chosen, count) = (self.chosen_step(), self.scenario.steps().len());
+        let (chosen, count) = (self.chosen_step(), self.workspace.scenario.steps().len());
         match action {
             StepAction::Choose(index) => self.choose_step(index),
             StepAction::Add(step) => {
@@ -41,19 +43,23 @@ impl State {
                 self.choose_step(index);
             }
             StepAction::Remove if count > 1 => {
-                let mut scenario = Scenario::clone(&self.scenario);
+                let mut scenario = Scenario::clone(&self.workspace.scenario);
                 let removed = scenario.steps.remove(chosen);
                 if scenario.steps == Scenario::default().steps() {
                     scenario.steps.clear();
                 }
-                self.replace(scenario, format!("Removed the step “{}”.", removed.title()));
+                self.remove(scenario, &format!("Removed the step “{}”.", removed.title()));
                 self.choose_step(chosen.saturating_sub(1));
             }
-            StepAction::MoveTo(_) | StepAction::Remove => {}
+            StepAction::Clear if count > 1 => {
+                let scenario = Scenario { steps: Vec::new(), ..Scenario::clone(&self.workspace.scenario) };
+                self.remove(scenario, &format!("Removed {count} steps."));
+            }
+            StepAction::MoveTo(_) | StepAction::Remove | StepAction::Clear => {}
             StepAction::Rehearse(setup, steps) => {
-                let mut scenario = Scenario { steps, ..Scenario::clone(&self.scenario) };
+                let mut scenario = Scenario { steps, ..Scenario::clone(&self.workspace.scenario) };
                 scenario.set_setup(setup);
-                self.replace(scenario, "The plan has replaced your steps.".into());
+                self.replace(scenario, "The plan has replaced your steps and flags.");
                 self.choose_step(0);
                 self.view = View::Object;
             }
@@ -93,7 +99,7 @@ mod tests {
     fn the_choice_moves_with_its_step() {
         let mut state = with_restart();
         state.apply_to_steps(StepAction::MoveTo(0));
-        let verbs: Vec<_> = state.scenario.steps().iter().map(Step::verb).collect();
+        let verbs: Vec<_> = state.workspace.scenario.steps().iter().map(Step::verb).collect();
         assert_eq!((verbs, state.chosen_step()), (vec!["restart", "apply"], 0));
     }
 
@@ -101,8 +107,8 @@ mod tests {
     fn a_removed_step_comes_back_with_undo() {
         let mut state = with_restart();
         state.apply_to_steps(StepAction::Remove);
-        assert_eq!(state.scenario.steps, []);
+        assert_eq!(state.workspace.scenario.steps, []);
         state.apply(Action::Undo);
-        assert_eq!(state.scenario.steps.len(), 2);
+        assert_eq!(state.workspace.scenario.steps.len(), 2);
     }
 }

@@ -1,71 +1,164 @@
-//! Replacing the scenario from outside the editors, without losing what the user wrote.
+//! Changing the scenario from outside the editors, without losing what the user wrote.
 
 use std::rc::Rc;
 
-use super::{ObjectFocus, State, files};
-use crate::scenario::Scenario;
+use serde::{Deserialize, Serialize};
 
-/// A scenario that held text of the user's, and what became of it.
-#[derive(Clone, Debug, PartialEq)]
+use super::workspace::Workspace;
+use super::{ObjectFocus, State, files};
+use crate::scenario::{Scenario, Setup};
+
+/// Work of the user's, and what became of it. Undo brings back these parts alone, and so keeps later work on others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Replaced {
     pub message: String,
-    scenario: Rc<Scenario>,
+    parts: Vec<Part>,
+    before: Rc<Scenario>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Part {
+    Manifest,
+    Schemas,
+    Steps,
+    Server,
+    Validation,
+    Pinned,
+    Kubectl,
+}
+
+impl Part {
+    const ALL: [Self; 7] = [
+        Self::Manifest,
+        Self::Schemas,
+        Self::Steps,
+        Self::Server,
+        Self::Validation,
+        Self::Pinned,
+        Self::Kubectl,
+    ];
+}
+
+fn with_parts(parts: &[Part], of: &Scenario, mut scenario: Scenario) -> Scenario {
+    for part in parts {
+        match part {
+            Part::Manifest => scenario.manifest = of.manifest.clone(),
+            Part::Schemas => scenario.schemas = of.schemas.clone(),
+            Part::Steps => scenario.steps = of.steps.clone(),
+            Part::Server => scenario.set_setup(of.setup()),
+            Part::Validation => scenario.validation = of.validation,
+            Part::Pinned => scenario.pinned = of.pinned.clone(),
+            Part::Kubectl => scenario.kubectl = of.kubectl.clone(),
+        }
+    }
+    scenario
+}
+
+impl Replaced {
+    pub(super) fn new(before: &Scenario, after: &Scenario, message: &str) -> Self {
+        let differs = |part: &Part| with_parts(&[*part], before, after.clone()) != *after;
+        let parts: Vec<Part> = Part::ALL.into_iter().filter(differs).collect();
+        Self {
+            message: message.into(),
+            before: Rc::new(with_parts(&parts, before, Scenario::default())),
+            parts,
+        }
+    }
+}
+
+impl Workspace {
+    /// Whether `next` lacks something that the user typed or built.
+    pub(super) fn would_lose(&self, next: &Scenario) -> bool {
+        let (own, opened) = (&*self.scenario, &*self.opened);
+        let keepers = [next, opened];
+        let setups: Vec<Setup> = keepers.into_iter().flat_map(Scenario::setups).collect();
+        let has_lost_flags = |own: &Setup| {
+            own.flags.besides_emulation().any(|flag| setups.iter().all(|kept| !kept.flags.0.contains(flag)))
+                || (!own.components.is_empty() && setups.iter().all(|kept| kept.components != own.components))
+        };
+        let is_given = own.manifest.trim().is_empty() || own.manifest == *self.given_manifest;
+        (!is_given && keepers.iter().all(|kept| kept.manifest != own.manifest))
+            || (!own.steps.is_empty() && keepers.iter().all(|kept| kept.steps != own.steps))
+            || own.schemas.iter().any(|file| {
+                !files::is_example(file) && keepers.iter().all(|kept| !kept.schemas.contains(file))
+            })
+            || own
+                .kubectl
+                .commands
+                .iter()
+                .any(|line| keepers.iter().all(|kept| !kept.kubectl.commands.contains(line)))
+            || own.setups().iter().any(has_lost_flags)
+    }
 }
 
 impl State {
-    /// If that costs the user any text, the page shows `message` and offers to undo it.
-    pub(super) fn replace(&mut self, scenario: Scenario, message: String) {
-        if self.loses_text_to(&scenario) && self.lesson.is_none() {
-            self.keep_for_undo(self.scenario.clone(), message);
+    /// If that costs the user any work, the page shows `message` and offers to undo it.
+    pub(super) fn replace(&mut self, scenario: Scenario, message: &str) {
+        if self.workspace.would_lose(&scenario) {
+            self.remove(scenario, message)
+        } else {
+            self.load(scenario)
         }
-        if scenario.manifest != self.scenario.manifest {
-            self.given_manifest = scenario.manifest.as_str().into();
-        }
-        self.load(Rc::new(scenario));
-        self.edited = true;
     }
 
-    pub(super) fn keep_for_undo(&mut self, scenario: Rc<Scenario>, message: String) {
-        self.replaced.push(Replaced { message, scenario });
+    /// The same for a change of some parts, which stays on the chosen step.
+    pub(super) fn replace_with(&mut self, message: &str, change: &dyn Fn(&mut Scenario)) {
+        let (mut scenario, step) = (Scenario::clone(&self.workspace.scenario), self.step);
+        change(&mut scenario);
+        self.replace(scenario, message);
+        self.step = step;
+    }
+
+    /// Offers Undo, whoever wrote what goes.
+    pub(super) fn remove(&mut self, scenario: Scenario, message: &str) {
+        self.workspace.replaced.push(Replaced::new(&self.workspace.scenario, &scenario, message));
+        self.load(scenario);
     }
 
     pub(super) fn undo(&mut self) {
-        let Some(Replaced { scenario, .. }) = self.replaced.pop() else { return };
-        self.replace(Rc::unwrap_or_clone(scenario), "That also took back your later changes.".into());
-        self.given_manifest = Rc::default();
+        let Some(Replaced { parts, before, .. }) = self.workspace.replaced.pop() else { return };
+        if parts.contains(&Part::Server) {
+            self.return_settings();
+        }
+        let restored = with_parts(&parts, &before, Scenario::clone(&self.workspace.scenario));
+        if self.workspace.would_lose(&restored) {
+            // Last in line, so that Undo goes on to reach everything older.
+            let later =
+                Replaced::new(&self.workspace.scenario, &restored, "An Undo set aside your later changes.");
+            self.workspace.replaced.insert(0, later);
+        }
+        self.load(restored);
     }
 
-    /// Shows a scenario, and makes the editors follow.
-    pub(super) fn load(&mut self, scenario: Rc<Scenario>) {
+    /// Puts a scenario in the workspace, and makes the editors follow.
+    fn load(&mut self, scenario: Scenario) {
+        let before = std::mem::replace(self.edit(), scenario);
+        self.follow_change_from(&before);
+    }
+
+    pub(super) fn follow_change_from(&mut self, before: &Scenario) {
         self.untried.clear();
-        let before = std::mem::replace(&mut self.scenario, scenario);
-        if before.manifest != self.scenario.manifest {
+        if before.manifest != self.workspace.scenario.manifest {
             self.replacements = self.replacements.wrapping_add(1);
-            self.object = None;
-            self.object_focus = ObjectFocus::Automatic;
+            (self.object, self.object_focus, self.cursor) = (None, ObjectFocus::Automatic, None);
+            self.read_as.clear();
+            self.workspace.given_manifest = Rc::default();
         }
-        if before.steps != self.scenario.steps {
+        if before.steps != self.workspace.scenario.steps {
             self.step = None;
         }
-        if before.schemas != self.scenario.schemas {
+        if before.schemas != self.workspace.scenario.schemas {
             self.file = 0;
             self.reload_file();
         }
-    }
-
-    fn loses_text_to(&self, next: &Scenario) -> bool {
-        let Scenario { manifest, schemas, steps, .. } = &*self.scenario;
-        let is_own = !manifest.trim().is_empty() && **manifest != *self.given_manifest;
-        (is_own && *manifest != next.manifest)
-            || steps.len() > next.steps.len()
-            || steps.iter().any(|step| !next.steps.contains(step))
-            || schemas.iter().any(|file| !next.schemas.contains(file) && !files::is_example(file))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::ui::model::{Action, after};
+    use crate::scenario::{Flags, Setup};
+    use crate::ui::model::testing::*;
+    use crate::ui::model::{Action, StepAction};
 
     fn load(text: &str) -> Action {
         Action::LoadManifest(text.into())
@@ -73,15 +166,33 @@ mod tests {
 
     #[test]
     fn only_the_users_own_text_is_offered_back() {
-        assert_eq!(after([load("sample"), load("proof")]).replaced, []);
-        let state = after([Action::EditManifest("mine".into()), load("sample"), load("proof"), Action::Undo]);
-        assert_eq!((state.scenario.manifest.as_str(), state.replaced.len()), ("mine", 0));
+        assert_eq!(after([load("sample"), load("proof")]).workspace.replaced, []);
+        let state = after([typed("mine"), load("sample"), load("proof"), Action::Undo]);
+        assert_eq!((manifest(&state), state.workspace.replaced.len()), ("mine", 0));
     }
 
     #[test]
-    fn an_undo_that_costs_text_can_be_undone() {
-        let typed = |text: &str| Action::EditManifest(text.into());
-        let state = after([typed("first"), load("sample"), typed("second"), Action::Undo, Action::Undo]);
-        assert_eq!(state.scenario.manifest, "second");
+    fn undo_reaches_everything_that_was_typed() {
+        let mut state =
+            after([typed("a"), load("-"), typed("b"), load("-"), typed("c"), load("-"), typed("d")]);
+        for expected in ["c", "b", "a", "d"] {
+            state.apply(Action::Undo);
+            assert_eq!(manifest(&state), expected);
+        }
+    }
+
+    #[test]
+    fn a_pasted_command_line_comes_back_and_later_text_stays() {
+        let line = "--etcd-servers=a --feature-gates=A=true";
+        let plain = Setup { release: "1.30".into(), ..Setup::default() };
+        for wipe in [
+            Action::OpenCell(plain.clone(), 0),
+            Action::OpenRelease("1.30".into(), None),
+            Action::Steps(StepAction::Rehearse(plain, Vec::new())),
+            Action::ClearFlags,
+        ] {
+            let state = after([Action::TypeFlags(line.into()), wipe, typed("later"), Action::Undo]);
+            assert_eq!((&state.setup().flags, manifest(&state)), (&Flags::from_command_line(line), "later"));
+        }
     }
 }

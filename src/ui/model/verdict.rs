@@ -48,12 +48,15 @@ impl Verdict {
         Self { tone, headline: headline.into(), details: Vec::new() }
     }
 
-    pub fn of_report(report: &Report) -> Self {
+    pub fn of_report(report: &Report, step: usize) -> Self {
         if report.server.refusal.is_some() {
             return Self::plain(Tone::Error, "The server refuses to start");
         }
         if let Some(error) = &report.syntax_error {
             return Self::plain(Tone::Error, format!("Syntax error on line {}", error.location.line));
+        }
+        if let Some(idle) = report.steps.get(step).filter(|step| step.is_idle) {
+            return Self::plain(Tone::Neutral, &idle.verdict);
         }
         match report.objects.as_slice() {
             [] => Self::plain(Tone::Neutral, "Nothing to send"),

@@ -148,6 +148,43 @@ class Playground {
     );
   }
 
+  /** Leaves no room in localStorage. */
+  fillStorage() {
+    return this.page.evaluate(() => {
+      for (let size = 1 << 22, key = localStorage.length; size >= 1; key++) {
+        try {
+          localStorage.setItem(`filler ${key}`, "x".repeat(size));
+        } catch {
+          size >>= 1;
+        }
+      }
+    });
+  }
+
+  emptyStorage() {
+    return this.page.evaluate(() => {
+      for (const key of Object.keys(localStorage)) if (key.startsWith("filler")) localStorage.removeItem(key);
+    });
+  }
+
+  /** Says whether the page went. If the browser asks first, the user stays. */
+  async reloadUnlessAsked() {
+    let stay;
+    const asked = new Promise((resolve) => {
+      stay = (dialog) => dialog.dismiss().then(() => resolve(false));
+    });
+    this.page.once("dialog", stay);
+    const loaded = this.page.waitForEvent("load").then(
+      () => true,
+      () => false,
+    );
+    await this.page.evaluate(() => void setTimeout(() => location.reload()));
+    const went = await Promise.race([asked, loaded]);
+    this.page.off("dialog", stay);
+    await this.editor.waitFor();
+    return went;
+  }
+
   /** Another tab of the same browser profile. */
   async newTab() {
     return new Playground(await this.page.context().newPage());

@@ -25,7 +25,6 @@ export function commonExtensions(label: string): Extension {
     lineNumbers(),
     highlightSpecialChars(),
     syntaxHighlighting(tokens),
-    // Tab is not bound, so that it leaves the editor.
     keymap.of([...defaultKeymap, ...searchKeymap]),
     // Checkers do not count editable text as a way into a region that scrolls.
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),

@@ -6,14 +6,17 @@ import {
   type Completion,
   type CompletionContext,
   type CompletionResult,
+  currentCompletions,
   pickedCompletion,
+  selectedCompletionIndex,
+  setSelectedCompletion,
 } from "@codemirror/autocomplete";
 import { forEachDiagnostic } from "@codemirror/lint";
 import type { EditorState, Extension } from "@codemirror/state";
 import {
   activateHover,
   closeHoverTooltips,
-  type EditorView,
+  EditorView,
   hasHoverTooltips,
   hoverTooltip,
   keymap,
@@ -40,19 +43,32 @@ export function hints(source: HintSource, choose: (choice: Choice) => void): Ext
       override: [(context) => complete(source, context)],
       activateOnCompletion: (option) => (option as Option).entry.leads_on,
       icons: false,
+      selectOnOpen: false,
       maxRenderedOptions: 200,
       addToOptions: [{ position: 60, render: (option) => inertBadge((option as Option).entry) }],
     }),
     hoverTooltip((view, position, side) => hover(source, view, position - (side < 0 ? 1 : 0), choose), {
       hideOnChange: true,
     }),
+    // A value may be whole though the list lacks it, so Enter takes one only after the user has picked it.
+    EditorView.updateListener.of(({ view }) => selectFirst(view, ({ insert }) => insert.includes(":"))),
     keymap.of([
-      // Without an open list, Tab still leaves the editor.
-      { key: "Tab", run: acceptCompletion },
+      { key: "Tab", run: acceptFirst },
       { key: "F1", run: hoverAtCursor },
       { key: "Escape", run: closeHover },
     ]),
   ];
+}
+
+function selectFirst(view: EditorView, isSafe: (entry: HintEntry) => boolean): void {
+  const [first] = currentCompletions(view.state) as Option[];
+  if (first !== undefined && selectedCompletionIndex(view.state) === null && isSafe(first.entry))
+    view.dispatch({ effects: setSelectedCompletion(0) });
+}
+
+function acceptFirst(view: EditorView): boolean {
+  selectFirst(view, () => true);
+  return acceptCompletion(view);
 }
 
 async function complete(source: HintSource, context: CompletionContext): Promise<CompletionResult | null> {
@@ -65,13 +81,14 @@ async function complete(source: HintSource, context: CompletionContext): Promise
   if (!explicit && isComplete(state.sliceDoc(hint.from, pos))) return null;
   return {
     from: hint.from,
-    options: hint.entries.map((entry, index) => option(entry, index, hint.to - pos)),
+    options: hint.entries.map((entry, index) => option(entry, index, state.sliceDoc(pos, hint.to))),
     validFor: (typed) => NAME.test(typed) && !isComplete(typed),
   };
 }
 
-/** `tail` is how much of the old word lies after the cursor. */
-function option(entry: HintEntry, index: number, tail: number): Option {
+/** `after` is the rest of the word at the cursor. It goes only if the completion writes it again. */
+function option(entry: HintEntry, index: number, after: string): Option {
+  const tail = entry.insert.endsWith(after) || entry.label.endsWith(after) ? after.length : 0;
   const hasMoreToSay = entry.description || entry.inert || entry.stage || entry.values.length > 0;
   return {
     entry,
@@ -104,6 +121,7 @@ async function hover(
   const finish = (choice: Choice) => {
     choose(choice);
     closeHover(view);
+    view.focus();
   };
   const onRemedy = (remedy: unknown) => finish({ RemedyChosen: remedy });
   const onRelease = (version: string) => finish({ ReleaseChosen: version });

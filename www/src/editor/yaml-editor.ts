@@ -1,4 +1,4 @@
-import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { history, historyField, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { type Diagnostic, forEachDiagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, StateEffect } from "@codemirror/state";
@@ -12,6 +12,7 @@ import {
 import type { HintSource } from "../engine/protocol";
 import { commonExtensions } from "./common";
 import { type Choice, hints } from "./hints";
+import { indentation } from "./indentation";
 
 /** The parts of `Problem` in src/scenario/report.rs that the editor reads. */
 export interface Problem {
@@ -33,10 +34,15 @@ export type EditorEvent = { Edited: string } | { CursorMoved: number } | Choice;
 /** CodeMirror's severities in the order of ours, so that the worst problem of a line marks it. */
 const SEVERITIES = { Warning: "info", Dropped: "warning", Error: "error" } as const;
 
+/** The states of editors that have been closed, so that one with the same key and text can undo what they did. */
+const closed = new Map<string, EditorState>();
+const FIELDS = { history: historyField };
+
 /** The editor owns the text, and tells the app of each change. */
 export class YamlEditor {
   readonly #view: EditorView;
   readonly #notify: (event: EditorEvent) => void;
+  readonly #historyKey: string;
   #diagnostics: Diagnostic[] = [];
   /** Since they were set. The gutter's marks may then be on other lines than the underlines. */
   #linesChanged = false;
@@ -46,25 +52,31 @@ export class YamlEditor {
     label: string,
     invitation: string,
     text: string,
+    historyKey: string,
     engine: HintSource | undefined,
     notify: (event: EditorEvent) => void,
   ) {
     this.#notify = notify;
-    this.#view = new EditorView({
-      parent,
-      doc: text,
-      extensions: [
-        lintGutter(),
-        engine ? hints(engine, notify) : [],
-        commonExtensions(label),
-        yaml(),
-        history(),
-        keymap.of(historyKeymap),
-        highlightActiveLineGutter(),
-        placeholder(invitation),
-        EditorView.updateListener.of((update) => this.#report(update)),
-      ],
-    });
+    this.#historyKey = historyKey;
+    const extensions = [
+      lintGutter(),
+      engine ? hints(engine, notify) : [],
+      indentation,
+      commonExtensions(label),
+      yaml(),
+      history(),
+      keymap.of(historyKeymap),
+      highlightActiveLineGutter(),
+      placeholder(invitation),
+      EditorView.updateListener.of((update) => this.#report(update)),
+    ];
+    const earlier = closed.get(historyKey);
+    closed.delete(historyKey);
+    const state =
+      earlier?.doc.toString() === text
+        ? EditorState.fromJSON(earlier.toJSON(FIELDS), { extensions }, FIELDS)
+        : EditorState.create({ doc: text, extensions });
+    this.#view = new EditorView({ parent, state });
     // CodeMirror keeps only line feeds, and the engine must count as it does.
     if (text.includes("\r")) notify({ Edited: this.#view.state.doc.toString() });
   }
@@ -75,6 +87,7 @@ export class YamlEditor {
 
   /** Undo brings the old text back. */
   replaceText(text: string): void {
+    if (text === this.#view.state.doc.toString()) return;
     this.#view.dispatch({
       changes: { from: 0, to: this.#view.state.doc.length, insert: text },
       annotations: isolateHistory.of("full"),
@@ -103,7 +116,7 @@ export class YamlEditor {
         to: this.#clamp(Math.max(location.from, location.to)),
         severity: SEVERITIES[severity],
         message,
-        actions: remedy ? [{ name: remedy.label, apply: () => this.#notify({ RemedyChosen: remedy }) }] : [],
+        actions: remedy ? [{ name: remedy.label, apply: () => this.#choose(remedy) }] : [],
       }),
     );
     if (this.#drawsAlike(diagnostics)) {
@@ -114,6 +127,11 @@ export class YamlEditor {
     this.#diagnostics = diagnostics;
     this.#linesChanged = false;
     this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  #choose(remedy: unknown): void {
+    this.#notify({ RemedyChosen: remedy });
+    this.#view.focus();
   }
 
   #drawsAlike(diagnostics: Diagnostic[]): boolean {
@@ -143,6 +161,7 @@ export class YamlEditor {
   }
 
   destroy(): void {
+    closed.set(this.#historyKey, this.#view.state);
     this.#view.destroy();
   }
 

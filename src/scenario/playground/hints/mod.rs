@@ -5,10 +5,12 @@ mod place;
 
 pub use completion::complete;
 use place::Place;
+pub use place::served_kinds;
 
 use super::fields::{self, Catalog};
 use crate::engine::document::Span;
 use crate::engine::document::outline::{Outline, Role};
+use crate::engine::meta::Gvk;
 use crate::scenario::hint::HintEntry;
 use crate::scenario::strip::PackedStrip;
 
@@ -40,6 +42,18 @@ pub fn hover(catalog: Catalog, text: &str, offset: usize) -> Option<(Span, Vec<H
         _ => return None,
     };
     Some((place.word.span, vec![entry]))
+}
+
+/// The kind and the dotted path of the field at `offset`, or else of the first one on its line.
+pub fn field_at(catalog: Catalog, text: &str, offset: usize) -> Option<(Gvk, String)> {
+    let outline = Outline::scan(text);
+    let line = text.get(text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1)..)?;
+    let first_word = text.len() - line.trim_start_matches([' ', '-']).len();
+    let place = [offset, first_word].into_iter().find_map(|offset| Place::find(catalog, &outline, offset))?;
+    let name = outline.text_of(&place.word);
+    let is_field = place.word.role == Role::Key && place.fields().any(|field| field.name == name);
+    let path = if is_field { fields::child_path(&place.path, name) } else { place.path };
+    (!place.object.is_generic).then_some((place.object.gvk, path))
 }
 
 fn only_history(name: &str, history: PackedStrip) -> HintEntry {

@@ -72,8 +72,7 @@ impl<'a> Action<'a, '_> {
             self.mention_duplicates(&mut submission);
         }
         outcome.notes.into_iter().for_each(|note| submission.note(note));
-        submission.client =
-            Some((client.to_string(), format!("kubectl {verb} --validate={mode} -f manifest.yaml")));
+        submission.client = Some((client.to_string(), format!("kubectl {verb} --validate={mode} -f -")));
         submission
     }
 

@@ -13,6 +13,7 @@ use super::bulk::{Batch, Memory, make_room};
 use super::submission::{self, Submission};
 use super::terminal::client;
 use crate::engine::cluster::Cluster;
+use crate::engine::config::Config;
 use crate::engine::document::Document;
 use crate::engine::kubectl;
 use crate::engine::meta::{Gvk, Path, Version};
@@ -196,7 +197,7 @@ impl<'a> Rehearsal<'a> {
         for index in 0..self.objects.len() {
             let (before, rest) = self.objects.split_at_mut(index);
             let (object, after) = rest.split_first_mut()?;
-            if !is_picked(step, index, object) {
+            if !is_picked(cluster, step, index, object) {
                 outcomes.push(None);
                 continue;
             }
@@ -247,13 +248,28 @@ impl<'a> Rehearsal<'a> {
 }
 
 /// A document that has not been applied, or that another has replaced, stands for nothing that is stored.
-fn is_picked(step: &Step, index: usize, object: &Tracked) -> bool {
+fn is_picked(cluster: &Cluster, step: &Step, index: usize, object: &Tracked) -> bool {
+    let name = submission::name(object.document);
     let names = |word: &str| {
-        word == submission::name(object.document)
-            || word.eq_ignore_ascii_case(&submission::label(object.document))
+        word == name
+            || word.split_once('/').is_some_and(|(resource, own)| {
+                own.eq_ignore_ascii_case(name) && names_resource(cluster.config(), resource, object.document)
+            })
             || word.strip_prefix('#').and_then(|number| number.parse().ok()) == Some(index + 1)
     };
     let mut words = step.only().split(',').map(str::trim).filter(|word| !word.is_empty()).peekable();
     (words.peek().is_none() || words.any(names))
         && (matches!(step, Step::Apply { .. }) || object.applied_at.is_some())
+}
+
+/// As kubectl takes it: a kind, a plural or a short name, with or without the group.
+fn names_resource(config: &Config, word: &str, document: &Document) -> bool {
+    let (kind, api_version) = (document.root.text_at(&["kind"]), document.root.text_at(&["apiVersion"]));
+    let (word, group) = word.split_once('.').unwrap_or((word, ""));
+    let listings =
+        config.release.apis.iter().flat_map(|api| &api.resources).map(|resource| &resource.listing);
+    let own = listings.filter(|listing| listing.kind == kind);
+    let aliases = own.flat_map(|listing| listing.short_names.iter().chain([&listing.name]));
+    api_version.starts_with(group)
+        && aliases.map(String::as_str).chain([kind]).any(|alias| alias.eq_ignore_ascii_case(word))
 }

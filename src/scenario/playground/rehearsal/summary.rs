@@ -15,6 +15,7 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
         return StepSummary {
             title,
             verdict: verdict.into(),
+            is_idle: false,
             grade: Grade::Refused,
             notes: vec![refusal.into()],
         };
@@ -30,11 +31,12 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
             notes.push((grade, format!("{}: {note}", submission::label(submission.manifest))));
         }
     }
+    let is_idle = touched.is_empty() && !outcome.is_empty() && !is_restart;
     let verdict = match touched.as_slice() {
         [] if is_restart => "Started".into(),
         [] => {
             worst = Grade::Unknown;
-            if outcome.is_empty() { "Nothing to send" } else { "No object matches" }.into()
+            if is_idle { "No object matches" } else { "Nothing to send" }.into()
         }
         _ if is_restart => ["Started", restart_detail(worst)].concat(),
         [(submission, effect)] => single(submission, *effect),
@@ -44,7 +46,7 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
     let more = (grave.len() + others.len()).saturating_sub(MOST_NOTES);
     let shown = grave.into_iter().chain(others).take(MOST_NOTES).map(|(_, note)| note);
     let notes = shown.chain((more > 0).then(|| format!("And {more} more."))).collect();
-    StepSummary { title, verdict, grade: worst, notes }
+    StepSummary { title, verdict, is_idle, grade: worst, notes }
 }
 
 fn restart_detail(worst: Grade) -> &'static str {

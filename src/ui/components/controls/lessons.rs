@@ -1,22 +1,29 @@
-//! The menu of lessons, with what else a workshop needs.
+//! The menus of examples and of lessons, with what else a workshop needs.
 
 use yew::prelude::*;
 
-use crate::scenario::lesson::LESSONS;
+use crate::scenario::lesson::{EXAMPLE_TITLES, EXAMPLES_ID, LESSONS};
 use crate::ui::bindings::{self, listener};
 use crate::ui::components::Dispatch;
 use crate::ui::components::widgets::{button, hint};
-use crate::ui::hooks::files::{open_lesson, pick_files};
-use crate::ui::model::{Action, LessonAction};
+use crate::ui::hooks::files::pick_files;
+use crate::ui::model::{Action, FileKind, LessonAction};
+
+pub fn examples(dispatch: &Dispatch) -> Html {
+    let entry = |(index, title): (usize, &&str)| {
+        html! { <li>{dispatch.button("item", title, Action::Lesson(LessonAction::Open(EXAMPLES_ID.into(), index)))}</li> }
+    };
+    html! { <ol class="lessons">{for EXAMPLE_TITLES.iter().enumerate().map(entry)}</ol> }
+}
 
 pub fn menu(dispatch: &Dispatch) -> Html {
     let entry = |(id, title): (&str, &str)| {
-        html! { <li>{dispatch.button("item", title, Action::Lesson(LessonAction::Open(Some(id.into()), 0)))}</li> }
+        html! { <li>{dispatch.button("item", title, Action::Lesson(LessonAction::Open(id.into(), 0)))}</li> }
     };
     html! {
         <>
             <ol class="lessons">{for LESSONS.map(entry)}</ol>
-            {button("item", "Open your own lesson file…", None, Some(pick_files(dispatch, false, open_lesson)))}
+            {button("item", "Open your own lesson file…", None, Some(pick_files(dispatch, FileKind::Lesson)))}
             if bindings::can_work_offline() {
                 <Offline />
             }

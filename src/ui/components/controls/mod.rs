@@ -3,17 +3,18 @@
 mod components;
 mod gates;
 mod lessons;
+mod remarks;
 mod runtime_config;
 mod share;
 
 use yew::prelude::*;
 
 use self::gates::GateList;
+use self::remarks::remarks;
 use self::runtime_config::RuntimeConfig;
 use self::share::{PlaygroundLink, ShareSheet, playground_link};
 use super::Dispatch;
 use super::widgets::{Choice, CopyButton, FlagText, Popover, Select, toggle};
-use crate::scenario::report::counted;
 use crate::scenario::{Flags, Setup, Validation};
 use crate::ui::model::{Action, FIRST_WITH_MIN_COMPATIBILITY, Menu, State};
 
@@ -46,25 +47,26 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                 {state.shows_control("min-compatibility").then(|| min_compatibility(state, &setup, dispatch))}
                 if is_whole {
                     {command_line(flags, dispatch)}
-                    {toggle("Compare", state.scenario.pinned.is_some(),
-                        dispatch.on_click(Action::Pin(state.scenario.pinned.is_none().then(|| setup.clone()))))}
+                    {toggle("Compare", state.workspace.scenario.pinned.is_some(),
+                        dispatch.on_click(Action::Pin(state.workspace.scenario.pinned.is_none().then(|| setup.clone()))))}
+                    <Popover label="Examples" class="menu" menu={Menu::Examples} shown={shown.clone()}>{lessons::examples(dispatch)}</Popover>
                     <Popover label="Lessons" class="menu" menu={Menu::Lessons} shown={shown.clone()}>{lessons::menu(dispatch)}</Popover>
                     <Popover label="Share" menu={Menu::Share} shown={shown.clone()}>
-                        <ShareSheet scenario={&state.scenario} view={state.view} step={state.step} />
+                        <ShareSheet scenario={&state.workspace.scenario} look={state.look()} />
                     </Popover>
                 } else {
                     <code>{format!("{}: {}", state.release(&setup.release).map_or(setup.release.clone(), |release| release.title()), flags.to_command_line())}</code>
                     if state.lesson.is_some() {
                         {playground_link(&state.address())}
                     } else {
-                        if state.embed.as_ref().is_some_and(|embed| embed.start != state.scenario) {
+                        if state.embed.as_ref().is_some_and(|embed| embed.start != state.workspace.scenario) {
                             {dispatch.button("button quiet", "Reset", Action::ResetToExample)}
                         }
-                        <PlaygroundLink scenario={&state.scenario} view={state.view} step={state.step} />
+                        <PlaygroundLink scenario={&state.workspace.scenario} look={state.look()} />
                     }
                 }
             </div>
-            {remarks(state, &setup)}
+            {remarks(state, &setup, dispatch)}
             {components::rows(state, dispatch)}
         </header>
     }
@@ -127,7 +129,7 @@ fn validation(state: &State, dispatch: &Dispatch) -> Html {
             <div class="segments">
                 for mode in Validation::ALL {
                     <label title={meaning(mode)}>
-                        <input type="radio" name="validation" checked={state.scenario.validation == mode}
+                        <input type="radio" name="validation" checked={state.workspace.scenario.validation == mode}
                             disabled={state.results.server.validation_ignored.is_some()}
                             onchange={dispatch.with(move |_| Action::SetValidation(mode))} />
                         <span>{mode.as_str()}</span>
@@ -145,45 +147,8 @@ fn command_line(flags: &Flags, dispatch: &Dispatch) -> Html {
             <span class="prompt" aria-hidden="true">{"$"}</span>
             <FlagText label="kube-apiserver command line" value={&text} placeholder="kube-apiserver"
                 tidy={|text: AttrValue| Flags::from_command_line(&text).to_command_line()}
-                oninput={dispatch.with(|text: String| Action::SetFlags(Flags::from_command_line(&text)))} />
+                oninput={dispatch.with(Action::TypeFlags)} />
             <CopyButton {text} what="the kube-apiserver command line" />
-        </div>
-    }
-}
-
-/// Why a control is disabled, and which flags have no effect.
-fn remarks(state: &State, setup: &Setup) -> Html {
-    let server = &state.results.server;
-    let first_to_emulate = state.releases.iter().rfind(|release| !release.emulates.is_empty());
-    let cannot_emulate = state.release(&setup.release).is_some_and(|release| release.emulates.is_empty());
-    html! {
-        <div class="remarks">
-            if let Some(caveat) = &server.preview {
-                <p class="preview-remark">{caveat}</p>
-            }
-            <p id="min-compatibility-remark" class={setup.flags.min_compatibility_version().is_none().then_some("unseen")}>
-                {"The minimum compatibility version is the oldest that a rollback may reach. It picks the storage versions, and the CEL library for new rules."}
-            </p>
-            <p id="emulate-remark">
-                if let (true, Some(first)) = (cannot_emulate, first_to_emulate) {
-                    {format!("Only servers from {} on can emulate an older version.", first.version)}
-                }
-            </p>
-            <p id="validation-remark">
-                if let Some(reason) = &server.validation_ignored {
-                    {reason}
-                }
-            </p>
-            if !server.set_aside.is_empty() {
-                <details>
-                    <summary>{format!("{} set aside, with no effect on the API", counted(server.set_aside.len(), "flag"))}</summary>
-                    <ul>
-                        for flag in &server.set_aside {
-                            <li><code>{flag}</code></li>
-                        }
-                    </ul>
-                </details>
-            }
         </div>
     }
 }

@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::scenario::link::{Link, Share, View};
+use crate::scenario::link::{Link, Share};
+use crate::scenario::look::Look;
 use crate::scenario::{Scenario, file};
 use crate::ui::bindings;
 use crate::ui::components::use_dispatch;
 use crate::ui::components::widgets::{CopyButton, button, callout, hint};
-use crate::ui::hooks::files::{open_scenario, pick_files};
+use crate::ui::hooks::files::pick_files;
+use crate::ui::model::FileKind;
 use crate::ui::model::verdict::Tone;
 
 const SECRET: &str = "This holds a Secret. Anybody who gets the link, the file or a snippet can read it.";
@@ -19,15 +21,14 @@ const TOO_LARGE: &str =
 #[derive(PartialEq, Properties)]
 pub struct ShareProps {
     pub scenario: Rc<Scenario>,
-    pub view: View,
-    pub step: Option<usize>,
+    pub look: Look,
 }
 
 #[component]
-pub fn ShareSheet(ShareProps { scenario, view, step }: &ShareProps) -> Html {
+pub fn ShareSheet(ShareProps { scenario, look }: &ShareProps) -> Html {
     let dispatch = use_dispatch();
     let Share { link, element, iframe, file, has_secret, omits_flags } =
-        Share::new(&bindings::site_url(), scenario, *view, *step);
+        Share::new(&bindings::site_url(), scenario, look);
     let download = Callback::from(move |_| bindings::download(file::FILE_NAME, &file));
     html! {
         <div class="sheet-form share">
@@ -40,10 +41,10 @@ pub fn ShareSheet(ShareProps { scenario, view, step }: &ShareProps) -> Html {
             } else {
                 {callout(Tone::Neutral, TOO_LARGE)}
             }
-            {omits_flags.then(|| hint("Flags that have no control are left out, since they may be private."))}
+            {omits_flags.then(|| hint("Flags that change no result are left out, since they may be private."))}
             <div class="bar">
                 {button("button", "Download as a file", None, Some(download))}
-                {button("button", "Open a file…", None, Some(pick_files(&dispatch, false, open_scenario)))}
+                {button("button", "Open a file…", None, Some(pick_files(&dispatch, FileKind::Scenario)))}
             </div>
             if let Some((element, iframe)) = element.zip(iframe) {
                 <details>
@@ -69,10 +70,8 @@ fn offer(label: &'static str, what: &'static str, text: String, rows: &'static s
 
 /// An embed's way to the whole page. No chat cuts this link short, so it may be of any length.
 #[component]
-pub fn PlaygroundLink(ShareProps { scenario, view, step }: &ShareProps) -> Html {
-    let link =
-        Link { scenario: Some(Scenario::clone(scenario)), step: *step, ..Link::to_settings(scenario, *view) };
-    playground_link(&link)
+pub fn PlaygroundLink(ShareProps { scenario, look }: &ShareProps) -> Html {
+    playground_link(&Link::to_scenario(Scenario::clone(scenario), look.clone()))
 }
 
 pub fn playground_link(link: &Link) -> Html {

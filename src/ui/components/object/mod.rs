@@ -11,8 +11,8 @@ use yew::prelude::*;
 use super::raw::RawJson;
 use super::terminal::client_picker;
 use super::widgets::{
-    Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, notes, symbol,
-    toggle,
+    Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, note, notes,
+    symbol, toggle,
 };
 use super::{Dispatch, edit, history, use_dispatch};
 use crate::scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Remedy, Severity};
@@ -20,6 +20,9 @@ use crate::scenario::steps::Step;
 use crate::ui::bindings;
 use crate::ui::model::verdict::{Tone, Verdict};
 use crate::ui::model::{Action, ObjectFocus, Results, State};
+
+/// Under a refusal. The list of problems has them all.
+const MOST_CAUSES: usize = 5;
 
 pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
     let results = &state.results;
@@ -43,7 +46,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
                 <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
             }
             {annotations::list(&panel.annotations, dispatch)}
-            {result(panel, &state.object_focus, sender_picker(state, dispatch), dispatch)}
+            {result(panel, state, dispatch)}
             <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
         </>
     }
@@ -94,10 +97,17 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
         !panel.notes.contains(&problem.message)
             && panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
     };
+    // Such as a likely cause, or "did you mean".
+    let says_more = |problem: &&Problem| {
+        is_error(problem) && panel.refusal.as_ref().is_some_and(|refusal| !refusal.contains(&problem.message))
+    };
     html! {
         <div class="callouts">
             if let Some(refusal) = &panel.refusal {
                 {with_remedy(tone, refusal, problems().filter(is_error).find_map(|problem| problem.remedy.clone()))}
+            }
+            for problem in problems().filter(says_more).take(MOST_CAUSES) {
+                {note(Tone::Neutral, &problem.message)}
             }
             for problem in problems().filter(is_untold) {
                 {with_remedy(problem.severity.into(), &problem.message, problem.remedy.clone())}
@@ -107,9 +117,9 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
 }
 
 fn sender_picker(state: &State, dispatch: &Dispatch) -> Html {
-    let (kubectl, set) = (&state.scenario.kubectl, dispatch.with(Action::SetKubectl));
+    let (kubectl, set) = (&state.workspace.scenario.kubectl, dispatch.with(Action::SetKubectl));
     html! {
-        if let Some(Step::Apply { .. }) = state.scenario.steps().get(state.chosen_step()) {
+        if let Some(Step::Apply { .. }) = state.workspace.scenario.steps().get(state.chosen_step()) {
             <Select id="sender" label="Send as" choices={vec![Choice::plain("raw HTTP"), Choice::plain("kubectl")]}
                 value={if kubectl.sends { "kubectl" } else { "raw HTTP" }}
                 onchange={edit(&set, kubectl, |kubectl, sender: String| kubectl.sends = sender == "kubectl")} />
@@ -120,10 +130,13 @@ fn sender_picker(state: &State, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: &Dispatch) -> Html {
+fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
+    let (focus, sender) = (&state.object_focus, sender_picker(state, dispatch));
     let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
-    let shows_readings = matches!(focus, ObjectFocus::Readings(_)) && !panel.readings.is_empty();
-    let stage = stages::shown(&panel.stages, focus).filter(|_| !shows_reply && !shows_readings);
+    let is_reading = !state.read_as.is_empty() && !panel.readings.is_empty();
+    let is_stage_picked = matches!(focus, ObjectFocus::Stage(_));
+    let stage =
+        stages::shown(&panel.stages, focus).filter(|_| !shows_reply && (is_stage_picked || !is_reading));
     let toggle_reply =
         Action::FocusObject(if shows_reply { ObjectFocus::Automatic } else { ObjectFocus::Reply });
     html! {
@@ -131,7 +144,7 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: 
             <div class="bar">
                 <div class="sender">{sender}</div>
                 if !panel.reply.is_empty() {
-                    {readings::pickers(panel, shows_readings, dispatch)}
+                    {readings::pickers(panel, is_reading, dispatch)}
                     {toggle("Raw reply", shows_reply, dispatch.on_click(toggle_reply))}
                 }
             </div>
@@ -139,14 +152,14 @@ fn result(panel: &Rc<ObjectPanel>, focus: &ObjectFocus, sender: Html, dispatch: 
             if let Some(stage) = stage {
                 <p class="summary">{&stage.summary}</p>
             }
-            if shows_readings {
+            if shows_reply {
+                <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
+            } else if let Some(stage) = stage {
+                {stages::changes(stage, panel.object)}
+            }
+            if is_reading && !shows_reply {
                 {readings::side_by_side(&panel.readings)}
             } else {
-                if shows_reply {
-                    <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
-                } else if let Some(stage) = stage {
-                    {stages::changes(stage, panel.object)}
-                }
                 {command_line(&panel.command)}
             }
         </>

@@ -6,14 +6,18 @@ use crate::scenario::report::{DiffLine, Mark, ObjectPanel, Reading};
 use crate::ui::components::Dispatch;
 use crate::ui::components::diff::Diff;
 use crate::ui::components::widgets::{Choice, CopyButton, Select, callout, command_line};
+use crate::ui::model::Action;
 use crate::ui::model::verdict::Tone;
-use crate::ui::model::{Action, ObjectFocus};
 
 pub fn pickers(panel: &ObjectPanel, reading: bool, dispatch: &Dispatch) -> Html {
     let mut read = panel.readings.iter().filter(|_| reading).map(|reading| reading.api_version.clone());
     let (first, second) = (read.next().unwrap_or_default(), read.next().unwrap_or_default());
     let choices = |none: &str, except: &str| -> Vec<Choice> {
-        let versions = panel.versions.iter().filter(|version| *version != except).map(Choice::plain);
+        let choice = |version: &String| {
+            let mark = if panel.stored_as.as_ref() == Some(version) { " (storage)" } else { "" };
+            Choice::new(version, [version, mark].concat())
+        };
+        let versions = panel.versions.iter().filter(|version| *version != except).map(choice);
         [Choice::new("", none)].into_iter().chain(versions).collect()
     };
     let pick_first = {
@@ -37,13 +41,14 @@ pub fn pickers(panel: &ObjectPanel, reading: bool, dispatch: &Dispatch) -> Html 
 }
 
 fn read_as(first: String, second: String) -> Action {
-    Action::FocusObject(if first.is_empty() {
-        ObjectFocus::Automatic
+    let count = if first.is_empty() {
+        0
     } else if second.is_empty() || second == first {
-        ObjectFocus::Readings(vec![first])
+        1
     } else {
-        ObjectFocus::Readings(vec![first, second])
-    })
+        2
+    };
+    Action::ReadAs([first, second].into_iter().take(count).collect())
 }
 
 pub fn side_by_side(readings: &[Reading]) -> Html {

@@ -12,12 +12,12 @@ use super::editor::Editor;
 use super::problems::Problems;
 use super::widgets::{Popover, button, empty_state, symbol};
 use crate::scenario::schemas::{EXAMPLES, Example, SchemaFile};
-use crate::ui::hooks::files::{add_schemas, pick_files};
+use crate::ui::hooks::files::pick_files;
 use crate::ui::model::verdict::Tone;
-use crate::ui::model::{Action, FileAction, Menu, Pane, State};
+use crate::ui::model::{Action, FileAction, FileKind, Menu, Pane, State};
 
 pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
-    let files = &state.scenario.schemas;
+    let files = &state.workspace.scenario.schemas;
     let report = state.file_report(state.file);
     let problems = Rc::new(report.map(|report| report.problems.clone()).unwrap_or_default());
     // The places in a report hold only for the text that it answers.
@@ -33,7 +33,7 @@ pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
             if report.is_some_and(|report| report.is_release) {
                 <div class="editor">{empty_state("This is a recorded release. Choose it under Server version.")}</div>
             } else {
-                <Editor key={state.file_serial} scenario={state.scenario.clone()} file={state.file} readonly={state.is_readonly()}
+                <Editor key={state.file_serial} workspace={state.workspace.id} scenario={state.workspace.scenario.clone()} file={state.file} readonly={state.is_readonly()}
                     jump={state.jump.filter(|jump| jump.pane == Pane::Schemas)} problems={is_current.then(|| problems.clone())} />
             }
             if !problems.is_empty() {
@@ -50,17 +50,17 @@ pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
 }
 
 fn actions(state: &State, dispatch: &Dispatch) -> Html {
-    let count = state.scenario.schemas.len();
+    let count = state.workspace.scenario.schemas.len();
     let example = |(index, example): (usize, &Example)| {
         dispatch.button("item", example.title, Action::Files(FileAction::LoadExample(index)))
     };
     html! {
         <div class="bar file-actions">
-            {button("button", "Add files…", None, Some(pick_files(dispatch, true, add_schemas)))}
+            {button("button", "Add files…", None, Some(pick_files(dispatch, FileKind::Schemas)))}
             if count > 0 {
                 {dispatch.button("button", "New file", Action::Files(FileAction::Open(count)))}
             }
-            <Popover label="Examples" class="menu" menu={Menu::Examples} shown={state.menu.clone()}>
+            <Popover label="Example schemas" class="menu" menu={Menu::ExampleSchemas} shown={state.menu.clone()}>
                 {for EXAMPLES.iter().enumerate().map(example)}
             </Popover>
         </div>
@@ -72,7 +72,7 @@ fn entry(state: &State, index: usize, file: &SchemaFile, dispatch: &Dispatch) ->
     let tone = report.map_or(Tone::Neutral, |report| {
         report.problems.iter().map(|problem| Tone::from(problem.severity)).max().unwrap_or(Tone::Good)
     });
-    let count = state.scenario.schemas.len();
+    let count = state.workspace.scenario.schemas.len();
     let tool = |label, verb: &str, action: Option<FileAction>| {
         dispatch.named_button("tool", label, verb.replace('%', &file.name), action.map(Action::Files))
     };

@@ -50,7 +50,7 @@ pub fn command_line(command: &str) -> Html {
         if !command.is_empty() {
             <div class="command">
                 <span class="prompt" aria-hidden="true">{"$"}</span>
-                <code>{command}</code>
+                <code>{super::wrapping(command)}</code>
                 <CopyButton text={command.to_owned()} what="the kubectl command" />
             </div>
         }

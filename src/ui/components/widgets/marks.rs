@@ -2,7 +2,9 @@
 
 use yew::prelude::*;
 
+use super::button;
 use crate::scenario::report::Remedy;
+use crate::ui::bindings;
 use crate::ui::components::use_dispatch;
 use crate::ui::model::Action;
 use crate::ui::model::verdict::Tone;
@@ -23,6 +25,22 @@ pub fn symbol(tone: Tone) -> Html {
     html! { <span class={classes!("symbol", tone_class(tone))} aria-hidden="true"></span> }
 }
 
+/// Lets a long path or name wrap after its dots and slashes, so that it need not inside a word.
+pub fn wrapping(text: &str) -> Html {
+    const LONGEST_UNBROKEN: usize = 24;
+    if text.split(' ').all(|word| word.len() <= LONGEST_UNBROKEN) {
+        return text.into();
+    }
+    let mut pieces = vec![String::new()];
+    for word in text.split_inclusive(' ') {
+        for part in word.split_inclusive(['.', '/', '=', ',']) {
+            pieces.extend((word.len() > LONGEST_UNBROKEN).then(String::new));
+            pieces.last_mut().into_iter().for_each(|piece| piece.push_str(part));
+        }
+    }
+    pieces.into_iter().flat_map(|piece| [piece.into(), html! { <wbr /> }]).collect()
+}
+
 pub fn empty_state(message: &str) -> Html {
     html! { <p class="empty">{message}</p> }
 }
@@ -33,7 +51,7 @@ pub fn hint(message: &str) -> Html {
 
 /// A sentence beside a symbol.
 pub fn note(tone: Tone, message: &str) -> Html {
-    html! { <p class="note-line">{symbol(tone)}<span>{message}</span></p> }
+    html! { <p class="note-line">{symbol(tone)}<span>{wrapping(message)}</span></p> }
 }
 
 pub fn notes(tone: Tone, messages: &[String]) -> Html {
@@ -61,7 +79,7 @@ pub fn callout_with(tone: Tone, message: &str, buttons: Html) -> Html {
     html! {
         <div class={classes!("callout", tone_class(tone))}>
             {symbol(tone)}
-            <p>{message}</p>
+            <p>{wrapping(message)}</p>
             {buttons}
         </div>
     }
@@ -75,11 +93,11 @@ pub struct RemedyProps {
 #[component]
 pub fn RemedyButton(RemedyProps { remedy }: &RemedyProps) -> Html {
     let dispatch = use_dispatch();
-    html! {
-        if let Some(remedy) = remedy {
-            <button type="button" class="button remedy" onclick={dispatch.on_click(Action::ApplyRemedy(remedy.clone()))}>
-                {&remedy.label}
-            </button>
-        }
-    }
+    let Some(remedy) = remedy.clone() else { return Html::default() };
+    let label = remedy.label.clone();
+    let onclick = dispatch.with(move |event: MouseEvent| {
+        bindings::hold_focus(&event.target_unchecked_into());
+        Action::ApplyRemedy(remedy.clone())
+    });
+    button("button remedy", &label, None, Some(onclick))
 }

@@ -2,16 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::rehearsal::{self, Moment};
-use super::{address, terminal};
+use super::spelling;
 use crate::engine::document::{Document, Json};
 use crate::engine::meta::Path;
 use crate::engine::server::{Request, Response};
 use crate::scenario::lesson::{Check, CheckResult, Claim, Test};
+use crate::scenario::playground::rehearsal::{self, Moment};
+use crate::scenario::playground::{address, terminal};
+use crate::scenario::report::counted;
 use crate::scenario::{Scenario, Servers};
 
-/// Of a value that is quoted to the learner, in characters.
-const LONGEST_SHOWN: usize = 200;
+/// Of a value that is quoted, in characters.
+const LONGEST_SHOWN: usize = 60;
 
 /// `None` if a release is not loaded.
 pub fn check(
@@ -20,21 +22,44 @@ pub fn check(
     documents: &[Document],
     check: &Check,
 ) -> Option<CheckResult> {
-    for alike in check.chunk_by(|a, b| a.step == b.step) {
+    let why = judge_all(servers, scenario, documents, check)?.into_iter().find_map(|judged| judged.untrue);
+    Some(CheckResult { holds: why.is_none(), why: why.unwrap_or_default() })
+}
+
+pub struct Judged {
+    /// What is so instead.
+    pub untrue: Option<String>,
+    /// What is wrong with its path.
+    pub misspelt: Option<String>,
+}
+
+/// One for each claim.
+pub fn judge_all(
+    servers: &mut Servers,
+    scenario: &Scenario,
+    documents: &[Document],
+    claims: &[Claim],
+) -> Option<Vec<Judged>> {
+    let mut all = Vec::new();
+    for alike in claims.chunk_by(|a, b| a.step == b.step) {
         let step = alike.first()?.step;
         let (_, moment) = rehearsal::run(servers, scenario, documents, scenario.chosen(step))?;
         for claim in alike {
-            let judged = if step.is_some_and(|step| step >= scenario.steps().len()) {
+            let subjects = if step.is_some_and(|step| step >= scenario.steps().len()) {
                 Err("there are too few steps".into())
             } else {
-                subjects(servers, scenario, &moment, claim).and_then(|subjects| judge(claim, &subjects))
+                subjects(servers, scenario, &moment, claim)
             };
-            if let Err(why) = judged {
-                return Some(CheckResult { holds: false, why });
-            }
+            all.push(match subjects {
+                Ok(subjects) => Judged {
+                    untrue: judge(claim, &subjects),
+                    misspelt: spelling::mistake(claim, &subjects, scenario, &moment),
+                },
+                Err(why) => Judged { untrue: Some(why), misspelt: None },
+            });
         }
     }
-    Some(CheckResult { holds: true, why: String::new() })
+    Some(all)
 }
 
 /// What the claim may be about, by name.
@@ -84,7 +109,7 @@ fn subjects(
     Ok(subjects)
 }
 
-fn judge(claim: &Claim, subjects: &Value) -> Result<(), String> {
+fn judge(claim: &Claim, subjects: &Value) -> Option<String> {
     let Claim { that, expected, .. } = claim;
     let found = Path::parse(that).value_in(subjects).unwrap_or(&Value::Null);
     let contains = || match found {
@@ -95,20 +120,20 @@ fn judge(claim: &Claim, subjects: &Value) -> Result<(), String> {
         Value::Null => false,
         _ => found.to_string().contains(expected),
     };
-    let shown = |json: String| match json.as_str() {
-        "null" => "absent".into(),
-        "[]" => "empty".into(),
-        _ if json.chars().count() > LONGEST_SHOWN => json.chars().take(LONGEST_SHOWN).chain(['…']).collect(),
-        _ => json,
+    let holds = match claim.test {
+        Test::Is => found.to_string().as_str() == expected,
+        Test::Has => contains(),
+        Test::Lacks => !contains(),
     };
-    match claim.test {
-        Test::Is if found.to_string().as_str() != expected => {
-            Err(format!("{that} is {}, and should be {}", shown(found.to_string()), shown(expected.clone())))
-        }
-        Test::Has if !contains() => {
-            Err(format!("{that} is {}, and should have {expected}", shown(found.to_string())))
-        }
-        Test::Lacks if contains() => Err(format!("{that} has {expected}, and should not")),
-        _ => Ok(()),
-    }
+    let is_short = |text: &str| text.chars().count() <= LONGEST_SHOWN && !text.contains(['\n', '`']);
+    let state = match found {
+        _ if holds => return None,
+        Value::Null => "is absent".into(),
+        _ if found.lacks("") => "is empty".into(),
+        Value::String(text) if is_short(text) => format!("is `{text}`"),
+        Value::Bool(_) | Value::Number(_) => format!("is `{found}`"),
+        Value::Array(items) if claim.test == Test::Is => format!("has {}", counted(items.len(), "item")),
+        _ => "is not what is asked for".into(),
+    };
+    Some(format!("`{that}` {state}"))
 }

@@ -13,7 +13,7 @@ use crate::ui::hooks::use_narrow;
 use crate::ui::model::{Action, Pane, View};
 
 #[component]
-pub fn Workspace(StateProps { state }: &StateProps) -> Html {
+pub fn Panes(StateProps { state }: &StateProps) -> Html {
     let dispatch = use_dispatch();
     // An embed stacks its panes. It has tabs only for a lesson, which may send the learner to any.
     let narrow = use_narrow() && state.embed.is_none();
@@ -38,8 +38,10 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
     });
     let results = &state.results;
     // The places in a report hold only for the text that it answers.
-    let is_current =
-        results.question.as_ref().is_some_and(|asked| asked.scenario.manifest == state.scenario.manifest);
+    let is_current = results
+        .question
+        .as_ref()
+        .is_some_and(|asked| asked.scenario.manifest == state.workspace.scenario.manifest);
     let has_problems = state.embed.is_none() && !state.is_predicting();
     html! {
         <main class={classes!("workspace", (has_problems && is_shown(Pane::Manifest)).then_some("lists-problems"))}>
@@ -48,14 +50,18 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
                 {state.lesson.is_none().then(|| dispatch.button("button quiet", "Reset to the example", Action::ResetToExample))}
             </div>
             <section id="input" class="input" role="tabpanel" aria-label="Editor" hidden={!is_shown(Pane::Manifest)}>
-                <Editor scenario={state.scenario.clone()} replacements={state.replacements} readonly={state.is_readonly()} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
-                    edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
+                <>
+                    // Each workspace has an editor of its own, and so its own history.
+                    <Editor key={state.workspace.id} workspace={state.workspace.id} scenario={state.workspace.scenario.clone()}
+                        replacements={state.replacements} readonly={state.is_readonly()} jump={state.jump.filter(|jump| jump.pane == Pane::Manifest)}
+                        edits={state.edits.clone()} problems={is_current.then(|| results.problems.clone())} />
+                </>
                 if has_problems {
                     <Problems problems={results.problems.clone()} />
                 }
             </section>
             <section id="schemas" class="input" role="tabpanel" aria-label="Schema files" hidden={!is_shown(Pane::Schemas)}>
-                if state.pane == Pane::Schemas || !state.scenario.schemas.is_empty() {
+                if state.pane == Pane::Schemas || !state.workspace.scenario.schemas.is_empty() {
                     {schemas_pane(state, &dispatch)}
                 }
             </section>
@@ -64,6 +70,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
                 <span class="hint" title="The server that these answers model. Nothing leaves your browser.">
                     {&results.server.git_version}
                 </span>
+                <a class="button quiet" href="manual/index.html" target="_blank">{"Manual"}</a>
             </div>
             {verdict_bar(state)}
             <>
@@ -73,7 +80,7 @@ pub fn Workspace(StateProps { state }: &StateProps) -> Html {
                     {view_pane(state, &dispatch)}
                 </section>
             </>
-            if has_tabs || !state.scenario.steps.is_empty() {
+            if has_tabs || !state.workspace.scenario.steps.is_empty() {
                 {steps_bar(state, &dispatch)}
             }
         </main>

@@ -1,5 +1,8 @@
 //! The Discovery panel, and the raw form of a GET.
 
+mod api_notes;
+mod forward;
+
 use super::wording;
 use crate::engine::cluster::Cluster;
 use crate::engine::config::{Config, Unserved};
@@ -7,11 +10,28 @@ use crate::engine::meta::shell;
 use crate::engine::release::{Api, Resource};
 use crate::engine::server::{JSON, Request, aggregated_media_type, openapi};
 use crate::scenario::question::RawQuery;
-use crate::scenario::report::{DiscoveryPanel, GroupRow, RawPanel, ResourceRow, VersionRow};
+use crate::scenario::report::{DiscoveryPanel, GroupRow, RawPanel, ResourceRow, VersionRow, counted};
 use crate::scenario::strip::Strip;
-use crate::scenario::timeline;
+use crate::scenario::{Setup, timeline};
 
-pub fn panel(config: &Config) -> DiscoveryPanel {
+/// `setup` is what `config` was started with.
+pub fn panel(config: &Config, setup: &Setup, plain: &Config) -> DiscoveryPanel {
+    let mut groups = groups(config);
+    forward::offer(config, setup, &mut groups);
+    let changes = api_notes::changes(&self::groups(plain), &groups);
+    let rows = || groups.iter().flat_map(|group| &group.versions).flat_map(|version| &version.resources);
+    let served = rows().filter(|row| row.not_served.is_none()).count();
+    let binary = config.release.version;
+    let effect = match changes.iter().map(|change| change.kinds.len()).sum() {
+        0 if setup.flags.0.is_empty() => String::new(),
+        0 => format!(" These flags change none of that: it is as on plain {binary}."),
+        count => format!(" Against plain {binary}, these flags change {}:", counted(count, "resource")),
+    };
+    let summary = format!("{served} of the binary's {} resources are served.{effect}", rows().count());
+    DiscoveryPanel { groups, summary, changes, removed: api_notes::removed(config) }
+}
+
+pub fn groups(config: &Config) -> Vec<GroupRow> {
     let mut groups: Vec<GroupRow> = Vec::new();
     for (api, resources) in config.apis() {
         let history = timeline::get().and_then(|timeline| timeline.api_strip(config, &api.group_version));
@@ -26,10 +46,8 @@ pub fn panel(config: &Config) -> DiscoveryPanel {
             served: false,
             versions: Vec::new(),
         });
-        let (api_version, path) = (api.group_version.to_string(), api.group_version.path());
         group.versions.push(VersionRow {
-            api_version,
-            path,
+            api_version: api.group_version.to_string(),
             served,
             preferred: served && !group.served,
             resources,
@@ -38,7 +56,7 @@ pub fn panel(config: &Config) -> DiscoveryPanel {
         group.served |= served;
         groups.push(group);
     }
-    DiscoveryPanel { groups, aggregated: aggregated_media_type(config).is_some() }
+    groups
 }
 
 fn resource_row(
@@ -50,6 +68,12 @@ fn resource_row(
 ) -> ResourceRow {
     let (not_served, remedy) =
         unserved.map(|why| wording::unserved(config, &api.group_version, resource, why)).unzip();
+    let not_served = not_served.map(|why| match unserved {
+        Some(Unserved::RemovedIn(_)) => {
+            format!("{why}; {}", api_notes::instead(config, &api.kind_of(resource)))
+        }
+        _ => why,
+    });
     let own = config.served(&api.group_version).filter(|other| other.plural() == resource.name());
     let history =
         timeline::get().and_then(|timeline| timeline.field_strip(config, &api.kind_of(resource), ""));
@@ -70,33 +94,39 @@ fn resource_row(
     }
 }
 
+/// A request that kubectl cannot make as it is.
+pub fn curl(options: &str, url: &str) -> String {
+    format!("kubectl proxy & curl {options} {}", shell::quote(&format!("http://127.0.0.1:8001{url}")))
+}
+
 pub fn raw(config: &Config, cluster: &mut Cluster, query: &RawQuery) -> RawPanel {
     let aggregated = aggregated_media_type(config).filter(|_| query.aggregated);
     let command = match &aggregated {
-        Some(accept) => format!(
-            "kubectl proxy & curl -H 'Accept: {accept}' {}",
-            shell::quote(&format!("http://127.0.0.1:8001{}", query.path))
-        ),
+        Some(accept) => curl(&format!("-H 'Accept: {accept}'"), &query.path),
         None => format!("kubectl get --raw {}", shell::quote(&query.path)),
     };
-    // The document is built even for a server that does not publish it, since the schemas are still its own.
+    let lists = config.served_apis().map(|api| api.group_version.path());
+    let documents = ["/apis", "/api", "/version"].map(String::from).into_iter().chain(lists).collect();
     let described = query
         .path
         .strip_prefix("/openapi/v3")
         .and_then(|path| config.served_apis().find(|api| api.group_version.path() == path));
-    if let Some(api) = described {
-        let command = if openapi::is_published(config) && api.published {
-            command
-        } else {
-            "kubectl get --raw /openapi/v2".into()
-        };
-        return RawPanel {
-            status: 200,
-            body: format!("{:#}", openapi::document(config, api, query.with_marks)),
-            command,
-        };
+    let schemas = described.map(|api| format!("{:#}", openapi::document(config, api, query.with_marks)));
+    match schemas {
+        Some(body) if openapi::is_published(config) && described.is_some_and(|api| api.published) => {
+            RawPanel { status: 200, body, command, stand_in: None, documents }
+        }
+        stand_in => {
+            let request =
+                Request { accept: aggregated.as_deref().unwrap_or(JSON), ..Request::get(&query.path) };
+            let response = cluster.send(&request);
+            RawPanel {
+                status: response.status,
+                body: format!("{:#}", response.body),
+                command,
+                stand_in,
+                documents,
+            }
+        }
     }
-    let response =
-        cluster.send(&Request { accept: aggregated.as_deref().unwrap_or(JSON), ..Request::get(&query.path) });
-    RawPanel { status: response.status, body: format!("{:#}", response.body), command }
 }

@@ -1,0 +1,27 @@
+// What this tab keeps over a reload. src/ui/model/session.rs says what that is.
+
+const KEY = "kubecompat.session";
+
+export function readSession(): string | undefined {
+  try {
+    return sessionStorage.getItem(KEY) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Writes it when the tab is left, and has the browser ask first if that fails. */
+export function keepSession(encode: () => string | undefined): void {
+  const write = (event: Event) => {
+    const text = encode();
+    try {
+      sessionStorage.removeItem(KEY);
+      if (text !== undefined) sessionStorage.setItem(KEY, text);
+    } catch {
+      if (text !== undefined) event.preventDefault();
+    }
+  };
+  addEventListener("beforeunload", write);
+  addEventListener("pagehide", write);
+  document.addEventListener("visibilitychange", write);
+}
