@@ -11,6 +11,7 @@ import { gzipSync } from "node:zlib";
 import { readTree } from "../../www/tree.js";
 import { launchBrowser } from "./support/browser.js";
 import { readDist, serveFiles } from "./support/files.js";
+import { GENERATORS } from "./support/generators.js";
 
 const SITE_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:";
 
@@ -51,11 +52,13 @@ async function withHost(files, body, inline = { script: "", style: "" }) {
   }
 }
 
-function hostPage(body) {
-  const head = `<title>Docs</title><link rel="stylesheet" href="page.css"><script defer src="${site.url}embed.js"></script>`;
+function hostPage(body, script = "") {
+  const head = `<title>Docs</title><link rel="stylesheet" href="page.css"><script src="host.js"></script><script defer src="${site.url}embed.js"></script>`;
   return {
     "index.html": `<!doctype html>${head}<body>${body}</body>`,
-    "page.css": ".far { height: 6000px } .night { color: oklch(0.9 0 0); background: #111 }",
+    "host.js": script,
+    "page.css": `.far { height: 6000px } .night { color: oklch(0.9 0 0); background: #111 }
+      .unselectable { user-select: none }`,
   };
 }
 
@@ -73,6 +76,20 @@ function verdict(frame, text) {
 
 function editor(frame) {
   return frame.getByRole("textbox", { name: "Manifest", exact: true });
+}
+
+function hasTheme(frame, name) {
+  return frame.locator(`html[data-theme=${name}]`).waitFor();
+}
+
+/** The text that the host gave to the frame. */
+function manifestOf(frame) {
+  return frame.locator("meta[name=kubecompat-manifest]").getAttribute("content");
+}
+
+async function parametersOf(page, index = 0) {
+  const address = await page.locator("kubecompat-playground iframe").nth(index).getAttribute("src");
+  return Object.fromEntries(new URLSearchParams(new URL(address).hash.slice(1)));
 }
 
 test("the loader is at most 3 kB gzipped", () => {
@@ -137,7 +154,7 @@ test("the frame takes the height of its content, and stores nothing", () =>
 
 test("it follows the host's theme, and hears no other window or version", () =>
   withHost(hostPage(element("a") + element("b", 'theme="light" readonly')), async (page) => {
-    const theme = (index, name) => frameOf(page, index).locator(`html[data-theme=${name}]`).waitFor();
+    const theme = (index, name) => hasTheme(frameOf(page, index), name);
     await verdict(frameOf(page, 0), "201");
     await verdict(frameOf(page, 1), "201");
     await theme(0, "light");
@@ -163,6 +180,86 @@ test("it follows the host's theme, and hears no other window or version", () =>
     assert.equal(await frameOf(page, 1).locator("html").getAttribute("data-theme"), "light");
     assert.notEqual((await page.locator("iframe").nth(1).boundingBox()).height, 7);
   }));
+
+test("it follows a theme that is set on a wrapper, by a style sheet, or while it is hidden", () =>
+  withHost(hostPage(`<main class="night"><section>${element("a")}</section></main>`), async (page) => {
+    const [frame, wrapper] = [frameOf(page), page.locator("main")];
+    await verdict(frame, "201");
+    await hasTheme(frame, "dark");
+    await wrapper.evaluate((main) => main.classList.remove("night"));
+    await hasTheme(frame, "light");
+    await page.evaluate(() => document.styleSheets[0].insertRule("main:not(.day) { color: white }"));
+    await hasTheme(frame, "dark");
+
+    await wrapper.evaluate(async (main) => {
+      main.hidden = true;
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      main.className = "day";
+      main.hidden = false;
+    });
+    await hasTheme(frame, "light");
+  }));
+
+test("a theme takes any letter case, and a bad one is passed on and changes nothing", () => {
+  const plain = `<iframe src="${site.url}#v=1&embed=1&theme=DARK"></iframe>`;
+  const body = `${element("a", 'theme="Dark"')}<div class="night">${element("b", 'theme="dusk"')}</div>${plain}`;
+  return withHost(hostPage(body), async (page) => {
+    await hasTheme(page.frameLocator("body > iframe"), "dark");
+    await hasTheme(frameOf(page, 0), "dark");
+    await hasTheme(frameOf(page, 1), "dark");
+    assert.equal((await parametersOf(page, 1)).theme, "dusk");
+    await page
+      .locator("kubecompat-playground")
+      .first()
+      .evaluate((element) => element.setAttribute("theme", "LIGHT"));
+    await hasTheme(frameOf(page, 0), "light");
+  });
+});
+
+test("what a link says of the view passes through", () => {
+  const names = "step object stage read-as search api only plan emulated-versions raw field".split(" ");
+  return withHost(
+    hostPage(element("a", names.map((name) => `${name}="${name}&b=c d"`).join(" "))),
+    async (page) => {
+      const parameters = await parametersOf(page);
+      for (const name of names) assert.equal(parameters[name], `${name}&b=c d`);
+    },
+  );
+});
+
+for (const script of ['const origin = "shop", URL = "/cart";', 'var origin = "shop";']) {
+  test(`it starts in a host that says ${script}`, () =>
+    withHost(hostPage(element("a"), script), (page) => verdict(frameOf(page), "201")));
+}
+
+const TWO_OBJECTS = `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a # <b> & 1
+data:
+  text: |
+    one
+
+      two
+---
+{apiVersion: v1, kind: Secret, metadata: {name: b}}
+`;
+
+for (const [name, write] of Object.entries(GENERATORS)) {
+  test(`it reads a code block of ${name}`, () =>
+    withHost(hostPage(write(TWO_OBJECTS)), async (page) => {
+      assert.equal(await manifestOf(frameOf(page)), TWO_OBJECTS);
+      await page.locator("pre").last().waitFor({ state: "hidden" });
+    }));
+}
+
+test("a code block that only follows an empty element is left alone", () => {
+  const body = "<p><kubecompat-playground></kubecompat-playground></p><div><pre>ls</pre></div><p>More.</p>";
+  return withHost(hostPage(body), async (page) => {
+    await verdict(frameOf(page), "201");
+    assert.ok(await page.getByText("ls", { exact: true }).isVisible());
+  });
+});
 
 test("ten on a page each run their own manifest", () => {
   const names = Array.from({ length: 10 }, (_, index) => (index % 2 ? `Bad${index}` : `good${index}`));
@@ -208,7 +305,7 @@ test("it works in a book that mdBook builds", async (t) => {
       assert.match(await editor(frame).textContent(), /^apiVersion: v1.*# <b>not bold<\/b>/);
       await page.getByRole("button", { name: "Change theme" }).click();
       await page.getByRole("menuitem", { name: "Navy" }).click();
-      await frame.locator("html[data-theme=dark]").waitFor();
+      await hasTheme(frame, "dark");
     },
     inline,
   );

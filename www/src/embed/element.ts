@@ -2,10 +2,35 @@
 // A classic script, so that another origin can load it without CORS. Styles are set through the CSSOM, which
 // a Content-Security-Policy allows.
 
-import { type Peer, receive, send, type Theme, type ToHost } from "./messages";
+import { manifestIn, reclaimCodeBlock } from "./manifest";
+import { type Peer, receive, send, type Theme, type ToHost, themeNamed } from "./messages";
+
+// A host's own `const URL` or `const origin` would hide the global of that name.
+const { URL, addEventListener, customElements, getComputedStyle } = window;
+/** A `var origin` replaces even the property. But only that is right in a file, or in a frame's `srcdoc`. */
+const origin = location.protocol.startsWith("http") ? location.origin : window.origin;
 
 const NAME = "kubecompat-playground";
-const PARAMETERS = ["release", "emulate", "min-compatibility", "validation", "view", "lesson", "controls"];
+const PARAMETERS = [
+  "release",
+  "emulate",
+  "min-compatibility",
+  "validation",
+  "view",
+  "lesson",
+  "controls",
+  "step",
+  "object",
+  "stage",
+  "read-as",
+  "search",
+  "api",
+  "only",
+  "plan",
+  "emulated-versions",
+  "raw",
+  "field",
+];
 const MAX_HEIGHT = 4000;
 
 const script = (document.currentScript ??
@@ -29,11 +54,10 @@ class Playground extends HTMLElement {
     const nearness = new IntersectionObserver(
       (entries) => {
         if (!entries.some((entry) => entry.isIntersecting)) return;
-        nearness.disconnect();
         // Its children may not all have been parsed yet.
         if (document.readyState === "loading")
-          addEventListener("DOMContentLoaded", () => this.#load(signal), { signal });
-        else this.#load(signal);
+          addEventListener("DOMContentLoaded", () => this.#show(signal), { signal });
+        else this.#show(signal);
       },
       { rootMargin: "300px" },
     );
@@ -53,32 +77,34 @@ class Playground extends HTMLElement {
     return { window: this.#frame.contentWindow, origin: site.origin };
   }
 
+  #show(signal: AbortSignal): void {
+    // A hidden element is not told when its colour changes.
+    if (this.#frame.isConnected) this.#followTheme();
+    else this.#load(signal);
+  }
+
   #load(signal: AbortSignal): void {
+    reclaimCodeBlock(this);
     const frame = this.#frame;
     frame.title = this.title || "kubecompat playground";
     frame.allow = "clipboard-write";
     frame.style.cssText = "display:block;width:100%;height:0;border:0;visibility:hidden";
     frame.src = `${site.href}#${this.#fragment()}`;
     addEventListener("message", (event) => this.#hear(receive<ToHost>(this.#peer, event)), { signal });
-
-    // Generators switch themes by an attribute of the root or the body, some with a transition.
-    const changes = new MutationObserver(this.#followTheme);
-    for (const element of [document.documentElement, document.body])
-      changes.observe(element, { attributes: true });
-    signal.addEventListener("abort", () => changes.disconnect());
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", this.#followTheme, { signal });
-    addEventListener("transitionend", (event) => event.propertyName === "color" && this.#followTheme(), {
-      signal,
-    });
+    // The frame inherits the text's colour, so this ends after any change of theme, wherever it was made.
+    frame.style.transition = "color 1ms";
+    frame.ontransitionend = this.#followTheme;
     this.#root.append(frame);
   }
 
   #fragment(): string {
+    const theme = this.getAttribute("theme");
     const pairs: [string, string | null][] = [
       ["v", "1"],
       ["embed", "1"],
       ["host", origin],
-      ["theme", this.#theme()],
+      // A bad value is passed on, for the frame to name.
+      ["theme", theme && !themeNamed(theme) ? theme : this.#theme()],
       ["readonly", this.hasAttribute("readonly") ? "1" : null],
       ["s", this.getAttribute("scenario")],
       ...PARAMETERS.map((name): [string, string | null] => [name, this.getAttribute(name)]),
@@ -98,10 +124,7 @@ class Playground extends HTMLElement {
   }
 
   #manifest(): string | null {
-    if (this.hasAttribute("scenario") || this.hasAttribute("lesson")) return null;
-    // A highlighter may put line numbers in an earlier `pre`, and a button beside the `code`.
-    const pre = [...this.querySelectorAll("pre")].pop();
-    return (pre?.querySelector("code") ?? pre)?.textContent ?? null;
+    return this.hasAttribute("scenario") || this.hasAttribute("lesson") ? null : manifestIn(this);
   }
 
   readonly #followTheme = (): void => {
@@ -110,8 +133,8 @@ class Playground extends HTMLElement {
 
   /** Light text means a dark page, whatever the generator calls its themes. */
   #theme(): Theme {
-    const chosen = this.getAttribute("theme");
-    if (chosen === "light" || chosen === "dark") return chosen;
+    const chosen = themeNamed(this.getAttribute("theme"));
+    if (chosen) return chosen;
     // A canvas reads every syntax for colours.
     const canvas = document.createElement("canvas").getContext("2d");
     if (canvas === null) return "light";

@@ -1,6 +1,6 @@
 // The frame's side of an embed. The app reads what this puts in the document.
 
-import { type Peer, receive, send, type ToFrame } from "./messages";
+import { type Peer, receive, send, type ToFrame, themeNamed } from "./messages";
 
 const parameters = new URLSearchParams(location.hash.slice(1));
 const hostOrigin = parameters.get("host");
@@ -49,10 +49,10 @@ export function reportHeights(): void {
   reportSoon();
 }
 
-function showTheme(theme: unknown): void {
-  if (theme !== "light" && theme !== "dark") return;
-  document.documentElement.dataset.theme = theme;
-  document.documentElement.style.colorScheme = theme;
+function showTheme(name: unknown): void {
+  const theme = themeNamed(name);
+  // theme.css sets `color-scheme` by this.
+  if (theme) document.documentElement.dataset.theme = theme;
 }
 
 function offerManifest(content: string): void {

@@ -4,6 +4,11 @@ const VERSION = 1;
 
 export type Theme = "light" | "dark";
 
+export function themeNamed(name: unknown): Theme | undefined {
+  const theme = String(name).toLowerCase();
+  return theme === "light" || theme === "dark" ? theme : undefined;
+}
+
 export type ToHost = { type: "hello" } | { type: "height"; pixels: number };
 export type ToFrame =
   { type: "start"; manifest: string | null; theme: Theme } | { type: "theme"; theme: Theme };
