@@ -1,6 +1,6 @@
 // Bundles the TypeScript and the styles. Trunk runs this first and copies the result into the site.
 
-import { copyFile, rm } from "node:fs/promises";
+import { copyFile, readdir, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const outdir = "target/www";
@@ -13,6 +13,16 @@ const options = {
   logLevel: "warning",
 };
 
+/** See src/api/files.ts. Without `no-inline`, Vite makes a small file a `data:` URL, which a policy may refuse. */
+async function ownFiles() {
+  const programs = ["worker.js", "worker_bg.wasm", "worker_rest.wasm", "rules.js", "rules_bg.wasm"];
+  const releases = (await readdir("www/releases")).filter((name) => name !== "history.json");
+  const entries = [...programs, ...releases.sort().map((name) => `releases/${name}`)].map(
+    (name) => `  "${name}": new URL("./${name}?no-inline", import.meta.url),\n`,
+  );
+  return `const ownFiles = () => ({\n${entries.join("")}});`;
+}
+
 await rm(outdir, { recursive: true, force: true });
 await build({
   ...options,
@@ -24,9 +34,18 @@ await build({
     page: "www/styles/page.css",
     history: "www/src/history/index.ts",
     strips: "www/styles/history.css",
-    api: "www/src/api/index.ts",
   },
   format: "esm",
 });
 await build({ ...options, entryPoints: { embed: "www/src/embed/element.ts" }, format: "iife" });
+await build({
+  ...options,
+  entryPoints: { api: "www/src/api/index.ts" },
+  format: "esm",
+  // Other bundlers read its comments.
+  minify: false,
+  banner: { js: await ownFiles() },
+  // Only the page's code uses this, and webpack would put a path of the user's machine in its place.
+  define: { "import.meta.url": "undefined" },
+});
 await copyFile("www/src/api/api.d.ts", `${outdir}/api.d.ts`);

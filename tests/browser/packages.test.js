@@ -8,9 +8,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { unzipSync } from "fflate";
+import { build, createServer } from "vite";
+import webpack from "webpack";
+import { readTree } from "../../www/tree.js";
 import { launchBrowser } from "./support/browser.js";
-import { serveFiles } from "./support/files.js";
+import { readDist, serveFiles } from "./support/files.js";
+import { POLICY } from "./support/site.js";
+import { DEFINITION, WIDGET } from "./support/widgets.js";
 
 const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -63,6 +69,83 @@ test("the tarball's API has types, and runs in an empty project", async () => {
     "main.ts",
   );
   assert.equal(run(process.execPath, "main.js"), "true Secret\n");
+});
+
+test("the API needs nothing that Node 21 and 22.2 lack", () => {
+  const program = `delete process.getBuiltinModule;
+    const { load } = await import("kubecompat");
+    console.log((await (await load()).get("/apis")).status);`;
+  assert.equal(run(process.execPath, "--input-type=module", "--eval", program), "200\n");
+});
+
+/** A page's code. It needs the CEL library, an older release and a second engine. */
+async function writeApp() {
+  const scenario = { release: "1.30", schemas: [DEFINITION], manifest: WIDGET };
+  const program = `import { load } from "kubecompat";
+    window.firstProblem = async (options) => {
+      await load(options);
+      return (await (await load(options)).run(${JSON.stringify(scenario)})).problems[0].message;
+    };`;
+  await writeFile(join(project, "app.js"), program);
+  await writeFile(join(project, "index.html"), '<script type="module" src="./app.js"></script>');
+}
+
+async function runsApp(url, options) {
+  const page = await browser.newPage();
+  await page.goto(url);
+  assert.match(await page.evaluate((options) => window.firstProblem(options), options), /low is above high/);
+  await page.close();
+}
+
+/** Each gives the files of the app, built with the bundler's defaults. */
+const BUNDLERS = {
+  async webpack() {
+    const output = { path: join(project, "webpack") };
+    const stats = await promisify(webpack)({
+      mode: "production",
+      context: project,
+      entry: "./app.js",
+      output,
+      performance: false,
+    });
+    assert.ok(!stats.hasErrors() && !stats.hasWarnings(), stats.toString("errors-warnings"));
+    return { ...(await readTree(output.path)), "index.html": '<script src="main.js"></script>' };
+  },
+  async Vite() {
+    await build({ root: project, base: "./", logLevel: "warn" });
+    return readTree(join(project, "dist"));
+  },
+};
+
+for (const [name, bundle] of Object.entries(BUNDLERS)) {
+  test(`the API runs in a page that ${name} builds, on its own files or a site's`, async (t) => {
+    await writeApp();
+    const files = await bundle();
+    assert.ok(
+      Object.values(files).every((file) => !file.includes(project)),
+      "no file has a path of the build",
+    );
+    const app = await serveFiles(files, { headers: { "content-security-policy": POLICY } });
+    t.after(app.close);
+    await runsApp(app.url);
+
+    const site = Object.entries(await readDist()).map(([name, bytes]) => [`site/${name}`, bytes]);
+    const code = Object.entries(files).filter(([name]) => !/\.(json|wasm)$/.test(name));
+    app.files = Object.fromEntries([...code, ...site]);
+    await runsApp(app.url, { site: "site" });
+  });
+}
+
+test("the API runs in Vite's development server", async (t) => {
+  await writeApp();
+  const server = await createServer({
+    root: project,
+    logLevel: "warn",
+    server: { host: "127.0.0.1", port: 0 },
+  });
+  t.after(() => server.close());
+  await server.listen();
+  await runsApp(server.resolvedUrls.local[0]);
 });
 
 test("its command serves the site on loopback", async (t) => {

@@ -5,5 +5,5 @@ let repeats = 0;
 export function importAfresh<Exports>(script: URL): Promise<Exports> {
   const address = imported.has(script.href) ? `${script.href}?start=${++repeats}` : script.href;
   imported.add(script.href);
-  return import(address);
+  return import(/* webpackIgnore: true */ /* @vite-ignore */ address);
 }

@@ -7,11 +7,11 @@ interface Generated {
 
 /** Where the programs are, and how to read one where `fetch` cannot. */
 export interface Site {
-  base: string | URL;
+  locate(name: string): URL;
   read?(file: URL): Promise<BufferSource>;
 }
 
-const OWN_SITE: Site = { base: import.meta.url };
+const OWN_SITE: Site = { locate: (name) => new URL(name, import.meta.url) };
 
 /** Starts a new instance of a program that Trunk has built. Without `code` it downloads that too. */
 export async function startWasm<Exports>(
@@ -20,15 +20,15 @@ export async function startWasm<Exports>(
   code?: Promise<BufferSource> | BufferSource,
 ): Promise<Exports> {
   const [program, bytes] = await Promise.all([
-    importAfresh<Generated & Exports>(new URL(`${name}.js`, site.base)),
-    code ?? site.read?.(new URL(`${name}_bg.wasm`, site.base)),
+    importAfresh<Generated & Exports>(site.locate(`${name}.js`)),
+    code ?? site.read?.(site.locate(`${name}_bg.wasm`)),
   ]);
   await program.default(bytes && { module_or_path: bytes });
   return program;
 }
 
 async function fetchFile(path: string, site = OWN_SITE): Promise<Response> {
-  const file = new URL(path, site.base);
+  const file = site.locate(path);
   if (site.read) return new Response(await site.read(file));
   const response = await fetch(file);
   if (!response.ok) throw new Error(`HTTP ${response.status}`);

@@ -3,7 +3,7 @@
 
 import { readDist, serveFiles } from "./files.js";
 
-const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:";
+export const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:";
 
 export async function serveSite() {
   const headers = { "content-security-policy": POLICY };

@@ -2,7 +2,7 @@
 export function load(options?: Options): Promise<Kubecompat>;
 
 export interface Options {
-  /** The URL of the site's directory. By default it is this module's own; set it if you bundle the module. */
+  /** The URL of the site's directory. By default the files are beside this module, or where webpack or Vite put them. */
   site?: string | URL;
 }
 

@@ -3,6 +3,7 @@
 import { Engine, type Program } from "../engine/engine";
 import type { Site } from "../site";
 import type * as Api from "./api";
+import { siteAt } from "./files";
 import { checkLoadOptions, type Releases, scenarioOf, withoutManifest } from "./options";
 
 /** The exports of src/js. Each takes a scenario as JSON, and throws a string if it cannot be read. */
@@ -15,15 +16,10 @@ interface Exports extends Program {
   name_of_release(file: string): string;
 }
 
-interface Node {
-  process: { getBuiltinModule(name: "fs/promises"): { readFile(file: URL): Promise<BufferSource> } };
-}
-
 export const load: typeof Api.load = async (options = {}) => {
   checkLoadOptions(options);
-  const given = new URL(options.site ?? ".", options.site ? globalThis.location?.href : import.meta.url);
-  const site = { base: new URL(given.href.replace(/\/?$/, "/")), read };
-  const text = async (file: string) => new TextDecoder().decode(await read(new URL(file, site.base)));
+  const site = siteAt(options.site);
+  const text = async (file: string) => new TextDecoder().decode(await site.read(site.locate(file)));
   const [index, first] = await Promise.all([text("releases/index.json"), start(site)]);
   const offered: (Api.Kubecompat["releases"][number] & { preview?: boolean })[] = JSON.parse(index).releases;
   let running: Running | undefined = first;
@@ -120,13 +116,4 @@ interface Running {
 
 async function start(site: Site): Promise<Running> {
   return { engine: await Engine.start(site), loaded: new Set() };
-}
-
-async function read(file: URL): Promise<BufferSource> {
-  if (file.protocol === "file:") {
-    return (globalThis as unknown as Node).process.getBuiltinModule("fs/promises").readFile(file);
-  }
-  const response = await fetch(file);
-  if (!response.ok) throw new Error(`${file} could not be downloaded (HTTP ${response.status})`);
-  return response.arrayBuffer();
 }

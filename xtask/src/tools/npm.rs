@@ -21,6 +21,6 @@ pub fn install() -> Result<()> {
 }
 
 pub fn command() -> Result<Command> {
-    let npm = process::find_on_path("npm").context("npm is not on PATH; install Node.js 20 or later")?;
+    let npm = process::find_on_path("npm").context("npm is not on PATH; install Node.js 22.12 or later")?;
     Ok(process::command(npm))
 }
