@@ -31,10 +31,12 @@ await build({
     bindings: "www/src/bindings.ts",
     editor: "www/src/editor/index.ts",
     "engine-worker": "www/src/engine/worker.ts",
+    "field-sizing": "www/src/field-sizing.ts",
     page: "www/styles/page.css",
     history: "www/src/history/index.ts",
     strips: "www/styles/history.css",
   },
+  external: ["./field-sizing.js"],
   format: "esm",
 });
 await build({ ...options, entryPoints: { embed: "www/src/embed/element.ts" }, format: "iife" });

@@ -8,6 +8,7 @@ import { startWasm } from "./site";
 try {
   await (isEmbedded ? prepareFrame() : adoptNewDeployment());
   await startWasm("app");
+  if (!CSS.supports("field-sizing:content")) import("./field-sizing.js").catch(() => {});
   if (isEmbedded) reportHeights();
   else void firstResult.then(keepSite);
 } catch (error) {
