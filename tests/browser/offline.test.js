@@ -105,6 +105,16 @@ offlineTest(
   { fragment: "#v=1&release=1.25", cacheControl: "no-cache" },
 );
 
+offlineTest(
+  "it is kept even where the host forbids the browser's own cache",
+  async (page, site) => {
+    await until(page, () => caches.match(new URL("releases/1.25.json", location.href)).then(Boolean));
+    site.isDown = true;
+    await visit(page, `${site.url}#v=1&release=1.25`);
+  },
+  { fragment: "#v=1&release=1.25" },
+);
+
 offlineTest("every release is kept on request, and a failure is told", async (page, site) => {
   site.isDown = true;
   assert.match(await keepEveryRelease(page), /files could not be downloaded/);

@@ -1,6 +1,6 @@
 // The page's side of working offline.
 
-import type { Failure, Order } from "./messages";
+import type { Failure, Order, Used } from "./messages";
 
 /** So that the service worker's downloads come after the editor and the rest of the engine. */
 const REGISTER_AFTER_MS = 1500;
@@ -16,7 +16,14 @@ export function canWorkOffline(): boolean {
 }
 
 export function keepSite(): void {
-  if (canWorkOffline()) setTimeout(() => activeWorker().catch(() => {}), REGISTER_AFTER_MS);
+  const used = (): Used => performance.getEntries().map(({ name }) => name);
+  // Where there are no service workers, this fails like any other refusal.
+  const register = () =>
+    activeWorker().then(
+      (worker) => worker.postMessage(used()),
+      () => {},
+    );
+  setTimeout(register, REGISTER_AFTER_MS);
 }
 
 /** Also keeps the descriptions and the CEL library. */

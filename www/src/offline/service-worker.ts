@@ -1,7 +1,7 @@
 // Keeps one deployment of the site in one cache. A file enters it only with the hash that the build gave it,
 // so that two deployments never mix.
 
-import type { Failure, Order } from "./messages";
+import type { Failure, Order, Used } from "./messages";
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -22,18 +22,27 @@ self.addEventListener("activate", (event) => {
 });
 
 self.addEventListener("fetch", (event) => {
-  const [address = ""] = event.request.url.split(/[?#]/);
-  const file = address.slice(scope.length) || "index.html";
-  if (event.request.method !== "GET" || !address.startsWith(scope) || !FILES.has(file)) return;
+  const file = fileAt(event.request.url);
+  if (event.request.method !== "GET" || file === undefined) return;
   // If storage is full, or the server has moved on to another deployment, the file is passed on and not kept.
   event.respondWith(keep(file).catch(() => fetch(event.request)));
 });
 
 self.addEventListener("message", (event) => {
-  const order: Order = event.data;
+  const order: Order | Used = event.data;
+  if (Array.isArray(order)) {
+    const files = new Set(order.flatMap((url) => fileAt(url) ?? []));
+    event.waitUntil(Promise.allSettled([...files].map((file) => keep(file))));
+  }
   const work = order === "take-over" ? takeOver() : order === "keep-all" ? keepAll() : undefined;
   if (work !== undefined) event.waitUntil(work.then((failure) => event.ports[0]?.postMessage(failure)));
 });
+
+function fileAt(url: string): string | undefined {
+  const [address = ""] = url.split(/[?#]/);
+  const file = address.slice(scope.length) || "index.html";
+  return address.startsWith(scope) && FILES.has(file) ? file : undefined;
+}
 
 async function olderCaches(): Promise<string[]> {
   return (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
@@ -44,12 +53,21 @@ async function install(): Promise<void> {
   const older = await Promise.all((await olderCaches()).map((name) => caches.open(name)));
   const wasKept = async (file: string) =>
     (await Promise.all(older.map((cache) => cache.match(scope + file)))).some(Boolean);
+  const mayAskCache = await honoursOnlyIfCached();
   const add = async (file: string) => {
     if (DEPLOYMENT.core.includes(file) || (await wasKept(file))) await keep(file);
-    // What the first visit downloaded before this worker ran.
-    else await keep(file, "only-if-cached").catch(() => {});
+    // The page tells what it has used, but does not see what the engine's worker downloaded.
+    else if (mayAskCache) await keep(file, "only-if-cached").catch(() => {});
   };
   await Promise.all([...FILES.keys()].map(add));
+}
+
+/** WebKit goes to the network instead, and so finds a URL that no cache can hold. */
+function honoursOnlyIfCached(): Promise<boolean> {
+  return fetch(`${scope}icon.svg?${Math.random()}`, { cache: "only-if-cached", mode: "same-origin" }).then(
+    ({ ok }) => !ok,
+    () => true,
+  );
 }
 
 async function keep(file: string, mode: RequestCache = "no-cache"): Promise<Response> {
