@@ -14,6 +14,7 @@ pub fn run_all() -> Result<()> {
     let wasm = WasmTools::find_or_install()?;
     let programs =
         [(browser::SETTING, browser::find_or_install()?), (mdbook::SETTING, mdbook::find_or_install()?)];
+    browser::install_others()?;
 
     step("Rust formatting", cargo().args(["fmt", "--all", "--check"]))?;
     step(

@@ -1,4 +1,4 @@
-//! The Chromium that the browser tests drive.
+//! The browsers that the tests drive: Chromium for all of them, and Firefox and WebKit for the main flow.
 
 use std::env;
 use std::path::PathBuf;
@@ -13,19 +13,17 @@ pub const SETTING: &str = "KUBECOMPAT_CHROMIUM";
 
 const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
-/// The browser's executable. Needs the npm packages.
+/// Each program that the tests of Firefox and WebKit look for on PATH, with its Debian package.
+const OTHERS: [(&str, &str); 3] =
+    [("firefox-esr", "firefox-esr"), ("WebKitWebDriver", "webkit2gtk-driver"), ("Xvfb", "xvfb")];
+
+/// Chromium's executable. Needs the npm packages.
 pub fn find_or_install() -> Result<PathBuf> {
     if let Some(browser) = find() {
         return Ok(browser);
     }
     if can_install_debian_package() {
-        announce_install("Chromium", "the system, with apt-get");
-        process::run(process::command("apt-get").args(["update", "-qq"]))?;
-        process::run(
-            process::command("apt-get")
-                .args(["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core"])
-                .env("DEBIAN_FRONTEND", "noninteractive"),
-        )?;
+        install_debian_packages("Chromium", &["chromium", "fonts-dejavu-core"])?;
     } else {
         announce_install("Chromium", "Playwright's cache");
         process::run(npm::command()?.args([
@@ -38,6 +36,27 @@ pub fn find_or_install() -> Result<PathBuf> {
         ]))?;
     }
     find().with_context(|| format!("found no Chromium; set {SETTING} to its executable"))
+}
+
+/// Where they cannot be installed, the test of a missing browser is skipped, and says so.
+pub fn install_others() -> Result<()> {
+    let missing = OTHERS.into_iter().filter(|(program, _)| process::find_on_path(program).is_none());
+    let packages: Vec<&str> = missing.map(|(_, package)| package).collect();
+    if packages.is_empty() || !can_install_debian_package() {
+        return Ok(());
+    }
+    install_debian_packages(&packages.join(", "), &packages)
+}
+
+fn install_debian_packages(what: &str, packages: &[&str]) -> Result<()> {
+    announce_install(what, "the system, with apt-get");
+    process::run(process::command("apt-get").args(["update", "-qq"]))?;
+    process::run(
+        process::command("apt-get")
+            .args(["install", "-y", "-qq", "--no-install-recommends"])
+            .args(packages)
+            .env("DEBIAN_FRONTEND", "noninteractive"),
+    )
 }
 
 fn find() -> Option<PathBuf> {
