@@ -26,6 +26,8 @@ export const firefox = {
     });
     t.after(() => browser.close());
     const page = await browser.newPage();
+    // WebDriver leaves a page that asks to stay, and so must this.
+    page.on("dialog", (dialog) => dialog.accept());
     await page.setViewport({ width: 1280, height: 800 });
     return {
       visit: (url) => page.goto(url),
