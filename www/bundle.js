@@ -1,7 +1,8 @@
-// Bundles the TypeScript and the styles. Trunk runs this first and copies the result into the site.
+// Bundles the TypeScript, the styles and the manual. Trunk runs this first and copies the result into the site.
 
 import { copyFile, readdir, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { buildManual } from "./manual/build.js";
 
 const outdir = "target/www";
 
@@ -34,6 +35,7 @@ await build({
     "field-sizing": "www/src/field-sizing.ts",
     page: "www/styles/page.css",
     history: "www/src/history/index.ts",
+    "manual/manual": "www/manual/manual.css",
     strips: "www/styles/history.css",
   },
   external: ["./field-sizing.js"],
@@ -51,3 +53,4 @@ await build({
   define: { "import.meta.url": "undefined" },
 });
 await copyFile("www/src/api/api.d.ts", `${outdir}/api.d.ts`);
+await buildManual(`${outdir}/manual`);

@@ -8,7 +8,7 @@ import { build } from "esbuild";
 import { readTree } from "./tree.js";
 
 const NOT_FOR_THE_PAGE = /^(service-worker\.js|embed\.js|api\.|THIRD-PARTY-NOTICES)/;
-const ON_DEMAND = /^(rules[._]|descriptions\.json|releases\/(?!timeline))/;
+const ON_DEMAND = /^(rules[._]|descriptions\.json|manual\/|releases\/(?!timeline))/;
 
 const site = process.argv[2];
 const hash = (bytes) => `sha256-${createHash("sha256").update(bytes).digest("base64")}`;

@@ -155,6 +155,7 @@ test("its command serves the site on loopback", async (t) => {
   const url = String((await once(server.stdout, "data"))[0]).trim();
   assert.match(url, /^http:\/\/127\.0\.0\.1:\d+\/$/);
   await opens(url);
+  assert.match(await (await fetch(`${url}manual/`)).text(), /kubecompat manual/);
   assert.equal((await fetch(`${url}..%2Fpackage.json`)).status, 404);
 
   const second = spawnSync(command, ["--port", new URL(url).port], { encoding: "utf8" });

@@ -16,6 +16,7 @@ const TYPES = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
   ".json": "application/json",
+  ".png": "image/png",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
@@ -46,7 +47,7 @@ if (!/^\d+$/.test(port) || Number(port) > 65535) fail(`"${port}" is not a port`,
 const names = new Set(readdirSync(SITE, { recursive: true }).map((name) => name.replaceAll(sep, "/")));
 
 const server = createServer(async (request, response) => {
-  const name = request.url.split("?")[0].slice(1) || "index.html";
+  const name = request.url.split("?")[0].replace(/\/$/, "/index.html").slice(1);
   const body = names.has(name) && (await readFile(new URL(name, SITE)).catch(() => null));
   const type = TYPES[extname(name)] ?? "text/plain; charset=utf-8";
   if (body) response.writeHead(200, { "content-type": type, "content-security-policy": POLICY }).end(body);
