@@ -171,7 +171,7 @@ pub struct StepSummary {
     pub title: String,
     /// Such as "201 Created", "2 rewritten, 1 unchanged" or "The server refuses to start".
     pub verdict: String,
-    /// The manifest has objects, and the step is about none of them.
+    /// Its `only` picks none of the manifest's objects.
     pub is_idle: bool,
     /// The worst of its objects.
     pub grade: Grade,

@@ -73,7 +73,7 @@ pageTest(
     const fields = app.role("list", "Fields");
     await shows(fields.locator("li.inert"), /hostnameOverride.*inert: dropped.*HostnameOverride/);
     await lacks(fields, "minReadySeconds");
-    await app.role("button", "Show every field of spec").first().click();
+    await app.page.getByRole("button", { name: "more in spec" }).first().click();
     await shows(fields, "minReadySeconds");
     await app.editor.getByText("image").click();
     await shows(fields.locator("[aria-current]"), /^image/);
@@ -82,7 +82,7 @@ pageTest(
     await lacks(fields, "minReadySeconds");
     await app.role("searchbox", "Search fields").fill("hostnameover");
     await app.click("Deployment");
-    await fields.getByRole("button", { name: "Deployment", expanded: false }).waitFor();
+    await fields.getByRole("button", { name: "Deployment", exact: true, expanded: false }).waitFor();
     await app.visit("#v=1&view=openapi&field=example.com/v1/Lamp.spec");
     await shows(app.view, "load its CustomResourceDefinition");
   },

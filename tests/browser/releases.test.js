@@ -47,7 +47,7 @@ pageTest("the minimum compatibility version is a flag from 1.35, and is in the a
 pageTest("a preview is labelled where it is offered and where it answers", async (app) => {
   await app.open();
   await app.select("Server version", { label: "1.37 (preview)" });
-  await shows(app.page.getByRole("banner").locator(".preview-remark"), /1\.37 is a preview/);
+  await shows(app.page.getByRole("banner").locator(".warning-remark"), /1\.37 is a preview/);
   await shows(app.page.locator(".view-head"), "preview");
 });
 

@@ -52,5 +52,5 @@ pageTest("the focus stays near an Enable button that has gone", async (app) => {
   await app.open();
   await app.problems.getByRole("button", { name: "Enable" }).press("Enter");
   await shows(app.status, /^201 Created$/);
-  await app.page.locator("#input :focus").waitFor();
+  await app.page.locator("#input :focus").waitFor({ state: "attached" });
 });

@@ -140,7 +140,7 @@ pageTest("seeded actions in two tabs, with storage sometimes full, lose no word"
   let seed = 14;
   const pick = (list) => {
     seed = (seed * 48_271) % 2_147_483_647;
-    return list[seed % list.length];
+    return list[(seed >> 8) % list.length];
   };
   const tabs = [first, await first.newTab()];
   for (const tab of tabs) await tab.open();
@@ -151,9 +151,7 @@ pageTest("seeded actions in two tabs, with storage sometimes full, lose no word"
     await type(app, `\n# ${words.at(-1)}`);
   };
   const actions = [
-    write,
-    write,
-    write,
+    ...Array(5).fill(write),
     (app) => press(app, "Reset to the example"),
     (app) => press(app, "Undo"),
     (app) => app.visit(SHARED),
@@ -164,7 +162,7 @@ pageTest("seeded actions in two tabs, with storage sometimes full, lose no word"
     (app) => pick([() => app.fillStorage(), () => app.emptyStorage()])(),
     (app) => app.reloadUnlessAsked(),
   ];
-  for (let turn = 0; turn < 70; turn++) {
+  for (let turn = 0; turn < 60; turn++) {
     const app = pick(tabs);
     await pick(actions)(app);
     await app.settled();

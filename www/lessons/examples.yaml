@@ -182,7 +182,7 @@ steps:
   server: 1.25
   replace: {v2beta2: v2, "name: memory": "name: cpu"}
   kubectl: {}
-  look: {stage: Returned}
+  look: {stage: Stored}
   claims:
   - {that: status, is: 201}
   - {that: "reply.spec.metrics[1]", is: null}

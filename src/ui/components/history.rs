@@ -23,13 +23,13 @@ pub fn strip(strip: &Option<PackedStrip>, is_whole: bool, dispatch: &Dispatch) -
     strip.as_ref().map(|strip| element(strip, form, None, dispatch)).unwrap_or_default()
 }
 
-/// Only the first starts open, to leave room for the object.
-pub fn of_object(panel: &ObjectPanel, dispatch: &Dispatch) -> Html {
+/// Only the first starts open, and that only with `has_room`, so that the object stays in view.
+pub fn of_object(panel: &ObjectPanel, has_room: bool, dispatch: &Dispatch) -> Html {
     let histories = &panel.histories;
     let one = |(index, history): (usize, &FieldHistory)| {
         element(
             &history.strip,
-            if index == 0 { "whole" } else { "named" },
+            if index == 0 && has_room { "whole" } else { "named" },
             Some(history.path.clone()),
             dispatch,
         )
@@ -37,7 +37,7 @@ pub fn of_object(panel: &ObjectPanel, dispatch: &Dispatch) -> Html {
     html! {
         if !histories.is_empty() {
             <section class="histories" aria-label="Histories">{for histories.iter().enumerate().map(one)}</section>
-        } else if panel.awaits_histories {
+        } else if panel.awaits_histories && has_room {
             <div class="awaited" />
         }
     }

@@ -143,7 +143,7 @@ fn FieldRow(FieldRowProps { row, api_version, view, is_target }: &FieldRowProps)
                     <span class="inert-below">{format!("{} inert inside", row.inert_below)}</span>
                 }
                 if row.omitted > 0 {
-                    {dispatch.named_button("link more", &format!("{} more", row.omitted), format!("Show every field of {}", row.name),
+                    {dispatch.named_button("link more", &format!("{} more", row.omitted), format!("{} more in {}", row.omitted, row.name),
                         Some(Action::FoldSchemaRow(row.path.clone(), true)))}
                 }
                 {history::strip(&row.history, *is_target, &dispatch)}

@@ -10,7 +10,7 @@ use crate::engine::meta::shell;
 use crate::engine::release::{Api, Resource};
 use crate::engine::server::{JSON, Request, aggregated_media_type, openapi};
 use crate::scenario::question::RawQuery;
-use crate::scenario::report::{DiscoveryPanel, GroupRow, RawPanel, ResourceRow, VersionRow, counted};
+use crate::scenario::report::{DiscoveryPanel, GroupRow, RawPanel, ResourceRow, VersionRow};
 use crate::scenario::strip::Strip;
 use crate::scenario::{Setup, timeline};
 
@@ -22,12 +22,12 @@ pub fn panel(config: &Config, setup: &Setup, plain: &Config) -> DiscoveryPanel {
     let rows = || groups.iter().flat_map(|group| &group.versions).flat_map(|version| &version.resources);
     let served = rows().filter(|row| row.not_served.is_none()).count();
     let binary = config.release.version;
-    let effect = match changes.iter().map(|change| change.kinds.len()).sum() {
+    let effect = match changes.iter().map(|change| change.kinds.len()).sum::<usize>() {
         0 if setup.flags.0.is_empty() => String::new(),
         0 => format!(" These flags change none of that: it is as on plain {binary}."),
-        count => format!(" Against plain {binary}, these flags change {}:", counted(count, "resource")),
+        count => format!(" Against plain {binary}, these flags change {count}:"),
     };
-    let summary = format!("{served} of the binary's {} resources are served.{effect}", rows().count());
+    let summary = format!("{served} of {} resources are served.{effect}", rows().count());
     DiscoveryPanel { groups, summary, changes, removed: api_notes::removed(config) }
 }
 

@@ -31,12 +31,12 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
             notes.push((grade, format!("{}: {note}", submission::label(submission.manifest))));
         }
     }
-    let is_idle = touched.is_empty() && !outcome.is_empty() && !is_restart;
+    let is_idle = touched.is_empty() && !outcome.is_empty() && !step.only().trim().is_empty();
     let verdict = match touched.as_slice() {
         [] if is_restart => "Started".into(),
         [] => {
             worst = Grade::Unknown;
-            if is_idle { "No object matches" } else { "Nothing to send" }.into()
+            if outcome.is_empty() { "Nothing to send" } else { "No object matches" }.into()
         }
         _ if is_restart => ["Started", restart_detail(worst)].concat(),
         [(submission, effect)] => single(submission, *effect),

@@ -13,7 +13,12 @@ pub fn examples(dispatch: &Dispatch) -> Html {
     let entry = |(index, title): (usize, &&str)| {
         html! { <li>{dispatch.button("item", title, Action::Lesson(LessonAction::Open(EXAMPLES_ID.into(), index)))}</li> }
     };
-    html! { <ol class="lessons">{for EXAMPLE_TITLES.iter().enumerate().map(entry)}</ol> }
+    html! {
+        <>
+            <ol class="lessons">{for EXAMPLE_TITLES.iter().enumerate().map(entry)}</ol>
+            <a class="item" href="manual/index.html" target="_blank">{"The manual"}</a>
+        </>
+    }
 }
 
 pub fn menu(dispatch: &Dispatch) -> Html {

@@ -41,7 +41,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
                 <ObjectList objects={results.objects.clone()} selected={panel.object} />
             }
             {messages(results, panel)}
-            {history::of_object(panel, dispatch)}
+            {history::of_object(panel, state.workspace.scenario.steps.is_empty(), dispatch)}
             if !panel.notes.is_empty() {
                 <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
             }
