@@ -40,7 +40,7 @@ pageTest("steps are edited, reordered, removed and brought back", async (app) =>
   await app.role("textbox", "Only").fill("web");
   await app.click("Move the step earlier");
   await shows(steps.first(), "1 get web");
-  await shows(app.status, "Step 1, get: Not stored");
+  await shows(app.status, "Step 1, get: No object matches");
   await app.click("Remove the step");
   await shows(app.status, /^201 Created/);
   await app.click("Undo");

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::scenario::releases::{PlanFinding, PlanPanel, PlanStage};
-use crate::ui::components::widgets::{Choice, Select, badge, symbol};
+use crate::ui::components::widgets::{Choice, Select, badge, symbol, wrapping};
 use crate::ui::components::{Dispatch, edit};
 use crate::ui::model::{Action, PlanOptions, State, StepAction};
 
@@ -47,7 +47,7 @@ fn stage(stage: &PlanStage, is_last_safe: bool) -> Html {
         html! {
             <p class="note-line">
                 {symbol(finding.grade.into())}
-                <span><strong>{&finding.topic}</strong>{": "}{&finding.message}</span>
+                <span><strong>{&finding.topic}</strong>{": "}{wrapping(&finding.message)}</span>
             </p>
         }
     };
