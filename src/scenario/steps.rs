@@ -173,6 +173,8 @@ pub struct StepSummary {
     pub verdict: String,
     /// Its `only` picks none of the manifest's objects.
     pub is_idle: bool,
+    /// The indices of the objects that its `only` leaves out.
+    pub left_out: Vec<usize>,
     /// The worst of its objects.
     pub grade: Grade,
     /// What it lost, hid, kept or left alone, a sentence each.

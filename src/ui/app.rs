@@ -35,7 +35,7 @@ pub fn App() -> Html {
     let state = Rc::new(store.shown());
     html! {
         <ContextProvider<Dispatch> context={Dispatch::clone(&dispatch)}>
-            <div class={classes!("page", state.presenting.then_some("presenting"), state.is_readonly().then_some("readonly"))}>
+            <div class={classes!("page", state.presenting.then_some("presenting"), state.is_readonly().then_some("readonly"), state.is_predicting().then_some("predicting"))}>
                 {controls(&state, &dispatch)}
                 {notices(&state, &dispatch)}
                 <div class="stage">

@@ -54,7 +54,7 @@ extern "C" {
     #[wasm_bindgen(js_name = readSession)]
     pub fn read_session() -> Option<String>;
     #[wasm_bindgen(js_name = keepSession)]
-    pub fn keep_session(encode: &JsValue);
+    pub fn keep_session(encode: &JsValue, is_at_risk: &JsValue);
 
     #[derive(Clone, PartialEq)]
     pub type EngineClient;

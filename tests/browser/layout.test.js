@@ -67,6 +67,16 @@ pageTest("a rehearsal's steps leave the diff in view at 1280 by 720", async (app
   assert.ok(end.y - diff.y >= 100, `${end.y - diff.y} px of the diff show`);
 });
 
+pageTest("the dropped line is on the first screen at 1280 by 720", async (app) => {
+  await app.page.setViewportSize({ width: 1280, height: 720 });
+  await app.open();
+  await app.role("region", "Histories").waitFor();
+  const [lost, end] = await Promise.all(
+    [".diff .lost", ".small-print"].map((part) => app.view.locator(part).boundingBox()),
+  );
+  assert.ok(lost.y + 21 <= end.y);
+});
+
 pageTest("a first visitor is told what this is, and finds the manual and a dozen examples", async (app) => {
   await app.open();
   await shows(app.page.locator("header"), "what a Kubernetes API server");

@@ -143,6 +143,21 @@ pageTest("progress and presenter mode survive a reload, and no step is skipped",
   assert.equal(await app.role("combobox", "Server version").inputValue(), "1.24");
 });
 
+pageTest("a hover keeps a prediction's answer, and work in an example is not lost unasked", async (app) => {
+  await app.open("#v=1&lesson=vanished-field&step=2");
+  await app.editor.getByText("hostUsers").hover();
+  await app.page.locator(".hint-card").waitFor({ state: "attached" });
+  assert.ok(await app.page.locator(".hint-card").isHidden());
+
+  await app.click("Examples", "Norway is false");
+  await shows(app.editor, "country");
+  await app.paste("# real work");
+  await app.click("Close the lesson");
+  assert.equal(await app.reloadUnlessAsked(), false);
+  await app.click("Reopen it", "Make it my draft");
+  await app.saved("# real work");
+});
+
 pageTest("the Lessons menu says why releases could not be kept offline", async (app) => {
   await app.page.addInitScript(() => {
     navigator.serviceWorker.register = () => Promise.reject(new DOMException("denied", "SecurityError"));

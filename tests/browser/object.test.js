@@ -169,4 +169,9 @@ pageTest("a refusal comes with its did you mean, and a step that matches nothing
   await shows(app.status, "No object matches");
   await app.role("textbox", "Only").fill("cm/a");
   await shows(app.status, "200 OK");
+  await app.paste(
+    ["a", "b"].map((name) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}`).join("\n---\n"),
+  );
+  await shows(app.role("list", "Objects"), /ConfigMap b\s*Not in this step/);
+  await shows(app.status, /200 OK$/);
 });

@@ -34,6 +34,18 @@ pageTest("Enter indents after a key, Tab indents, and Escape then Tab leaves", a
   await app.editor.pressSequentially("\n- qq: 1\nyy: |\n1");
   await app.editor.press("Tab");
   assert.equal(await app.text(), "zz:\n  - qq: 1\n    yy: |\n        1");
+  for (const [text, indent] of [
+    ["- {a: b}", ""],
+    ["zz: &l", "  "],
+    ["zz: |\n  Usage:", "  "],
+  ]) {
+    await app.paste(text);
+    await app.editor.press("Enter");
+    assert.equal(await app.text(), `${text}\n${indent}`);
+  }
+  await app.paste("kind: Po");
+  await app.editor.press("Control+Space");
+  await completions(app).waitFor();
   await app.editor.press("Escape");
   await app.editor.press("Tab");
   assert.equal(await app.page.locator(".cm-content:focus").count(), 0);

@@ -72,7 +72,7 @@ pageTest("each workspace has its own Undo and its own editor history", async (ap
 pageTest("typing under a settings link or in a scenario file keeps the draft's own", async (app) => {
   await withDraft(app);
   await app.visit("#v=1&release=1.25&view=openapi&field=v1/Pod.spec");
-  await shows(app.alert, "settings of a link");
+  await shows(app.alert, "Your draft keeps its own");
   await type(app, " typed");
   await app.saved("# mine typed");
   await app.drop(app.editor, { "from-a-colleague.txt": FILE });

@@ -68,7 +68,7 @@ fn any_scenario(random: &mut Rng) -> Scenario {
 }
 
 fn to_lesson(id: &str, step: usize) -> Link {
-    Link::to_lesson(LessonSource::Shipped(id.into()), step)
+    Link::to_lesson(LessonSource::Shipped(id.into()), step, None)
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn links_and_files_round_trip() {
             link,
             Link { restart, ..Link::to_settings(&scenario, field) },
             to_lesson("a-1", random.usize(..9)),
-            Link::to_lesson(LessonSource::File(text(random).into()), 0),
+            Link::to_lesson(LessonSource::File(text(random).into()), 0, Some(look)),
         ] {
             assert_eq!(open(&link.to_fragment()), Ok(link), "seed {seed}");
         }

@@ -55,6 +55,7 @@ fn it_follows_the_cursor() {
 fn a_search_finds_a_kind_a_gate_and_a_printed_path() {
     for (text, path) in [
         ("StatefulSet", "StatefulSet.status"),
+        ("batch/v1/Job.spec.suspend", "Job.spec.suspend"),
         ("cronjob", "CronJob.spec"),
         ("UserNamespacesSupport", "Deployment.spec.template.spec.hostUsers"),
         ("containers[0].image", "Deployment.spec.template.spec.containers.image"),
@@ -91,4 +92,13 @@ fn a_link_to_what_is_missing_says_so() {
         };
         assert_says(tree("1.24", SIDECAR, query).missing, message);
     }
+}
+
+#[test]
+fn it_opens_on_the_kind_of_a_manifest_that_is_half_typed_or_not_served() {
+    assert_eq!(
+        paths(&tree("1.32", &[SIDECAR, "a: ["].concat(), SchemaQuery::default()))[1],
+        "Deployment.apiVersion"
+    );
+    assert_says(tree("1.32", OLD_CRON_JOB, SchemaQuery::default()).summary, "This is batch/v1.");
 }

@@ -10,10 +10,11 @@ export function readSession(): string | undefined {
   }
 }
 
-/** Writes it when the tab is left, and has the browser ask first if that fails. */
-export function keepSession(encode: () => string | undefined): void {
+/** Writes it when the tab is left, and has the browser ask first if that fails, or if a closed tab would cost work. */
+export function keepSession(encode: () => string | undefined, isAtRisk: () => boolean): void {
   const write = (event: Event) => {
     const text = encode();
+    if (isAtRisk()) event.preventDefault();
     try {
       sessionStorage.removeItem(KEY);
       if (text !== undefined) sessionStorage.setItem(KEY, text);

@@ -70,6 +70,10 @@ pub struct LessonStep {
     /// The servers that the step itself names, each with its line.
     #[serde(with = "crate::scenario::wire::as_json")]
     pub servers: Vec<(usize, Setup)>,
+    /// The line of each of its keys.
+    pub keys: Vec<(String, usize)>,
+    /// What the reader passes over, and a review reports.
+    pub slips: Vec<LessonError>,
     /// What the text says of the scenario.
     pub claims: Vec<Claim>,
     pub challenge: Option<Challenge>,

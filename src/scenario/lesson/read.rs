@@ -4,7 +4,7 @@ use super::{Challenge, Lesson, LessonError, LessonStep, claims, settings};
 use crate::engine::document::reader::Reader;
 use crate::engine::document::{Content, Span, SyntaxError, yaml};
 use crate::scenario::look::{Look, STAGES, View};
-use crate::scenario::{Scenario, Setup, manifest};
+use crate::scenario::{Oddities, Scenario, Setup, manifest};
 
 pub type Read<T> = Result<T, SyntaxError>;
 
@@ -119,9 +119,16 @@ fn step(reader: Reader, scenario: &mut Scenario) -> Read<LessonStep> {
         look: optional(reader, "look", |reader| look(reader, scenario))?.unwrap_or_default(),
         claims: optional(reader, "claims", |reader| claims::check(reader, scenario))?.unwrap_or_default(),
         servers: servers(reader, scenario),
+        keys: reader.map()?.map(|(key, value)| (key.into(), value.line())).collect(),
+        slips: reader.optional("server").and_then(dash_in).into_iter().collect(),
         scenario: scenario.clone(),
         challenge,
     })
+}
+
+fn dash_in(server: Reader) -> Option<LessonError> {
+    let flag = Oddities::of(server.scalar().ok()?).dashed?;
+    Some(LessonError { line: server.line(), message: format!("`{flag}` has a dash where a flag has `--`.") })
 }
 
 fn servers(step: Reader, scenario: &Scenario) -> Vec<(usize, Setup)> {

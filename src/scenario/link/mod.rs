@@ -14,7 +14,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 pub use share::{MAX_LINK_LENGTH, Share};
 
 use super::file::{self, OpenError};
-use super::look::{Look, View};
+use super::look::Look;
 use super::{Flags, Scenario, Setup, Validation};
 
 const FORMAT: u32 = 1;
@@ -28,13 +28,21 @@ pub struct Link {
     pub validation: Option<Validation>,
     /// The release and the flags of the restart that is in force at the look's step.
     pub restart: Option<Setup>,
-    /// Beside a lesson, its step is the lesson's.
     pub look: Look,
     /// In a link from Share. The first server's settings are already applied to it.
     pub scenario: Option<Scenario>,
-    pub lesson: Option<LessonSource>,
+    pub lesson: Option<LessonPlace>,
     /// A sentence on each parameter that was passed over for its value.
     pub mistakes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LessonPlace {
+    pub source: LessonSource,
+    /// Of its step, from 0.
+    pub index: usize,
+    /// Whether the link's look takes the place of the step's own.
+    pub has_look: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,8 +70,9 @@ impl Link {
         Self { scenario: Some(scenario), ..settings }
     }
 
-    pub fn to_lesson(source: LessonSource, step: usize) -> Self {
-        Self { lesson: Some(source), look: Look { step: Some(step), ..Look::default() }, ..Self::default() }
+    pub fn to_lesson(source: LessonSource, index: usize, look: Option<Look>) -> Self {
+        let lesson = Some(LessonPlace { source, index, has_look: look.is_some() });
+        Self { lesson, look: look.unwrap_or_default(), ..Self::default() }
     }
 
     /// Reads a fragment, with or without its `#`. One that has no format version is not a link of ours.
@@ -82,7 +91,7 @@ impl Link {
         for (key, value) in pairs(fragment) {
             match key {
                 "s" => packed = Some(file::decode(&unpack(value)?)?),
-                "l" => link.lesson = Some(LessonSource::File(unpack(value)?.into())),
+                "l" => link.name_lesson(LessonSource::File(unpack(value)?.into())),
                 _ => {
                     let decoded = percent_decode(value);
                     let outcome = decoded
@@ -97,9 +106,20 @@ impl Link {
                 }
             }
         }
+        if let Some(lesson) = &mut link.lesson {
+            let value =
+                |wanted: &str| pairs(fragment).find(|(key, _)| *key == wanted).map(|(_, value)| value);
+            (lesson.index, lesson.has_look) = (link.look.step.unwrap_or(0), value("view").is_some());
+            link.look.step = value("at").and_then(|at| at.parse::<usize>().ok()?.checked_sub(1));
+            link.look = if lesson.has_look { link.look } else { Look::default() };
+        }
         let Some(packed) = packed else { return Ok(link) };
         let whole = Self::to_scenario(link.applied_to(packed), link.look);
         Ok(Self { restart: link.restart, lesson: link.lesson, mistakes: link.mistakes, ..whole })
+    }
+
+    fn name_lesson(&mut self, source: LessonSource) {
+        self.lesson = Some(LessonPlace { source, index: 0, has_look: false });
     }
 
     /// The error says what the value must be.
@@ -118,7 +138,7 @@ impl Link {
             {
                 return Err("the id of a lesson".into());
             }
-            "lesson" => self.lesson = Some(LessonSource::Shipped(value.to_ascii_lowercase())),
+            "lesson" => self.name_lesson(LessonSource::Shipped(value.to_ascii_lowercase())),
             _ => look::set(&mut self.look, key, value)?,
         }
         Ok(())
@@ -168,15 +188,17 @@ impl Link {
             add("restart", Some(&restart.release));
             restart.flags.0.iter().for_each(|flag| add("restart-flag", Some(flag)));
         }
-        if let Some(LessonSource::Shipped(id)) = &self.lesson {
+        let source = self.lesson.as_ref().map(|lesson| &lesson.source);
+        if let Some(LessonSource::Shipped(id)) = source {
             add("lesson", Some(id));
         }
-        // A lesson's step has its own view.
-        let names_view = self.lesson.is_none() || self.look.view != View::default();
-        for (key, value) in look::parameters(&self.look) {
-            add(key, Some(value.as_str()).filter(|_| key != "view" || names_view));
+        add("step", self.lesson.as_ref().map(|lesson| lesson.index.saturating_add(1).to_string()).as_deref());
+        for (key, value) in
+            look::parameters(&self.look).filter(|_| self.lesson.as_ref().is_none_or(|lesson| lesson.has_look))
+        {
+            add(if key == "step" && source.is_some() { "at" } else { key }, Some(&value));
         }
-        if let Some(LessonSource::File(text)) = &self.lesson {
+        if let Some(LessonSource::File(text)) = source {
             add("l", Some(&pack(text)));
         }
         add("s", self.scenario.as_ref().map(|scenario| pack(&file::encode(scenario))).as_deref());

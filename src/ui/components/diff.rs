@@ -18,10 +18,13 @@ pub struct DiffProps {
     pub lines: Vec<DiffLine>,
     /// Show unchanged lines too.
     pub whole: bool,
+    /// Fold all but what the server lost.
+    #[prop_or_default]
+    pub losses_only: bool,
 }
 
 #[component]
-pub fn Diff(DiffProps { lines, whole }: &DiffProps) -> Html {
+pub fn Diff(DiffProps { lines, whole, losses_only }: &DiffProps) -> Html {
     let dispatch = use_dispatch();
     // The first line of each fold that the user has opened.
     let opened = use_state(Vec::<usize>::new);
@@ -31,14 +34,14 @@ pub fn Diff(DiffProps { lines, whole }: &DiffProps) -> Html {
             let start = range.start;
             html! {
                 <button type="button" class="fold" onclick={move |_| opened.set([&opened[..], &[start]].concat())}>
-                    {format!("Show {} unchanged lines", range.len())}
+                    {format!("Show {} {} lines", range.len(), if *losses_only { "other" } else { "unchanged" })}
                 </button>
             }
         } else {
             lines.get(range).unwrap_or_default().iter().map(|one| line(one, &dispatch)).collect()
         }
     };
-    let runs = folding::runs(lines, if *whole { WHOLE_LINES } else { 0 });
+    let runs = folding::runs(lines, if *whole { WHOLE_LINES } else { 0 }, *losses_only);
     html! { <div class="diff">{for runs.into_iter().map(run)}</div> }
 }
 

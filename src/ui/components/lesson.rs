@@ -2,7 +2,6 @@
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::widgets::{CopyButton, button, hint, symbol, toggle, tone_class};
@@ -102,6 +101,9 @@ pub fn LessonPanel(StateProps { state }: &StateProps) -> Html {
                         } else {
                             {hint("Too long for a link; send the file.")}
                         }
+                        if state.workspace.is_at_risk() {
+                            {dispatch.button("button quiet", "Make it my draft", Action::AdoptVisit)}
+                        }
                         {toggle("Presenter mode", state.presenting, dispatch.on_click(Action::Lesson(LessonAction::Present(!state.presenting))))}
                     </div>
                 }
@@ -126,18 +128,15 @@ fn download(id: &str, dispatch: Dispatch) {
 fn clicker(index: usize, count: usize, dispatch: Dispatch) -> EventListener {
     let options = EventListenerOptions::enable_prevent_default();
     EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
-        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let is_typing =
-            target.is_some_and(|target| target.matches("[contenteditable], textarea") == Ok(true));
         let next = match event.unchecked_ref::<KeyboardEvent>().key().as_str() {
             "PageDown" => index + 1,
             "PageUp" => index.wrapping_sub(1),
             _ => return,
         };
-        if !is_typing {
-            // A select would take the key for its own, also on the last step.
-            event.prevent_default();
-            (next < count).then(|| dispatch.send(go_to(next)));
+        // A select would take the key for its own, also on the last step.
+        event.prevent_default();
+        if next < count {
+            dispatch.send(go_to(next));
         }
     })
 }
@@ -170,13 +169,14 @@ fn faults(faults: &[LessonError]) -> Html {
 
 fn challenge(challenge: &Challenge, state: &State, dispatch: &Dispatch) -> Html {
     let (open, is_fix) = (&state.workspace, challenge.choices.is_empty());
-    let has_one_answer = open.checked.iter().filter(|result| result.holds).count() == 1;
+    let has_one_answer = open.checked.iter().filter(|result| result.holds).count() == 1
+        && !state.lesson.as_ref().is_some_and(|lesson| lesson.has_faulty_choice());
     let result = open.checked.get(if is_fix { 0 } else { open.choice.unwrap_or(usize::MAX) });
     let outcome = result.map(|result| match (is_fix, result.holds) {
         (true, true) => (Tone::Good, "Done. ", &challenge.explanation),
         (true, false) => (Tone::Neutral, "Not yet: ", &result.why),
         _ if !has_one_answer => {
-            (Tone::Warning, "Not marked, since no single choice is right. ", &challenge.explanation)
+            (Tone::Warning, "Not marked, since the question has a fault. ", &challenge.explanation)
         }
         (false, true) => (Tone::Good, "Right. ", &challenge.explanation),
         (false, false) => (Tone::Error, "Not quite. ", &challenge.explanation),

@@ -51,14 +51,14 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
 
 /// What is on screen, if that is not simply the draft, or else what waits behind it.
 fn whose_work(state: &State, dispatch: &Dispatch) -> Option<Html> {
-    let (message, choices) = if state.workspace.is_shared() {
+    let (message, choices) = if state.is_shared() {
         (
             "This is a shared scenario. Your draft is untouched, and changes here stay in this tab.",
             vec![("Make it my draft", Action::AdoptVisit), ("Back to my draft", Action::EndVisit)],
         )
     } else if state.shows_links_settings() {
         (
-            "This is your draft with the settings of a link. It is saved with its own, until you change these.",
+            "These settings are from a link or another tab. Your draft keeps its own, until you change these.",
             vec![
                 ("Keep these settings", Action::SettleSettings { keep_links: true }),
                 ("Back to my settings", Action::SettleSettings { keep_links: false }),
@@ -67,7 +67,7 @@ fn whose_work(state: &State, dispatch: &Dispatch) -> Option<Html> {
     } else {
         let left = state.left_with_changes().filter(|_| state.lesson.is_none())?.id;
         (
-            "Your changes to a shared scenario are kept until you close this tab.",
+            "Your changes to a shared scenario, a lesson or an example are kept until you close this tab.",
             vec![("Reopen it", Action::Enter(left)), ("Discard them", Action::Discard(left))],
         )
     };

@@ -38,7 +38,12 @@ pub fn use_draft(store: &Store) {
             state.draft().filter(|_| state.saving.rival.is_none()).as_deref().map(file::encode)
         };
         store.embed.is_none().then(|| {
-            keep_session(&encoder(State::session));
+            let latest = latest.clone();
+            let is_at_risk = move || latest.borrow().workspaces().any(|workspace| workspace.is_at_risk());
+            keep_session(
+                &encoder(State::session),
+                &Closure::<dyn Fn() -> bool>::new(is_at_risk).into_js_value(),
+            );
             DraftStore::new(&encoder(draft), &notify)
         })
     });

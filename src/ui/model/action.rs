@@ -118,7 +118,7 @@ impl State {
                     draft::with_manifest(&self.workspace.scenario, &text),
                     "Your manifest was replaced.",
                 );
-                self.workspace.given_manifest = text.into();
+                Rc::make_mut(&mut self.workspace.given).manifest = text;
                 self.show(View::Object);
             }
             Action::Files(action) => self.apply_to_files(action),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::undo::Replaced;
 use super::workspace::{DRAFT, Origin};
 use super::{Notice, State, draft};
 use crate::scenario::link::Link;
@@ -12,7 +13,7 @@ impl State {
     /// It holds no text, but for that of a shared scenario or a lesson as it was opened.
     pub fn address(&self) -> Link {
         if let Some(lesson) = &self.lesson {
-            return Link::to_lesson(lesson.source.clone(), lesson.index);
+            return lesson.link(self.look());
         }
         let (workspace, look) = (&self.workspace, self.look());
         let controlled = |setup: &Setup| Setup {
@@ -54,6 +55,10 @@ impl State {
         match Link::parse(fragment) {
             Some(Ok(link)) => self.open_link(link, place),
             Some(Err(error)) => self.notify(Notice::NotOpened(error.message("link"))),
+            None if fragment.is_empty() => {
+                self.end_visit();
+                self.return_settings();
+            }
             None => {}
         }
     }
@@ -61,7 +66,9 @@ impl State {
     fn open_link(&mut self, mut link: Link, place: Option<u32>) {
         self.forget_errors();
         match link.lesson.take() {
-            Some(source) => self.open_lesson(source, link.look.step.unwrap_or(0)),
+            Some(lesson) => {
+                self.open_lesson(lesson.source, lesson.index, lesson.has_look.then(|| link.look.clone()))
+            }
             None => self.open_workspace(&link, place),
         }
         link.mistakes.into_iter().for_each(|mistake| self.notify(Notice::NotOpened(mistake)));
@@ -83,9 +90,19 @@ impl State {
             None if is_return => {}
             None => self.end_visit(),
         }
+        // Back among settings that are not the draft's own makes them no more so.
+        let is_foreign = self.workspace.id == DRAFT && (!is_return || self.shows_links_settings());
         self.return_settings();
         self.untried.clear();
-        let is_foreign = self.workspace.id == DRAFT && !is_return;
+        let is_left_server =
+            |before: &Scenario| with_settings(before, link, false, None).setup() == before.setup();
+        let has_other_server = !is_left_server(&self.workspace.scenario);
+        if is_return
+            && has_other_server
+            && self.workspace.replaced.last().and_then(Replaced::server_alone).is_some_and(is_left_server)
+        {
+            self.undo();
+        }
         // Settings alone are those of the first server.
         let step = link.look.step.or(link.scenario.is_none().then_some(0));
         let before = self.workspace.scenario.clone();
@@ -143,7 +160,7 @@ mod tests {
     use super::*;
     use crate::scenario::steps::Step;
     use crate::ui::model::testing::*;
-    use crate::ui::model::{Action, StepAction};
+    use crate::ui::model::{Action, StepAction, View};
 
     #[test]
     fn the_address_has_no_text_and_no_private_flags_and_back_keeps_both() {
@@ -176,6 +193,38 @@ mod tests {
         assert_eq!((state.workspace.scenario.release.as_str(), manifest(&state)), ("1.29", "changed"));
         assert_eq!(state.address().scenario.unwrap().manifest, "theirs");
         assert_eq!(state.link_to_schemas().scenario.unwrap().manifest, "theirs");
+    }
+
+    #[test]
+    fn back_from_a_rehearsal_undoes_all_of_it() {
+        let mut state = after([Action::TypeFlags("--etcd-servers=a --feature-gates=A=true".into())]);
+        let (back, before) = (entry(&state), state.draft());
+        state.apply(Action::Steps(StepAction::Rehearse(
+            Setup::default(),
+            Step::templates(&Setup::default()).into(),
+        )));
+        state.apply(back);
+        assert_eq!((state.draft(), state.workspace.replaced.len()), (before, 0));
+    }
+
+    #[test]
+    fn back_in_an_idle_tab_saves_nothing() {
+        let theirs =
+            Scenario { flags: Flags::from_command_line("--feature-gates=A=true"), ..draft::example() };
+        let back = entry(&after([]));
+        assert_eq!(after([Action::ReceiveDraft(crate::scenario::file::encode(&theirs)), back]).draft(), None);
+    }
+
+    #[test]
+    fn a_lessons_address_keeps_another_view_and_no_address_is_the_draft() {
+        let mut state = after([]);
+        open_lesson(&mut state);
+        state.apply(Action::ShowView(View::Discovery));
+        let mut reloaded = after([entry(&state)]);
+        read_lesson(&mut reloaded);
+        assert_eq!((reloaded.view, reloaded.address()), (View::Discovery, state.address()));
+        reloaded.apply(link(""));
+        assert_eq!(reloaded.workspace.id, DRAFT);
     }
 
     #[test]

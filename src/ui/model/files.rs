@@ -123,7 +123,7 @@ impl State {
             example.files.iter().map(|&(name, text)| SchemaFile { name: name.into(), text: text.into() });
         scenario.schemas.extend(files);
         self.replace(scenario, "The example has replaced your work.");
-        self.workspace.given_manifest = example.manifest.into();
+        Rc::make_mut(&mut self.workspace.given).manifest = example.manifest.into();
         self.file = first;
         self.menu = None;
         self.view = View::Object;

@@ -15,9 +15,10 @@ pub struct Run {
     pub folded: bool,
 }
 
-/// Splits a diff into runs. The first `lead` lines are never folded.
-pub fn runs(lines: &[DiffLine], lead: usize) -> Vec<Run> {
-    let is_notable = |line: &DiffLine| line.mark != Mark::Same || line.reason.is_some();
+/// Splits a diff into runs. The first `lead` lines are never folded. With `losses_only`, other changes are too.
+pub fn runs(lines: &[DiffLine], lead: usize, losses_only: bool) -> Vec<Run> {
+    let is_notable =
+        |line: &DiffLine| line.lost || (!losses_only && (line.mark != Mark::Same || line.reason.is_some()));
     let can_fold = |index: usize| {
         let near = lines.iter().take(index + CONTEXT + 1).skip(index.saturating_sub(CONTEXT));
         index >= lead && !near.into_iter().any(is_notable)
@@ -46,7 +47,7 @@ mod tests {
             location: None,
         };
         let lines: Vec<_> = marks.chars().map(line).collect();
-        let runs = runs(&lines, lead);
+        let runs = runs(&lines, lead, false);
         assert!(runs.iter().flat_map(|run| run.lines.clone()).eq(0..lines.len()));
         runs.into_iter().filter(|run| run.folded).map(|run| (run.lines.start, run.lines.end)).collect()
     }

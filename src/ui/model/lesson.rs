@@ -6,7 +6,8 @@ use super::workspace::{Origin, Workspace};
 use super::{Notice, Pane, State};
 use crate::scenario::Scenario;
 use crate::scenario::lesson::{Challenge, CheckResult, Lesson, LessonError, LessonStep};
-use crate::scenario::link::LessonSource;
+use crate::scenario::link::{LessonSource, Link};
+use crate::scenario::look::Look;
 use crate::scenario::question::Question;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,12 @@ pub struct Learning {
     /// What the engine finds untrue in it; `None` until it has looked. The tests do that for those that ship.
     pub faults: Option<Vec<LessonError>>,
     pub index: usize,
+    /// What a link asks to see in place of the step's own look, until the step is shown.
+    asked_look: Option<Look>,
+    /// What is on screen when the step opens.
+    own_look: Look,
+    /// The one that was open, until this one has been read.
+    previous: Option<Box<Learning>>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +50,22 @@ impl Learning {
         self.step()?.challenge.as_ref()
     }
 
+    /// `shown` is what is on screen.
+    pub(super) fn link(&self, shown: Look) -> Link {
+        let look = if self.lesson.is_some() {
+            Some(shown).filter(|shown| *shown != self.own_look)
+        } else {
+            self.asked_look.clone()
+        };
+        Link::to_lesson(self.source.clone(), self.index, look)
+    }
+
+    /// Whether the engine has found a fault in the step's choices.
+    pub fn has_faulty_choice(&self) -> bool {
+        let claims = || self.challenge().into_iter().flat_map(|challenge| challenge.checks.iter().flatten());
+        self.faults.iter().flatten().any(|fault| claims().any(|claim| claim.line == fault.line))
+    }
+
     pub(super) fn add_to(&self, question: &mut Question) {
         match (&self.lesson, &self.faults) {
             (None, _) => question.lesson = self.text.clone(),
@@ -56,15 +79,27 @@ impl Learning {
 }
 
 impl State {
-    pub(super) fn open_lesson(&mut self, source: LessonSource, index: usize) {
+    pub(super) fn open_lesson(&mut self, source: LessonSource, index: usize, look: Option<Look>) {
         self.menu = None;
         if self.lesson.as_ref().is_none_or(|open| open.source != source) {
             let (text, faults) = match &source {
                 LessonSource::File(text) => (Some(text.clone()), None),
                 LessonSource::Shipped(_) => (None, Some(Vec::new())),
             };
-            self.lesson = Some(Learning { source, text, lesson: None, faults, index });
+            let previous = self.lesson.take().filter(|open| open.lesson.is_some()).map(Box::new);
+            let own_look = Look::default();
+            self.lesson = Some(Learning {
+                source,
+                text,
+                lesson: None,
+                faults,
+                index,
+                asked_look: None,
+                own_look,
+                previous,
+            });
         }
+        self.lesson.iter_mut().for_each(|open| open.asked_look = look.clone());
         self.apply_to_lesson(LessonAction::GoTo(index));
     }
 
@@ -73,7 +108,7 @@ impl State {
         match (action, &mut self.lesson) {
             (LessonAction::Open(id, index), _) => {
                 self.forget_errors();
-                self.open_lesson(LessonSource::Shipped(id), index);
+                self.open_lesson(LessonSource::Shipped(id), index, None);
             }
             (LessonAction::Receive(id, file), Some(open))
                 if open.source == LessonSource::Shipped(id.clone()) =>
@@ -121,7 +156,7 @@ impl State {
         let Some(open) = &mut self.lesson else { return };
         match read.filter(|_| open.text == question.lesson) {
             Some(Ok(lesson)) if open.lesson.is_none() => {
-                open.lesson = Some(Rc::new(lesson));
+                (open.lesson, open.previous) = (Some(Rc::new(lesson)), None);
                 return self.show_lesson_step();
             }
             Some(Ok(_)) if !question.review_on.is_empty() => open.faults = Some(faults),
@@ -154,18 +189,16 @@ impl State {
 
     /// Whether the learner has answered a step's prediction, or made its fix.
     pub fn has_finished_step(&self, index: usize) -> bool {
-        self.workspace_of_step(index).is_some_and(|workspace| {
-            workspace.choice.is_some()
-                || matches!(workspace.checked.as_slice(), [CheckResult { holds: true, .. }])
-        })
+        self.workspace_of_step(index)
+            .is_some_and(|workspace| workspace.choice.is_some() || workspace.is_fixed())
     }
 
     fn fail_lesson(&mut self, message: String) {
-        (self.lesson, self.presenting) = (None, false);
-        if !self.workspace.is_shared() {
-            self.end_visit();
+        self.lesson = self.lesson.take().and_then(|failed| failed.previous).map(|previous| *previous);
+        if self.lesson.is_none() {
+            self.presenting = false;
+            self.navigations = self.navigations.wrapping_add(1);
         }
-        self.navigations = self.navigations.wrapping_add(1);
         self.notify(Notice::NotOpened(message));
     }
 
@@ -182,6 +215,12 @@ impl State {
             self.enter_new(Origin::Lesson(lesson.title.clone(), index), step.scenario.clone());
         }
         self.look_afresh(step.look.clone());
+        let own_look = self.look();
+        let asked = self.lesson.as_mut().and_then(|open| {
+            open.own_look = own_look;
+            open.asked_look.take()
+        });
+        asked.into_iter().for_each(|look| self.look_at(look));
         self.pane = Pane::Manifest;
         // After a reset the question may be the same, and its checks are wanted again.
         self.retries = self.retries.wrapping_add(1);

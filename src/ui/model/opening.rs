@@ -32,13 +32,17 @@ fn kind_by_content(file: &SchemaFile) -> Option<FileKind> {
         scenario: Option<IgnoredAny>,
         steps: Option<IgnoredAny>,
     }
-    let has_key = |key: &str| file.text.lines().any(|line| line.starts_with(key));
+    let lines = || file.text.lines().filter(|line| line.trim_start().starts_with(char::is_alphabetic));
+    let margin = lines().next().map_or(0, |first| first.len() - first.trim_start().len());
+    let has_key =
+        |key: &&str| lines().any(|line| line.get(margin..).is_some_and(|line| line.starts_with(key)));
+    // One key may be misspelt, and the reader then names its line.
+    let is_lesson =
+        ["format:", "title:", "steps:"].into_iter().filter(has_key).count() >= 2 && !has_key(&"apiVersion:");
     match serde_json::from_str(&file.text) {
         Ok(Keys { format: Some(_), scenario: Some(_), .. }) => Some(FileKind::Scenario),
         Ok(Keys { format: Some(_), steps: Some(_), .. }) => Some(FileKind::Lesson),
-        _ if has_key("steps:") && (has_key("format:") || has_key("title:")) && !has_key("apiVersion:") => {
-            Some(FileKind::Lesson)
-        }
+        _ if is_lesson => Some(FileKind::Lesson),
         // So that a damaged one is called so.
         _ => file.name.ends_with(".kubecompat.json").then_some(FileKind::Scenario),
     }
@@ -56,7 +60,9 @@ impl State {
                 let texts: Vec<&str> = files.iter().map(|file| &*file.text).collect();
                 self.perform(Action::LoadManifest(texts.join("\n---\n")));
             }
-            (FileKind::Lesson, Some(file)) => self.open_lesson(LessonSource::File(file.text.clone()), 0),
+            (FileKind::Lesson, Some(file)) => {
+                self.open_lesson(LessonSource::File(file.text.clone()), 0, None)
+            }
             (FileKind::Scenario, Some(file)) => {
                 self.menu = None;
                 match file::decode(&file.text) {
@@ -85,8 +91,30 @@ mod tests {
     }
 
     #[test]
+    fn back_returns_to_a_file() {
+        let mut state = after([dropped("a.json", include_str!("../../../tests/fixtures/scenario-1.json"))]);
+        for action in [Action::EndVisit, entry(&state)] {
+            state.apply(action);
+        }
+        assert_eq!(state.workspace.origin, Origin::File);
+    }
+
+    #[test]
+    fn a_broken_revision_leaves_the_lesson_open() {
+        let mut state = after([]);
+        open_lesson(&mut state);
+        state.apply(dropped("two.yaml", &LESSON.replace("server", "sever")));
+        read_lesson(&mut state);
+        assert!(state.lesson.is_some_and(|open| open.lesson.is_some()) && state.notices.len() == 1);
+    }
+
+    #[test]
     fn a_lesson_is_known_by_its_keys() {
-        assert!(after([dropped("a.txt", LESSON)]).lesson.is_some());
+        for text in
+            [LESSON, &LESSON.replace("steps:", "step:"), &format!("# mine\n{LESSON}").replace('\n', "\n  ")]
+        {
+            assert!(after([dropped("a.txt", text)]).lesson.is_some(), "{text}");
+        }
         assert!(after([dropped("a.txt", r#"{"format": 1, "steps": []}"#)]).lesson.is_some());
         assert!(after([dropped("lesson.yaml", "apiVersion: a/v1\ntitle: b\nsteps: []")]).lesson.is_none());
     }

@@ -26,7 +26,9 @@ impl State {
                 return Some(kept).filter(|draft| !draft.replaced.is_empty());
             }
             // The address has all of a link, and nothing of a file.
-            Some(kept).filter(|kept| kept.is_worth_keeping() || kept.origin == Origin::File)
+            Some(kept).filter(|kept| {
+                kept.is_worth_keeping() || (kept.origin == Origin::File && kept.id == self.workspace.id)
+            })
         };
         let workspaces: Vec<_> = self.workspaces().filter_map(kept).collect();
         let is_needed = self.presenting || !workspaces.is_empty();

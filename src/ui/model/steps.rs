@@ -1,5 +1,7 @@
 //! The scenario's steps: choosing, adding, editing, ordering and removing them.
 
+use std::rc::Rc;
+
 use super::{ObjectFocus, State, View};
 use crate::scenario::steps::Step;
 use crate::scenario::{Scenario, Setup};
@@ -60,6 +62,7 @@ impl State {
                 let mut scenario = Scenario { steps, ..Scenario::clone(&self.workspace.scenario) };
                 scenario.set_setup(setup);
                 self.replace(scenario, "The plan has replaced your steps and flags.");
+                Rc::make_mut(&mut self.workspace.given).steps = self.workspace.scenario.steps.clone();
                 self.choose_step(0);
                 self.view = View::Object;
             }

@@ -103,7 +103,7 @@ impl Browser {
                 random.choice([LessonAction::GoTo(0), LessonAction::GoTo(1), LessonAction::Reset]).unwrap(),
             ),
             16 | 17 => Action::EndVisit,
-            18 if state.workspace.is_shared() => Action::AdoptVisit,
+            18 if state.workspace.id != DRAFT => Action::AdoptVisit,
             19 => random
                 .choice([
                     Action::OpenCell(plain.clone(), 0),

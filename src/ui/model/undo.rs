@@ -64,20 +64,25 @@ impl Replaced {
             parts,
         }
     }
+
+    /// A scenario with the first server that was replaced, unless text went with it.
+    pub(super) fn server_alone(&self) -> Option<&Scenario> {
+        let has_text = self.parts.iter().any(|part| matches!(part, Part::Manifest | Part::Schemas));
+        (self.parts.contains(&Part::Server) && !has_text).then_some(&self.before)
+    }
 }
 
 impl Workspace {
     /// Whether `next` lacks something that the user typed or built.
     pub(super) fn would_lose(&self, next: &Scenario) -> bool {
         let (own, opened) = (&*self.scenario, &*self.opened);
-        let keepers = [next, opened];
+        let keepers = [next, opened, &self.given];
         let setups: Vec<Setup> = keepers.into_iter().flat_map(Scenario::setups).collect();
         let has_lost_flags = |own: &Setup| {
             own.flags.besides_emulation().any(|flag| setups.iter().all(|kept| !kept.flags.0.contains(flag)))
                 || (!own.components.is_empty() && setups.iter().all(|kept| kept.components != own.components))
         };
-        let is_given = own.manifest.trim().is_empty() || own.manifest == *self.given_manifest;
-        (!is_given && keepers.iter().all(|kept| kept.manifest != own.manifest))
+        (!own.manifest.trim().is_empty() && keepers.iter().all(|kept| kept.manifest != own.manifest))
             || (!own.steps.is_empty() && keepers.iter().all(|kept| kept.steps != own.steps))
             || own.schemas.iter().any(|file| {
                 !files::is_example(file) && keepers.iter().all(|kept| !kept.schemas.contains(file))
@@ -142,7 +147,6 @@ impl State {
             self.replacements = self.replacements.wrapping_add(1);
             (self.object, self.object_focus, self.cursor) = (None, ObjectFocus::Automatic, None);
             self.read_as.clear();
-            self.workspace.given_manifest = Rc::default();
         }
         if before.steps != self.workspace.scenario.steps {
             self.step = None;

@@ -55,10 +55,17 @@ impl Verdict {
         if let Some(error) = &report.syntax_error {
             return Self::plain(Tone::Error, format!("Syntax error on line {}", error.location.line));
         }
-        if let Some(idle) = report.steps.get(step).filter(|step| step.is_idle) {
+        let summary = report.steps.get(step);
+        if let Some(idle) = summary.filter(|step| step.is_idle) {
             return Self::plain(Tone::Neutral, &idle.verdict);
         }
-        match report.objects.as_slice() {
+        let is_picked = |index: &usize| summary.is_none_or(|step| !step.left_out.contains(index));
+        let objects: Vec<&ObjectSummary> = (0..)
+            .zip(&report.objects)
+            .filter(|(index, _)| is_picked(index))
+            .map(|(_, object)| object)
+            .collect();
+        match objects.as_slice() {
             [] => Self::plain(Tone::Neutral, "Nothing to send"),
             [object] => Self::of_object(object),
             objects => Self::of_objects(objects, if report.steps.len() > 1 { "accepted" } else { "created" }),
@@ -73,7 +80,7 @@ impl Verdict {
         }
     }
 
-    fn of_objects(objects: &[ObjectSummary], accepted: &str) -> Self {
+    fn of_objects(objects: &[&ObjectSummary], accepted: &str) -> Self {
         let outcomes =
             [(Outcome::Accepted, accepted), (Outcome::Refused, "refused"), (Outcome::Unknown, "not checked")];
         let counts = outcomes.into_iter().filter_map(|(outcome, word)| {
@@ -81,7 +88,7 @@ impl Verdict {
             (count > 0).then(|| format!("{count} {word}"))
         });
         Self {
-            tone: objects.iter().map(tone).max().unwrap_or(Tone::Neutral),
+            tone: objects.iter().copied().map(tone).max().unwrap_or(Tone::Neutral),
             headline: format!("{} objects: {}", objects.len(), counts.collect::<Vec<_>>().join(", ")),
             details: findings(
                 objects.iter().map(|object| object.warnings).sum(),

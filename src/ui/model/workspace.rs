@@ -26,9 +26,9 @@ pub struct Workspace {
     pub choice: Option<usize>,
     /// One for each check of a lesson's step. Those of a prediction are for the step's own scenario.
     pub checked: Vec<CheckResult>,
-    /// The last sample or proof that the page put in the editor. Replacing it loses nothing.
+    /// The last sample, proof or plan that the page supplied. Replacing it loses nothing.
     #[serde(skip)]
-    pub given_manifest: Rc<str>,
+    pub given: Rc<Scenario>,
     /// What was on screen when it was left.
     #[serde(skip)]
     look: Look,
@@ -54,17 +54,23 @@ impl Workspace {
             replaced: Vec::new(),
             choice: None,
             checked: Vec::new(),
-            given_manifest: Rc::default(),
+            given: Rc::default(),
             look: Look::default(),
         }
     }
 
-    pub fn is_shared(&self) -> bool {
-        matches!(self.origin, Origin::Link | Origin::File)
+    /// Whether the learner has made the fix that a lesson's step asks for.
+    pub(super) fn is_fixed(&self) -> bool {
+        matches!(self.checked.as_slice(), [CheckResult { holds: true, .. }])
+    }
+
+    /// Whether closing the tab would cost work that is more than an exercise.
+    pub fn is_at_risk(&self) -> bool {
+        self.id != DRAFT && self.holds_work() && !self.is_fixed()
     }
 
     /// Whether it has something of the user's that opening it again would not give.
-    pub fn holds_work(&self) -> bool {
+    fn holds_work(&self) -> bool {
         !self.replaced.is_empty() || self.would_lose(&self.opened)
     }
 
@@ -86,9 +92,14 @@ impl State {
         self.parked.iter_mut().find(|parked| parked.id == DRAFT).unwrap_or(&mut self.workspace)
     }
 
-    /// The last shared scenario that the user left with changes.
+    /// Whether a scenario from a link, a file or a lesson that is closed is on screen.
+    pub fn is_shared(&self) -> bool {
+        self.workspace.id != DRAFT && self.lesson.is_none()
+    }
+
+    /// The last workspace that the user left with changes.
     pub fn left_with_changes(&self) -> Option<&Workspace> {
-        self.parked.iter().rfind(|parked| parked.is_shared() && parked.holds_work())
+        self.parked.iter().rfind(|parked| parked.is_at_risk())
     }
 
     /// Says whether there is such a workspace.
@@ -108,7 +119,8 @@ impl State {
     fn switch_to(&mut self, next: Workspace) {
         let (look, next_look) = (self.look(), next.look.clone());
         let left = std::mem::replace(&mut self.workspace, next);
-        if left.is_worth_keeping() {
+        // No address has the text of a file.
+        if left.is_worth_keeping() || left.origin == Origin::File {
             self.parked.push(Workspace { look, ..left });
         }
         if !matches!(self.workspace.origin, Origin::Lesson(..)) {

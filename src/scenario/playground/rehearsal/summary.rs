@@ -16,6 +16,7 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
             title,
             verdict: verdict.into(),
             is_idle: false,
+            left_out: Vec::new(),
             grade: Grade::Refused,
             notes: vec![refusal.into()],
         };
@@ -46,7 +47,12 @@ pub fn of(step: &Step, outcome: &[(Submission, Effect)], refusal: Option<&str>) 
     let more = (grave.len() + others.len()).saturating_sub(MOST_NOTES);
     let shown = grave.into_iter().chain(others).take(MOST_NOTES).map(|(_, note)| note);
     let notes = shown.chain((more > 0).then(|| format!("And {more} more."))).collect();
-    StepSummary { title, verdict, is_idle, grade: worst, notes }
+    let is_left_out = |index: &usize| {
+        !step.only().trim().is_empty()
+            && outcome.get(*index).is_some_and(|(_, effect)| *effect == Effect::PassedOver)
+    };
+    let left_out = (0..outcome.len()).filter(is_left_out).collect();
+    StepSummary { title, verdict, is_idle, left_out, grade: worst, notes }
 }
 
 fn restart_detail(worst: Grade) -> &'static str {

@@ -52,7 +52,7 @@ pub fn judge_all(
             };
             all.push(match subjects {
                 Ok(subjects) => Judged {
-                    untrue: judge(claim, &subjects),
+                    untrue: judge(claim, &subjects).map(|why| refusal(claim, &moment).unwrap_or(why)),
                     misspelt: spelling::mistake(claim, &subjects, scenario, &moment),
                 },
                 Err(why) => Judged { untrue: Some(why), misspelt: None },
@@ -60,6 +60,21 @@ pub fn judge_all(
         }
     }
     Some(all)
+}
+
+/// That a field is absent says little of an object that never got through.
+fn refusal(claim: &Claim, moment: &Moment) -> Option<String> {
+    let is_of =
+        |subjects: &[&str]| claim.get.is_none() && subjects.iter().any(|own| claim.that.starts_with(own));
+    match &moment.submissions.get(claim.object)?.result {
+        Err(unsent) if is_of(&["status", "reply", "warnings", "stored"]) => {
+            Some(format!("the object is {}", unsent.verdict.to_lowercase()))
+        }
+        Ok(exchange) if !exchange.is_accepted() && is_of(&["stored."]) => {
+            Some(format!("the server refuses the object with {}", exchange.response.status))
+        }
+        _ => None,
+    }
 }
 
 /// What the claim may be about, by name.

@@ -9,6 +9,7 @@ use crate::engine::schema::{Body, Shape};
 use crate::scenario::lesson::Claim;
 use crate::scenario::playground::address::declared_kind;
 use crate::scenario::playground::rehearsal::Moment;
+use crate::scenario::steps::Step;
 use crate::scenario::{Scenario, timeline};
 
 /// A reply may be a Status in place of the object.
@@ -28,7 +29,7 @@ pub fn mistake(claim: &Claim, subjects: &Value, scenario: &Scenario, moment: &Mo
     let declared =
         moment.submissions.get(claim.object).and_then(|object| declared_kind(&object.manifest.root).ok());
     let is_object = |kind: &str| !["", "Status"].contains(&kind);
-    let gvk = own.filter(|own| is_object(&own.kind)).or(declared.filter(|_| claim.get.is_none()));
+    let gvk = own.filter(|own| is_object(&own.kind)).or(declared.clone().filter(|_| claim.get.is_none()));
     let root = gvk.as_ref().and_then(|gvk| config.release.type_of(gvk)).map(Shape::Named);
     let mut shape = root.as_ref();
     for (depth, segment) in below.iter().enumerate() {
@@ -53,11 +54,18 @@ pub fn mistake(claim: &Claim, subjects: &Value, scenario: &Scenario, moment: &Mo
             continue;
         }
         names.extend(parent.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str)));
-        // A lesson may well be about a field that this server lacks, or about a typo in its manifest.
-        let is_written = scenario.manifest.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
-        let is_known = gvk
-            .as_ref()
-            .is_some_and(|gvk| timeline::where_known(config, gvk, &Path(below.to_vec())).is_some());
+        // A lesson may well be about a field that this server or this version lacks, or about a typo in its manifest.
+        let within = Path(below.to_vec());
+        let is_written = moment.submissions.iter().any(|object| object.manifest.root.locate(&within).1)
+            || scenario
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Patch { patch, .. } if patch.contains(name)));
+        let is_known = gvk.iter().chain(&declared).any(|gvk| {
+            let dotted = timeline::dotted(config, gvk, &within);
+            config.release.type_of(gvk).is_some_and(|root| graph.field_at(root, &dotted).is_some())
+                || timeline::where_known(config, gvk, &within).is_some()
+        });
         return match nearest(name, names) {
             _ if is_written || is_known => None,
             Some(meant) => Some(format!("there is no field `{name}` there; did you mean `{meant}`?")),

@@ -30,6 +30,8 @@ pub fn panel(catalog: Catalog, query: &SchemaQuery, subject: &Subject) -> Option
     let api = search.better_api(config, &api.group_version).as_ref().and_then(find).unwrap_or(api);
     let own_kind = subject.gvk.as_ref().filter(|gvk| gvk.group_version == api.group_version);
     let is_filtering = query.inert_only || !search.is_empty();
+    let is_about_subject = !is_filtering && query.target.is_none() && (own_kind.is_some() || asked.is_none());
+    let summary = subject.summary.clone().filter(|_| is_about_subject);
     let subject = Some(subject).filter(|_| own_kind.is_some() && !is_filtering && query.target.is_none());
     let is_as_asked = asked.as_ref().is_none_or(|asked| *asked == api.group_version);
     let mut tree = Tree {
@@ -78,7 +80,7 @@ pub fn panel(catalog: Catalog, query: &SchemaQuery, subject: &Subject) -> Option
         not_published,
         target: tree.target.map(String::from),
         missing,
-        summary: subject.and_then(Subject::summary),
+        summary,
         truncated: tree.matches > MAX_MATCHES,
         rows: tree.rows,
     })

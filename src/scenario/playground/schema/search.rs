@@ -15,7 +15,14 @@ impl Search {
         let typed = typed.trim().trim_matches('"').trim_start_matches('.').to_lowercase();
         let mut parts = typed.split('[');
         let first = parts.next();
-        Self(first.into_iter().chain(parts.filter_map(|part| Some(part.split_once(']')?.1))).collect())
+        // A link's field has its API version in front.
+        Self(
+            first
+                .and_then(|first| first.rsplit('/').next())
+                .into_iter()
+                .chain(parts.filter_map(|part| Some(part.split_once(']')?.1)))
+                .collect(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {

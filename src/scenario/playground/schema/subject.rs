@@ -17,23 +17,33 @@ pub struct Subject {
     /// The inert fields that it uses.
     pub inert: Vec<String>,
     pub at_cursor: Option<String>,
-    /// It is a whole object, in a version that is served.
-    is_examined: bool,
+    /// What the tree shows of it, in a sentence.
+    pub summary: Option<String>,
 }
 
 impl Subject {
     pub fn of(catalog: Catalog, query: &SchemaQuery, documents: &[Document], positions: &Positions) -> Self {
         let config = catalog.config;
-        let at_cursor = query
-            .cursor
-            .and_then(|cursor| hints::field_at(catalog, positions.text(), positions.offset_of(cursor)));
+        let field_at = |offset| hints::field_at(catalog, positions.text(), offset);
+        let at_cursor = query.cursor.and_then(|cursor| field_at(positions.offset_of(cursor)));
+        // Half-typed text gives no documents, and still has a kind.
+        let in_text = positions.text().find("kind").filter(|_| documents.is_empty()).and_then(field_at);
         let root = documents.get(query.object).or(documents.last()).map(|document| &document.root);
         let declared = root.and_then(|root| declared_kind(root).ok());
-        let Some(own) = at_cursor.as_ref().map(|(gvk, _)| gvk).or(declared.as_ref()) else {
+        let Some(own) = at_cursor.as_ref().or(in_text.as_ref()).map(|(gvk, _)| gvk).or(declared.as_ref())
+        else {
             return Self::default();
         };
         if hints::served_kinds(config).all(|served| served != *own) {
-            return Self { gvk: replacement(config, own), ..Self::default() };
+            let gvk = replacement(config, own);
+            let instead = gvk
+                .as_ref()
+                .map_or("The Object view says why.".into(), |gvk| format!("This is {}.", gvk.group_version));
+            return Self {
+                gvk,
+                summary: Some(format!("This server does not serve {own}. {instead}")),
+                ..Self::default()
+            };
         }
         let in_tree = |path: &str| fields::child_path(&own.kind, path).trim_end_matches('.').to_owned();
         let (root, mut inert) = (root.filter(|_| declared.as_ref() == Some(own)), Vec::new());
@@ -42,16 +52,11 @@ impl Subject {
             gvk: Some(own.clone()),
             inert: inert.iter().map(|path| in_tree(path)).collect(),
             at_cursor: at_cursor.as_ref().map(|(_, path)| in_tree(path)),
-            is_examined: root.is_some(),
+            summary: root.map(|_| match inert.len() {
+                0 => format!("Your {} uses no field that is marked inert on this server.", own.kind),
+                count => format!("Your {} uses {} on this server.", own.kind, counted(count, "inert field")),
+            }),
         }
-    }
-
-    pub fn summary(&self) -> Option<String> {
-        let kind = &self.gvk.as_ref().filter(|_| self.is_examined)?.kind;
-        Some(match self.inert.len() {
-            0 => format!("Your {kind} uses no field that is marked inert on this server."),
-            count => format!("Your {kind} uses {} on this server.", counted(count, "inert field")),
-        })
     }
 }
 

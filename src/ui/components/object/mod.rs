@@ -38,7 +38,8 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
     html! {
         <>
             if results.objects.len() > 1 {
-                <ObjectList objects={results.objects.clone()} selected={panel.object} />
+                <ObjectList objects={results.objects.clone()} selected={panel.object}
+                    left_out={results.steps.get(state.chosen_step()).map(|step| step.left_out.clone()).unwrap_or_default()} />
             }
             {messages(results, panel)}
             {history::of_object(panel, state.workspace.scenario.steps.is_empty(), dispatch)}
@@ -56,10 +57,12 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
 struct ObjectListProps {
     objects: Rc<Vec<ObjectSummary>>,
     selected: usize,
+    /// Those that the step is not about.
+    left_out: Vec<usize>,
 }
 
 #[component]
-fn ObjectList(ObjectListProps { objects, selected }: &ObjectListProps) -> Html {
+fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps) -> Html {
     let dispatch = use_dispatch();
     let list = use_node_ref();
     use_effect_with((*selected, list.clone()), |(_, list)| {
@@ -68,7 +71,11 @@ fn ObjectList(ObjectListProps { objects, selected }: &ObjectListProps) -> Html {
         current.iter().for_each(|current| bindings::reveal(current, "nearest"));
     });
     let entry = |(index, object): (usize, &ObjectSummary)| {
-        let Verdict { tone, headline, details } = Verdict::of_object(object);
+        let Verdict { tone, headline, details } = if left_out.contains(&index) {
+            Verdict::plain(Tone::Neutral, "Not in this step")
+        } else {
+            Verdict::of_object(object)
+        };
         html! {
             <li>
                 <button type="button" aria-current={(index == *selected).then_some("true")}
@@ -155,7 +162,7 @@ fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
             if shows_reply {
                 <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
             } else if let Some(stage) = stage {
-                {stages::changes(stage, panel.object)}
+                {stages::changes(stage, panel.object, is_stage_picked)}
             }
             if is_reading && !shows_reply {
                 {readings::side_by_side(&panel.readings)}

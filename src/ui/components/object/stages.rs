@@ -52,13 +52,14 @@ pub fn stepper(stages: &[StageView], shown: Option<&StageView>, dispatch: &Dispa
     }
 }
 
-pub fn changes(stage: &StageView, object: usize) -> Html {
+/// Until the user picks a stage, it leads with what was lost.
+pub fn changes(stage: &StageView, object: usize, is_picked: bool) -> Html {
     // A stage without changes has nothing to fold around.
     let whole = stage.added + stage.removed == 0;
     html! {
         <>
             <section class="card" key={format!("{object} {}", stage.name)} aria-label={format!("{} object", stage.name)}>
-                <Diff lines={stage.lines.clone()} {whole} />
+                <Diff lines={stage.lines.clone()} {whole} losses_only={!is_picked && loses(stage)} />
             </section>
         </>
     }
