@@ -169,6 +169,7 @@ steps:
           name: memory
           target: {type: Utilization, averageUtilization: 80}
   kubectl:
+    version: 1.22
     commands: [get hpa web -o yaml]
   look: {view: kubectl}
   claims:

@@ -75,7 +75,6 @@ steps:
     restart: >
       1.25 --feature-gates=APIPriorityAndFairness=false
       --runtime-config=flowcontrol.apiserver.k8s.io/v1beta1=false,flowcontrol.apiserver.k8s.io/v1beta2=false
-  look: {stage: Returned}
   claims:
   - {that: "stored.spec.template.spec.initContainers[0].restartPolicy", is: Always}
   - {that: "reply.spec.template.spec.initContainers[0].name", is: proxy}
