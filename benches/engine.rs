@@ -4,17 +4,17 @@ use std::hint::black_box;
 use std::rc::Rc;
 use std::time::Instant;
 
-use kubecompat::engine::cluster::Cluster;
-use kubecompat::engine::config::Config;
-use kubecompat::engine::release::Release;
-use kubecompat::engine::server::{Body, JSON, Request};
+use kubecompat_engine::cluster::Cluster;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::release::Release;
+use kubecompat_engine::server::{Body, JSON, Request};
 
 // Objects are trees of small allocations, which the system's allocator is slow at.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<(), String> {
-    let release = Rc::new(Release::parse(include_str!("../www/releases/1.34.json"))?);
+    let release = Rc::new(Release::parse(include_str!("../crates/releases/data/1.34.json"))?);
     let mut cluster = Cluster::new(Rc::new(Config::start(release, &[])?));
     let request = Request {
         method: "POST",

@@ -5,8 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use kubecompat::scenario::check::{Checker, Verdict};
-use kubecompat::scenario::{Flags, Servers, Setup, Validation, manifest};
+use kubecompat_analysis::Servers;
+use kubecompat_analysis::check::{Checker, Verdict};
+use kubecompat_scenario::{Flags, Setup, Validation, manifest};
 use serde_json::{Value, json};
 
 const POD: &str = "\
@@ -111,7 +112,7 @@ fn a_preview_says_that_it_is_one() {
 
 #[test]
 fn a_release_file_answers_in_place_of_a_release() {
-    write("own.json", &format!("\u{feff}{}", include_str!("../www/releases/1.25.json")));
+    write("own.json", &format!("\u{feff}{}", include_str!("../crates/releases/data/1.25.json")));
     let found = report("--release-file own.json -", POD);
     assert_eq!(
         (&found["server"]["release"], each(&found, "verdict")),
@@ -428,7 +429,9 @@ fn the_short_way_finds_what_the_page_finds() {
     for (release, flags) in
         [("1.21", vec![]), ("1.34", vec![]), ("1.34", vec!["--emulated-version=1.31".into()])]
     {
-        servers.load_release(&fs::read_to_string(format!("www/releases/{release}.json")).unwrap()).unwrap();
+        servers
+            .load_release(&fs::read_to_string(format!("crates/releases/data/{release}.json")).unwrap())
+            .unwrap();
         let cluster =
             servers.start(&Setup { release: release.into(), flags: Flags(flags), ..Setup::default() });
         let mut checker = Checker { cluster: cluster.unwrap().unwrap(), validation: Validation::Ignore };

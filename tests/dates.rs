@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::rc::Rc;
 
-use kubecompat::engine::document::Json;
-use kubecompat::engine::release::Release;
-use kubecompat::scenario::replay;
+use kubecompat_analysis::replay;
+use kubecompat_document::Json;
+use kubecompat_engine::release::Release;
 use serde_json::{Value, json};
 
 /// Neither a struct that an error quotes nor a diff that it appends is modelled.
@@ -40,7 +40,8 @@ fn each_change_comes_with_the_release_that_made_it() {
     let (mut parsed, mut differences) = (BTreeMap::new(), Vec::new());
     let mut releases = |version: &str| {
         let read = || {
-            Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).map(Rc::new)
+            Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap())
+                .map(Rc::new)
         };
         parsed.entry(version.to_owned()).or_insert_with(read).clone()
     };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use kubecompat::engine::release::Release;
-use kubecompat::scenario::offered;
+use kubecompat_engine::release::Release;
+use kubecompat_scenario::offered;
 use regex_lite::Regex;
 
 fn sources(folder: &Path) -> Vec<(String, String)> {
@@ -33,8 +33,9 @@ fn gates_in(source: &str) -> Vec<String> {
 
 #[test]
 fn every_gate_that_the_code_names_is_in_a_recorded_release() {
-    let release =
-        |version: &str| Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap());
+    let release = |version: &str| {
+        Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap())
+    };
     let releases: Vec<Release> = offered::recorded().map(|entry| release(&entry.version).unwrap()).collect();
     let known: BTreeSet<&String> = releases.iter().flat_map(|release| release.gates.keys()).collect();
     let files = ["src", "xtask/src/record/prober"].map(Path::new).into_iter().flat_map(sources);

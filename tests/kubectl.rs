@@ -3,11 +3,11 @@
 use std::fs;
 use std::rc::Rc;
 
-use kubecompat::engine::cluster::Cluster;
-use kubecompat::engine::config::Config;
-use kubecompat::engine::kubectl::{self, Outcome};
-use kubecompat::engine::meta::Version;
-use kubecompat::engine::release::Release;
+use kubecompat_engine::cluster::Cluster;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::kubectl::{self, Outcome};
+use kubecompat_engine::release::Release;
+use kubecompat_meta::Version;
 
 const DEPLOYMENT: &str = "\
 apiVersion: apps/v1
@@ -22,7 +22,7 @@ spec:
 
 fn start(release: &str, flags: &[&str]) -> Cluster {
     let release =
-        Release::parse(&fs::read_to_string(format!("www/releases/{release}.json")).unwrap()).unwrap();
+        Release::parse(&fs::read_to_string(format!("crates/releases/data/{release}.json")).unwrap()).unwrap();
     let flags: Vec<String> = flags.iter().map(ToString::to_string).collect();
     Cluster::new(Rc::new(Config::start(Rc::new(release), &flags).unwrap()))
 }

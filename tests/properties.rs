@@ -4,16 +4,16 @@ use std::fs;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use kubecompat::engine::cluster::Cluster;
-use kubecompat::engine::config::Config;
-use kubecompat::engine::document::diff::{self, Marked};
-use kubecompat::engine::document::{emit, json, yaml};
-use kubecompat::engine::kinds;
-use kubecompat::engine::meta::{Gvk, Path, Quantity};
-use kubecompat::engine::release::{Release, history};
-use kubecompat::engine::schema::{self, Form, Opaque, Shape, TypeGraph};
-use kubecompat::engine::server::{Body, Request, YAML, openapi};
-use kubecompat::scenario::conversion::{self, Converted};
+use kubecompat_analysis::conversion::{self, Converted};
+use kubecompat_document::diff::{self, Marked};
+use kubecompat_document::{emit, json, yaml};
+use kubecompat_engine::cluster::Cluster;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::kinds;
+use kubecompat_engine::release::{Release, history};
+use kubecompat_engine::schema::{self, Form, Opaque, Shape, TypeGraph};
+use kubecompat_engine::server::{Body, Request, YAML, openapi};
+use kubecompat_meta::{Gvk, Path, Quantity};
 use serde_json::{Value, json};
 
 const PIECES: [&str; 30] = [
@@ -114,7 +114,7 @@ fn a_canonical_quantity_keeps_its_value() {
 
 fn cluster(version: &str) -> Cluster {
     let release =
-        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).unwrap();
+        Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap()).unwrap();
     Cluster::new(Rc::new(Config::start(Rc::new(release), &[]).unwrap()))
 }
 

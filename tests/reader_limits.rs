@@ -1,6 +1,6 @@
 //! Text beyond a limit is refused while it is read.
 
-use kubecompat::scenario::manifest;
+use kubecompat_scenario::manifest;
 
 fn refusal(text: &str) -> String {
     manifest::objects(text).map(|objects| objects.len()).unwrap_err().message

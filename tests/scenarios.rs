@@ -3,9 +3,9 @@
 use std::fs;
 use std::rc::Rc;
 
-use kubecompat::engine::document::{Json, yaml};
-use kubecompat::engine::release::Release;
-use kubecompat::scenario::replay;
+use kubecompat_analysis::replay;
+use kubecompat_document::{Json, yaml};
+use kubecompat_engine::release::Release;
 use serde_json::Value;
 
 /// Members that are not named may be anything, null means absent, and lists must have the same length.
@@ -24,7 +24,8 @@ fn fits(expected: &Value, actual: &Value) -> bool {
 fn replay_file(name: &str) {
     let text = fs::read_to_string(format!("tests/scenarios/{name}.yaml")).unwrap();
     let mut releases = |version: &str| {
-        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).map(Rc::new)
+        Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap())
+            .map(Rc::new)
     };
     for document in yaml::parse_all(&text).unwrap() {
         let scenario = document.root.to_value();

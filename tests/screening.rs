@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use kubecompat::scenario::check::Checker;
-use kubecompat::scenario::{Flags, Servers, Setup, Validation, manifest};
+use kubecompat_analysis::Servers;
+use kubecompat_analysis::check::Checker;
+use kubecompat_scenario::{Flags, Setup, Validation, manifest};
 
 const POD_SPECS: [&str; 8] = [
     "hostUsers: false",
@@ -34,7 +35,9 @@ fn the_findings_are_those_of_a_full_trace() {
     for (release, flag) in
         [("1.21", None), ("1.25", None), ("1.34", None), ("1.34", Some("--feature-gates=AllAlpha=true"))]
     {
-        servers.load_release(&fs::read_to_string(format!("www/releases/{release}.json")).unwrap()).unwrap();
+        servers
+            .load_release(&fs::read_to_string(format!("crates/releases/data/{release}.json")).unwrap())
+            .unwrap();
         let flags = Flags(flag.into_iter().map(String::from).collect());
         let setup = Setup { release: release.into(), flags, ..Setup::default() };
         for validation in [Validation::Ignore, Validation::Warn, Validation::Strict] {

@@ -1,7 +1,7 @@
 //! The fast YAML reader may give up, but must never differ from the full one.
 
 use fastrand::Rng;
-use kubecompat::engine::document::yaml::{full, simple};
+use kubecompat_document::yaml::{full, simple};
 
 #[rustfmt::skip]
 const SCALARS: &[&str] = &[

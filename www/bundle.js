@@ -17,7 +17,7 @@ const options = {
 /** See src/api/files.ts. Without `no-inline`, Vite makes a small file a `data:` URL, which a policy may refuse. */
 async function ownFiles() {
   const programs = ["worker.js", "worker_bg.wasm", "worker_rest.wasm", "rules.js", "rules_bg.wasm"];
-  const releases = (await readdir("www/releases")).filter((name) => name !== "history.json");
+  const releases = (await readdir("crates/releases/data")).filter((name) => name !== "history.json");
   const entries = [...programs, ...releases.sort().map((name) => `releases/${name}`)].map(
     (name) => `  "${name}": new URL("./${name}?no-inline", import.meta.url),\n`,
   );

@@ -43,7 +43,7 @@ async function functionsReached(module, manifests) {
 }
 
 const whole = await readFile(join(site, FIRST));
-const manifests = await Promise.all(["src/ui/model/example.yaml", "www/common.yaml"].map(text));
+const manifests = await Promise.all(["src/app/model/example.yaml", "www/common.yaml"].map(text));
 const reached = await functionsReached(whole, manifests);
 const { first, rest } = split(
   whole,

@@ -45,7 +45,7 @@ jobs:
             echo '```'
           } | head -c 60000 > "$RUNNER_TEMP/body.md"
           git switch --create "record-$VERSION"
-          git add www/releases xtask/releases.txt
+          git add crates/releases/data xtask/releases.txt
           git -c user.name="github-actions[bot]" -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
             commit --message "Record Kubernetes $VERSION"
           git push origin "record-$VERSION"

@@ -2,10 +2,10 @@
 //! Where the fast YAML reader answers, the full one gives the same.
 #![no_main]
 
-use kubecompat::engine::document::outline::Outline;
-use kubecompat::engine::document::{emit, yaml};
-use kubecompat::scenario::manifest;
-use kubecompat::scenario::positions::Positions;
+use kubecompat_document::outline::Outline;
+use kubecompat_document::{emit, yaml};
+use kubecompat_scenario::manifest;
+use kubecompat_scenario::positions::Positions;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     Outline::scan(text);

@@ -3,12 +3,13 @@
 
 use std::rc::Rc;
 
-use kubecompat::engine::config::Config;
-use kubecompat::engine::release::Release;
-use kubecompat::scenario::Flags;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::release::Release;
+use kubecompat_scenario::Flags;
+
 
 thread_local! {
-    static RELEASES: [Rc<Release>; 2] = [include_str!("../../www/releases/1.20.json"), include_str!("../../www/releases/1.34.json")]
+    static RELEASES: [Rc<Release>; 2] = [include_str!("../../crates/releases/data/1.20.json"), include_str!("../../crates/releases/data/1.34.json")]
         .map(|json| Rc::new(Release::parse(json).unwrap()));
 }
 

@@ -1,8 +1,8 @@
 //! Any fragment is opened or refused, and a link that opens is written so that it opens the same.
 #![no_main]
 
-use kubecompat::scenario::file;
-use kubecompat::scenario::link::Link;
+use kubecompat_scenario::file;
+use kubecompat_scenario::link::Link;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(Ok(link)) = Link::parse(text) {

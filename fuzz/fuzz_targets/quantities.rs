@@ -1,7 +1,7 @@
 //! The canonical form of any quantity is a quantity.
 #![no_main]
 
-use kubecompat::engine::meta::Quantity;
+use kubecompat_meta::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(quantity) = Quantity::parse(text) {

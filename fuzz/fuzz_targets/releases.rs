@@ -3,10 +3,11 @@
 
 use std::rc::Rc;
 
-use kubecompat::engine::cluster::Cluster;
-use kubecompat::engine::config::Config;
-use kubecompat::engine::release::Release;
-use kubecompat::engine::server::{Body, JSON, Request};
+use kubecompat_engine::cluster::Cluster;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::release::Release;
+use kubecompat_engine::server::{Body, JSON, Request};
+
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(config) = Release::parse(text).and_then(|release| Config::start(Rc::new(release), &[])) else {

@@ -72,7 +72,7 @@ pageTest("a dropped file of a megabyte is a schema, and the page stays", async (
 pageTest("a release file is a server version until it is removed", async (app) => {
   await openSchemas(app);
   await app.pick("Add files…", {
-    "mine.json": readFileSync(new URL("../../www/releases/1.30.json", import.meta.url)),
+    "mine.json": readFileSync(new URL("../../crates/releases/data/1.30.json", import.meta.url)),
   });
   await shows(app.role("combobox", "Server version"), "v1.30");
   await app.select("Server version", { index: 0 });

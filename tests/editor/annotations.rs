@@ -1,5 +1,5 @@
-use kubecompat::engine::kinds::promotion::{PROMOTIONS, Precedence, Promotion, Reader};
-use kubecompat::scenario::report::AnnotationStanding::{self, Honoured, Ignored, InConflict};
+use kubecompat_engine::kinds::promotion::{PROMOTIONS, Precedence, Promotion, Reader};
+use kubecompat_scenario::report::AnnotationStanding::{self, Honoured, Ignored, InConflict};
 
 use crate::support::Server;
 

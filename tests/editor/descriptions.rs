@@ -1,4 +1,4 @@
-use kubecompat::scenario::hint::Wanted;
+use kubecompat_scenario::hint::Wanted;
 use serde_json::json;
 
 use crate::support::Server;

@@ -1,11 +1,11 @@
 //! The strips over the releases, and the hints that name the release which has something.
 
-use kubecompat::engine::meta::{GroupVersion, Version};
-use kubecompat::scenario::hint::Wanted;
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery};
-use kubecompat::scenario::report::{FieldHistory, Panel};
-use kubecompat::scenario::strip::{State, Strip};
-use kubecompat::scenario::timeline::Timeline;
+use kubecompat_analysis::timeline::Timeline;
+use kubecompat_meta::{GroupVersion, Version};
+use kubecompat_scenario::hint::Wanted;
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery};
+use kubecompat_scenario::report::{FieldHistory, Panel};
+use kubecompat_scenario::strip::{State, Strip};
 use serde_json::json;
 
 use crate::support::{Server, pod};

@@ -1,4 +1,4 @@
-use kubecompat::scenario::hint::{HintEntry, Wanted};
+use kubecompat_scenario::hint::{HintEntry, Wanted};
 
 use crate::support::{Server, pod};
 

@@ -1,4 +1,4 @@
-use kubecompat::scenario::question::PanelQuery;
+use kubecompat_scenario::question::PanelQuery;
 
 use crate::support::{Server, pod};
 

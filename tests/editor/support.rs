@@ -1,9 +1,10 @@
 use std::cell::RefCell;
 
-use kubecompat::scenario::hint::{Hint, HintQuestion, Wanted};
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question, SchemaQuery};
-use kubecompat::scenario::report::{AnnotationNote, Panel, Report, SchemaRow};
-use kubecompat::scenario::{Flags, Playground, Scenario, Validation};
+use kubecompat_analysis::Playground;
+use kubecompat_scenario::hint::{Hint, HintQuestion, Wanted};
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question, SchemaQuery};
+use kubecompat_scenario::report::{AnnotationNote, Panel, Report, SchemaRow};
+use kubecompat_scenario::{Flags, Scenario, Validation};
 
 /// Marks the cursor in a manifest.
 pub const CURSOR: char = '‸';
@@ -19,7 +20,7 @@ impl Server {
     pub fn start(command_line: &str) -> Self {
         let mut words = command_line.split(' ').map(String::from);
         let release = words.next().unwrap();
-        let file = format!("{}/www/releases/{release}.json", env!("CARGO_MANIFEST_DIR"));
+        let file = format!("{}/crates/releases/data/{release}.json", env!("CARGO_MANIFEST_DIR"));
         let mut playground = Playground::default();
         playground.load_release(&std::fs::read_to_string(file).unwrap()).unwrap();
         Self { playground: playground.into(), release, flags: words.collect() }

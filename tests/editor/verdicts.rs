@@ -1,5 +1,5 @@
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, SchemaQuery};
-use kubecompat::scenario::report::{Mark, Panel, Report, Severity};
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, SchemaQuery};
+use kubecompat_scenario::report::{Mark, Panel, Report, Severity};
 
 use crate::support::Server;
 

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::rc::Rc;
 
-use kubecompat::engine::cel::{Outcome, Rules};
-use kubecompat::engine::config::Config;
-use kubecompat::engine::release::Release;
+use kubecompat_engine::cel::{Outcome, Rules};
+use kubecompat_engine::config::Config;
+use kubecompat_engine::release::Release;
 use serde_json::{Value, json};
 
 /// Each must be reported as not evaluated, on every release that compiles it.
@@ -24,7 +24,7 @@ const BEYOND_US: [&str; 5] = [
 
 fn server(version: &str, flags: &[&str]) -> Config {
     let release =
-        Release::parse(&fs::read_to_string(format!("www/releases/{version}.json")).unwrap()).unwrap();
+        Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap()).unwrap();
     let mut flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
     if version < "1.25" {
         flags.push("--feature-gates=CustomResourceValidationExpressions=true".into());

@@ -1,6 +1,6 @@
-use kubecompat::scenario::question::{PanelQuery, RawQuery};
-use kubecompat::scenario::report::{AnnotationStanding, Mark, Panel, Severity};
-use kubecompat::scenario::{ComponentSetup, Scenario};
+use kubecompat_scenario::question::{PanelQuery, RawQuery};
+use kubecompat_scenario::report::{AnnotationStanding, Mark, Panel, Severity};
+use kubecompat_scenario::{ComponentSetup, Scenario};
 use serde_json::Value;
 
 use crate::support::*;
@@ -11,7 +11,7 @@ fn cache_operator(version: &str, emulated: &str) -> Scenario {
         emulated: Some(emulated.into()),
         ..ComponentSetup::default()
     };
-    Scenario { components: [("cache-operator".into(), setup)].into(), ..example(0) }
+    Scenario { components: [("cache-operator".into(), setup)].into(), ..example("cache") }
 }
 
 fn get(scenario: &Scenario, path: &str) -> Value {
@@ -22,7 +22,7 @@ fn get(scenario: &Scenario, path: &str) -> Value {
 
 #[test]
 fn the_worked_example_is_clean() {
-    assert!(report(&example(0)).schemas.files.iter().all(|file| file.problems.is_empty()));
+    assert!(report(&example("cache")).schemas.files.iter().all(|file| file.problems.is_empty()));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn discovery_and_storage_follow_the_emulated_version() {
 
 #[test]
 fn a_component_follows_kubernetes_until_it_is_set() {
-    let mut scenario = Scenario { release: "1.36".into(), ..example(0) };
+    let mut scenario = Scenario { release: "1.36".into(), ..example("cache") };
     scenario.flags.set_emulated_version(Some("1.34"));
     let component = report(&scenario).schemas.components.remove(0);
     assert_eq!((component.version.as_str(), component.emulated.as_str()), ("1.4", "1.2"));
@@ -164,7 +164,7 @@ fn a_mistake_in_a_lifecycle_stands_at_its_line() {
         ("moves:", "move:", 21, "Did you mean moves?"),
     ];
     for (right, wrong, line, words) in cases {
-        let mut scenario = example(0);
+        let mut scenario = example("cache");
         scenario.schemas[1].text = scenario.schemas[1].text.replace(right, wrong).into();
         let problem = report(&scenario).schemas.files[1].problems.remove(0);
         assert!(problem.location.line == line && problem.message.contains(words), "{wrong}: {problem:?}");
@@ -173,7 +173,7 @@ fn a_mistake_in_a_lifecycle_stands_at_its_line() {
 
 #[test]
 fn a_lifecycle_of_format_1_opens() {
-    let mut scenario = example(0);
+    let mut scenario = example("cache");
     scenario.schemas[1].text = include_str!("../fixtures/lifecycle-1.yaml").into();
     assert_eq!(report(&scenario).schemas.components[0].gates[0].fields, ["Cache.spec.eviction"]);
 }

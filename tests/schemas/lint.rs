@@ -1,5 +1,5 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::schemas::Revision;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::schemas::Revision;
 
 use crate::support::*;
 
@@ -179,7 +179,7 @@ fn a_lifecycle_can_break_its_own_users() {
         ),
     ];
     for (file, right, wrong, rule) in cases {
-        let mut scenario = example(0);
+        let mut scenario = example("cache");
         let mut later = scenario.schemas.clone();
         later[file].text = later[file].text.replace(right, wrong).into();
         scenario.schemas.extend(later);
@@ -195,7 +195,7 @@ fn a_lifecycle_can_break_its_own_users() {
 
 #[test]
 fn the_example_has_its_findings_at_their_lines() {
-    let revision = report(&example(2)).schemas.revisions.remove(0);
+    let revision = report(&example("backup")).schemas.revisions.remove(0);
     let places: Vec<_> = revision
         .findings
         .iter()

@@ -1,6 +1,6 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::report::{Outcome, Severity};
-use kubecompat::scenario::schemas::Standing;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::report::{Outcome, Severity};
+use kubecompat_scenario::schemas::Standing;
 
 use crate::support::*;
 
@@ -60,7 +60,7 @@ fn an_installer_copied_from_a_cluster_loads() {
 
 #[test]
 fn conversion_loses_a_field_under_strict() {
-    let report = report(&example(1));
+    let report = report(&example("lamp"));
     assert_eq!((report.objects[0].verdict.as_str(), report.objects[0].warnings), ("201 Created", 0));
     let [lost] = report.problems.as_slice() else { panic!("{:?}", report.problems) };
     assert_eq!((lost.severity, lost.location.line), (Severity::Dropped, 7));
@@ -72,7 +72,7 @@ fn conversion_loses_a_field_under_strict() {
 
 #[test]
 fn a_webhook_is_never_stood_in_for_by_another_api_version() {
-    let mut scenario = example(0);
+    let mut scenario = example("cache");
     scenario.schemas.pop();
     assert_eq!(report(&scenario).objects[0].outcome, Outcome::Unknown);
     assert!(object(&scenario, &[]).refusal.unwrap().contains("webhook"));

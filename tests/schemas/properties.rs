@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
-use kubecompat::scenario::report::{Panel, Severity};
-use kubecompat::scenario::{Playground, Scenario};
+use kubecompat_analysis::Playground;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
+use kubecompat_scenario::report::{Panel, Severity};
 use serde_json::{Value, json};
 
 use crate::support::*;

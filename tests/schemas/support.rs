@@ -1,10 +1,11 @@
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
-use kubecompat::scenario::report::{ObjectPanel, Panel, Report};
-use kubecompat::scenario::schemas::{EXAMPLES, SchemaFile};
-use kubecompat::scenario::{Playground, Scenario, Validation};
+use kubecompat_analysis::Playground;
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
+use kubecompat_scenario::report::{ObjectPanel, Panel, Report};
+use kubecompat_scenario::schemas::SchemaFile;
+use kubecompat_scenario::{Scenario, Validation};
 
 pub fn release_file(version: &str) -> String {
-    std::fs::read_to_string(format!("www/releases/{version}.json")).unwrap()
+    std::fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap()
 }
 
 pub fn with_files(texts: &[&str]) -> Scenario {
@@ -16,11 +17,6 @@ pub fn with_files(texts: &[&str]) -> Scenario {
         schemas: texts.iter().enumerate().map(file).collect(),
         ..Scenario::default()
     }
-}
-
-pub fn example(index: usize) -> Scenario {
-    let texts: Vec<&str> = EXAMPLES[index].files.iter().map(|(_, text)| *text).collect();
-    Scenario { manifest: EXAMPLES[index].manifest.into(), ..with_files(&texts) }
 }
 
 pub fn ask(scenario: &Scenario, panel: PanelQuery) -> Report {
@@ -58,4 +54,12 @@ pub fn version(name: &str, is_storage: bool, spec: &str) -> String {
     format!(
         "  - {{name: {name}, served: true, storage: {is_storage}, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {spec}}}}}}}}}\n"
     )
+}
+
+/// The files in `www/examples` whose names start alike: the schemas, and last the manifest.
+pub fn example(name: &str) -> Scenario {
+    let read = |file: String| std::fs::read_to_string(format!("www/examples/{file}.yaml")).ok();
+    let schemas = ["definition", "lifecycle", "old", "new"].map(|part| read(format!("{name}-{part}")));
+    let texts: Vec<&str> = schemas.iter().flatten().map(String::as_str).collect();
+    Scenario { manifest: read(name.into()).unwrap(), ..with_files(&texts) }
 }

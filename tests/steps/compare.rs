@@ -1,7 +1,7 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::compare::Comparison;
-use kubecompat::scenario::question::{PanelQuery, SchemaQuery};
-use kubecompat::scenario::report::Mark;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::compare::Comparison;
+use kubecompat_scenario::question::{PanelQuery, SchemaQuery};
+use kubecompat_scenario::report::Mark;
 
 use crate::support::*;
 

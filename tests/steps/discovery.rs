@@ -1,6 +1,6 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::question::{PanelQuery, RawQuery};
-use kubecompat::scenario::report::{ApiNote, DiscoveryPanel, Mark, Panel, RawPanel, ResourceRow};
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::question::{PanelQuery, RawQuery};
+use kubecompat_scenario::report::{ApiNote, DiscoveryPanel, Mark, Panel, RawPanel, ResourceRow};
 
 use crate::support::*;
 

@@ -1,9 +1,9 @@
 //! Files as people really have them.
 
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::question::PanelQuery;
-use kubecompat::scenario::report::{Problem, Report};
-use kubecompat::scenario::schemas::SchemaFile;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::question::PanelQuery;
+use kubecompat_scenario::report::{Problem, Report};
+use kubecompat_scenario::schemas::SchemaFile;
 
 use crate::support::*;
 

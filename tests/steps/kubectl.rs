@@ -1,7 +1,7 @@
-use kubecompat::scenario::question::PanelQuery;
-use kubecompat::scenario::report::{Panel, Severity};
-use kubecompat::scenario::terminal::{Kubectl, TerminalEntry};
-use kubecompat::scenario::{Scenario, Validation};
+use kubecompat_scenario::question::PanelQuery;
+use kubecompat_scenario::report::{Panel, Severity};
+use kubecompat_scenario::terminal::{Kubectl, TerminalEntry};
+use kubecompat_scenario::{Scenario, Validation};
 
 use crate::support::*;
 

@@ -1,9 +1,9 @@
-use kubecompat::scenario::lesson::{
+use kubecompat_scenario::lesson::{
     self, EXAMPLE_TITLES, EXAMPLES_ID, LESSONS, Lesson, LessonError, LessonStep,
 };
-use kubecompat::scenario::look::View;
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
-use kubecompat::scenario::report::Panel;
+use kubecompat_scenario::look::View;
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
+use kubecompat_scenario::report::Panel;
 
 use crate::support::*;
 

@@ -1,6 +1,6 @@
 //! Input on both sides of each limit. `benches/limits.js` measures what it costs.
 
-use kubecompat::scenario::question::PanelQuery;
+use kubecompat_scenario::question::PanelQuery;
 
 use crate::support::*;
 

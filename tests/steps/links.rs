@@ -1,12 +1,12 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use fastrand::Rng;
-use kubecompat::scenario::file::{self, OpenError};
-use kubecompat::scenario::link::{LessonSource, Link, Share};
-use kubecompat::scenario::look::{Look, View};
-use kubecompat::scenario::schemas::SchemaFile;
-use kubecompat::scenario::steps::Step;
-use kubecompat::scenario::terminal::Kubectl;
-use kubecompat::scenario::{Flags, Scenario, Setup, Validation};
+use kubecompat_scenario::file::{self, OpenError};
+use kubecompat_scenario::link::{LessonSource, Link, Share};
+use kubecompat_scenario::look::{Look, View};
+use kubecompat_scenario::schemas::SchemaFile;
+use kubecompat_scenario::steps::Step;
+use kubecompat_scenario::terminal::Kubectl;
+use kubecompat_scenario::{Flags, Scenario, Setup, Validation};
 
 use crate::support::{SIDECAR, scenario, setup};
 

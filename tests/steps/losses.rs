@@ -1,5 +1,5 @@
-use kubecompat::scenario::report::{Report, Severity};
-use kubecompat::scenario::{Scenario, Validation};
+use kubecompat_scenario::report::{Report, Severity};
+use kubecompat_scenario::{Scenario, Validation};
 
 use crate::support::*;
 

@@ -1,8 +1,9 @@
-use kubecompat::scenario::question::{PanelQuery, Question};
-use kubecompat::scenario::releases::{Conversion, MatrixPanel, MatrixQuery, PlanQuery};
-use kubecompat::scenario::report::{Grade, Panel};
-use kubecompat::scenario::schemas::SchemaFile;
-use kubecompat::scenario::{Playground, Scenario};
+use kubecompat_analysis::Playground;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::question::{PanelQuery, Question};
+use kubecompat_scenario::releases::{Conversion, MatrixPanel, MatrixQuery, PlanQuery};
+use kubecompat_scenario::report::{Grade, Panel};
+use kubecompat_scenario::schemas::SchemaFile;
 
 use crate::support::*;
 
@@ -76,12 +77,13 @@ fn emulated_versions_come_on_demand_below_the_binaries_of_those_versions() {
 
 #[test]
 fn a_preview_is_labelled_and_gives_no_all_clear_for_what_is_unverified() {
-    let mut preview: serde_json::Value = serde_json::from_str(&file("www/releases/1.34.json")).unwrap();
+    let mut preview: serde_json::Value =
+        serde_json::from_str(&file("crates/releases/data/1.34.json")).unwrap();
     preview["derivedFrom"] = "1.33".into();
     preview["gated"]["unverified"]["v1 Pod"] = serde_json::json!(["spec.hostUsers"]);
     let mut playground = Playground::default();
     playground.load_release(&preview.to_string()).unwrap();
-    playground.load_release(&file("www/releases/1.33.json")).unwrap();
+    playground.load_release(&file("crates/releases/data/1.33.json")).unwrap();
     let releases = vec!["1.34".to_string(), "1.33".into()];
     let mut ask = |panel| {
         let scenario = scenario("1.33", USER_NAMESPACE, &[]);

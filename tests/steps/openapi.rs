@@ -1,5 +1,5 @@
-use kubecompat::scenario::question::{PanelQuery, SchemaQuery};
-use kubecompat::scenario::report::{Panel, SchemaPanel};
+use kubecompat_scenario::question::{PanelQuery, SchemaQuery};
+use kubecompat_scenario::report::{Panel, SchemaPanel};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
-use kubecompat::scenario::Scenario;
-use kubecompat::scenario::question::PanelQuery;
-use kubecompat::scenario::releases::{PlanPanel, PlanQuery};
-use kubecompat::scenario::report::Panel;
+use kubecompat_scenario::Scenario;
+use kubecompat_scenario::question::PanelQuery;
+use kubecompat_scenario::releases::{PlanPanel, PlanQuery};
+use kubecompat_scenario::report::Panel;
 
 use crate::support::*;
 

@@ -1,6 +1,6 @@
 //! Without steps, the objects that are not on screen are recalled and not sent. That must not show.
 
-use kubecompat::scenario::question::PanelQuery;
+use kubecompat_scenario::question::PanelQuery;
 
 use crate::support::*;
 

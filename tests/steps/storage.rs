@@ -1,5 +1,5 @@
-use kubecompat::scenario::question::PanelQuery;
-use kubecompat::scenario::report::{Grade, Severity};
+use kubecompat_scenario::question::PanelQuery;
+use kubecompat_scenario::report::{Grade, Severity};
 
 use crate::support::*;
 
@@ -171,12 +171,12 @@ fn a_server_that_cannot_decode_its_own_flow_schemas_is_mentioned() {
 #[test]
 fn replies_come_with_the_report_for_every_object() {
     let manifest = format!("{USER_NAMESPACE}---\nkind: Unsent\n---\n{SIDECAR}");
-    let question = kubecompat::scenario::question::Question {
+    let question = kubecompat_scenario::question::Question {
         scenario: scenario("1.34", &manifest, &[]),
         ..Default::default()
     };
-    let (mut playground, mut replies) = (kubecompat::scenario::Playground::default(), Vec::new());
-    playground.load_release(&file("www/releases/1.34.json")).unwrap();
+    let (mut playground, mut replies) = (kubecompat_analysis::Playground::default(), Vec::new());
+    playground.load_release(&file("crates/releases/data/1.34.json")).unwrap();
     playground.answer_with(&question, Some(&mut replies)).unwrap();
     let has_uid: Vec<_> = replies.iter().map(|reply| reply.body.contains("\"uid\"")).collect();
     assert_eq!(has_uid, [true, false, true]);

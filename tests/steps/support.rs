@@ -1,9 +1,10 @@
 use std::cell::RefCell;
 
-use kubecompat::scenario::question::{ObjectQuery, PanelQuery, Question};
-use kubecompat::scenario::report::{Mark, ObjectPanel, Panel, Report, Rewrite};
-use kubecompat::scenario::steps::Step;
-use kubecompat::scenario::{Flags, Playground, ReleaseIndex, Scenario, Setup, wire};
+use kubecompat_analysis::Playground;
+use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
+use kubecompat_scenario::report::{Mark, ObjectPanel, Panel, Report, Rewrite};
+use kubecompat_scenario::steps::Step;
+use kubecompat_scenario::{Flags, ReleaseIndex, Scenario, Setup, wire};
 
 pub const SIDECAR: &str = "\
 apiVersion: apps/v1
@@ -53,7 +54,7 @@ pub fn file(path: &str) -> String {
 }
 
 pub fn all_releases() -> Vec<String> {
-    let index: ReleaseIndex = serde_json::from_str(&file("www/releases/index.json")).unwrap();
+    let index: ReleaseIndex = serde_json::from_str(&file("crates/releases/data/index.json")).unwrap();
     index.releases.into_iter().map(|entry| entry.version).collect()
 }
 
@@ -97,7 +98,7 @@ pub fn answer(question: &Question) -> Report {
     PLAYGROUND.with_borrow_mut(|playground| {
         for release in question.releases() {
             if playground.servers.release(&release).is_none() {
-                playground.load_release(&file(&format!("www/releases/{release}.json"))).unwrap();
+                playground.load_release(&file(&format!("crates/releases/data/{release}.json"))).unwrap();
             }
         }
         let report = playground.answer(question);

@@ -1,4 +1,4 @@
-// All that the app imports. src/ui/bindings.rs declares the same names.
+// All that the app imports. src/app/bindings.rs declares the same names.
 
 export * from "./address";
 export * from "./browser";

@@ -7,7 +7,7 @@ import { isEmbedded } from "./embed/frame";
 const PAUSE_MS = 300;
 const LONGEST_WAIT_MS = 5000;
 
-/** Mirrors `DraftEvent` in src/ui/hooks/draft.rs. */
+/** Mirrors `DraftEvent` in src/app/hooks/draft.rs. */
 export type DraftEvent = "Failing" | "Recovered" | { ChangedElsewhere: string };
 
 /** The entry that this tab last read or wrote. */

@@ -2,7 +2,7 @@
 
 const LARGEST_MB = 16;
 
-/** Mirrors `ReadFiles` in src/ui/model/opening.rs. */
+/** Mirrors `ReadFiles` in src/app/model/opening.rs. */
 export interface ReadFiles {
   files: { name: string; text: string }[];
   failures: string[];

@@ -1,4 +1,4 @@
-// What this tab keeps over a reload. src/ui/model/session.rs says what that is.
+// What this tab keeps over a reload. src/app/model/session.rs says what that is.
 
 const KEY = "kubecompat.session";
 

@@ -32,7 +32,7 @@ pub fn run_all() -> Result<()> {
         "wasm lints",
         wasm.command("cargo-clippy")?
             .args(["clippy", "--features", "page", "--target", WasmTools::TARGET])
-            .args(["--lib", "--bin", "app", "--bin", "worker", "--bin", "rules"])
+            .args(["--package", "kubecompat-app", "--package", "kubecompat-worker"])
             .args(DENY_WARNINGS),
     )?;
     step("native tests", cargo().args(["test", "--workspace"]))?;

@@ -1,16 +1,11 @@
 //! The project's tasks, run as `cargo xtask`.
 
-mod bench;
-mod checks;
-mod differential;
-mod package;
-mod process;
-mod record;
-mod site;
-mod tools;
+use std::env;
+use std::process::Command;
 
 use anyhow::Result;
 use clap::Parser;
+use xtask::{checks, package, process, site};
 
 /// Builds, tests and records kubecompat. Each task installs the tools that it lacks, and says so.
 #[derive(Parser)]
@@ -25,11 +20,21 @@ enum Task {
     /// Build the npm tarball and a zip of the site in target/package/
     Package,
     /// Measure speed and size, beside a real kube-apiserver on loopback
-    Bench(bench::Options),
+    #[command(disable_help_flag = true)]
+    Bench(PassedOn),
     /// Record release data from real kube-apiservers on loopback
-    Record(record::Options),
+    #[command(disable_help_flag = true)]
+    Record(PassedOn),
     /// Send generated objects to the engine and to real servers, and shrink each disagreement
-    Differential(differential::Options),
+    #[command(disable_help_flag = true)]
+    Differential(PassedOn),
+}
+
+/// The arguments of a task that `xtask/recorder` carries out.
+#[derive(clap::Args)]
+struct PassedOn {
+    #[arg(allow_hyphen_values = true)]
+    arguments: Vec<String>,
 }
 
 fn main() -> Result<()> {
@@ -38,8 +43,10 @@ fn main() -> Result<()> {
         Task::Test => checks::run_all(),
         Task::Dist(options) => site::dist(&options),
         Task::Package => site::dist(&Default::default()).and_then(|()| package::from_dist()),
-        Task::Bench(options) => bench::run(&options),
-        Task::Differential(options) => differential::run(&options),
-        Task::Record(options) => record::run(&options),
+        Task::Bench(_) | Task::Record(_) | Task::Differential(_) => process::run(
+            Command::new("cargo")
+                .args(["run", "--quiet", "--package", "recorder", "--"])
+                .args(env::args_os().skip(1)),
+        ),
     }
 }

@@ -28,7 +28,7 @@ export interface Edit {
   insert: string;
 }
 
-/** Mirrors `EditorEvent` in src/ui/components/editor.rs. */
+/** Mirrors `EditorEvent` in src/app/components/editor.rs. */
 export type EditorEvent = { Edited: string } | { CursorMoved: number } | Choice;
 
 /** CodeMirror's severities in the order of ours, so that the worst problem of a line marks it. */

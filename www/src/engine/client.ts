@@ -21,7 +21,7 @@ const DESCRIPTIONS_PATIENCE_MS = 600;
 /** Most answers come long before the old result is dimmed. */
 const SLOW_MS = 400;
 
-/** Mirrors `EngineEvent` in src/ui/hooks/engine.rs. */
+/** Mirrors `EngineEvent` in src/app/hooks/engine.rs. */
 export type EngineEvent =
   "Loading" | { Index: string } | "Slow" | { DownloadFailed: string } | { Restarted: string };
 

@@ -1,0 +1,170 @@
+//! What changes for an object from one stage of a plan to the next.
+
+use std::collections::BTreeSet;
+
+use kubecompat_engine::kinds::gated;
+use kubecompat_meta::Path;
+use kubecompat_scenario::releases::PlanFinding;
+use kubecompat_scenario::report::Grade;
+
+use crate::playground::address::declared_kind;
+use crate::playground::rehearsal::{Effect, storage};
+use crate::playground::submission::{self, Submission};
+use crate::playground::{stages, wording};
+
+pub fn finding(topic: &str, grade: Grade, message: String) -> PlanFinding {
+    PlanFinding { topic: topic.into(), grade, message }
+}
+
+/// What a server does with a new object.
+#[derive(Clone, Default)]
+pub struct Standing {
+    label: String,
+    api_version: String,
+    /// Unless it is accepted.
+    failure: Option<(Grade, String)>,
+    /// The paths that do not reach storage, each with the reason.
+    dropped: Vec<(String, String)>,
+    /// The paths that a gate may guard.
+    unverified: Vec<String>,
+    warnings: BTreeSet<String>,
+    stored_as: Option<String>,
+    /// The API versions that serve its kind.
+    versions: Vec<String>,
+}
+
+impl Standing {
+    pub fn of(submission: &Submission) -> Self {
+        let (config, root) = (&submission.config, &submission.manifest.root);
+        let gvk = declared_kind(root).ok();
+        let mut standing = Self {
+            label: submission::label(submission.manifest),
+            api_version: root.text_at(&["apiVersion"]).into(),
+            failure: submission.accepted().is_none().then(|| submission.grade()),
+            stored_as: gvk.as_ref().and_then(|gvk| storage::storage_version(config, gvk)),
+            versions: gvk
+                .iter()
+                .flat_map(|gvk| wording::served_versions(config, gvk))
+                .map(|(version, _)| version.to_string())
+                .collect(),
+            ..Self::default()
+        };
+        if let Some(exchange) = submission.accepted() {
+            let unknown = exchange.log.strays.iter().filter(|stray| stray.unknown_in.is_some());
+            standing
+                .dropped
+                .extend(unknown.map(|stray| (stray.path.to_string(), "this binary does not know it".into())));
+            for change in &exchange.changes {
+                let why = stages::explain(config, &change.reason).0;
+                let why = why.split_once(": ").map_or(why.as_str(), |(_, gates)| gates);
+                standing.dropped.extend(change.losses(root).map(|(path, _)| (path.to_string(), why.into())));
+            }
+            standing.unverified =
+                gated::unverified_in(config, &exchange.gvk, &root.to_value()).into_iter().cloned().collect();
+            let is_of_stray =
+                |warning: &String| exchange.log.strays.iter().any(|stray| stray.message() == *warning);
+            standing
+                .warnings
+                .extend(exchange.response.warnings.iter().filter(|warning| !is_of_stray(warning)).cloned());
+        }
+        standing
+    }
+
+    /// `before` is `None` at the first stage, where only what is already wrong is news.
+    pub fn news(&self, before: Option<&Self>) -> Vec<PlanFinding> {
+        let (fine, mut found) = (Self::default(), Vec::new());
+        let (is_first, before) = (before.is_none(), before.unwrap_or(&fine));
+        let mut add = |topics: [&str; 2], grade, message: &str| {
+            let [at_first, later] = topics;
+            found.push(finding(
+                if is_first { at_first } else { later },
+                grade,
+                format!("{}: {message}", self.label),
+            ));
+        };
+        let grades = [before, self].map(|standing| standing.failure.as_ref().map(|(grade, _)| *grade));
+        match (grades, &self.failure) {
+            ([old, new], _) if old == new => {}
+            (_, Some((Grade::NotServed, why))) => {
+                add(["Not served", "No longer served"], Grade::NotServed, why)
+            }
+            (_, Some((Grade::Unknown, why))) => add(["Not checked"; 2], Grade::Unknown, why),
+            (_, Some((grade, why))) => add(["Refused", "Now refused"], *grade, why),
+            ([Some(Grade::NotServed), _], None) => {
+                add(["Now served"; 2], Grade::Accepted, "its API version is served.")
+            }
+            (_, None) => add(["Now accepted"; 2], Grade::Accepted, "the server accepts it."),
+        }
+        let drops = |standing: &Self, path: &String| standing.dropped.iter().any(|(other, _)| other == path);
+        for (path, why) in self.dropped.iter().filter(|(path, _)| !drops(before, path)) {
+            add(["Dropped", "Now dropped"], Grade::Dropped, &format!("a new object loses {path}: {why}."));
+        }
+        for path in self.unverified.iter().filter(|path| !before.unverified.contains(path)) {
+            add(
+                ["Not checked"; 2],
+                Grade::Unknown,
+                &format!("it is not known whether a gate guards {path}."),
+            );
+        }
+        let is_kept = |path: &String| {
+            let names =
+                |path: &str| Path::parse(&path.replace("[]", "")).fields().collect::<Vec<_>>().join(".");
+            !drops(self, path) && self.unverified.iter().all(|doubted| names(doubted) != names(path))
+        };
+        for (path, _) in before.dropped.iter().filter(|(path, _)| self.failure.is_none() && is_kept(path)) {
+            add(
+                ["Comes alive"; 2],
+                Grade::Warned,
+                &format!("{path} was dropped, and takes effect at the next apply."),
+            );
+        }
+        for warning in self.warnings.difference(&before.warnings) {
+            add(["Warning", "New warning"], Grade::Warned, warning);
+        }
+        let is_new = |version: &&String| {
+            !is_first && **version != self.api_version && !before.versions.contains(version)
+        };
+        for version in self.versions.iter().filter(is_new) {
+            add(["Now served"; 2], Grade::Accepted, &format!("it can be read and written as {version}."));
+        }
+        if let (Some(old), Some(new)) = (&before.stored_as, &self.stored_as)
+            && old != new
+        {
+            add(
+                ["Storage version"; 2],
+                Grade::Warned,
+                &format!("a write now stores it as {new}, and no longer as {old}."),
+            );
+        }
+        found
+    }
+}
+
+/// What stored objects lose to a restart.
+pub fn losses(topic: &str, outcome: &[(Submission, Effect)]) -> Vec<PlanFinding> {
+    let mut found = Vec::new();
+    for (submission, effect) in outcome {
+        let mut add = |grade, message: &str| {
+            found.push(finding(
+                topic,
+                grade,
+                format!("{}: {message}", submission::label(submission.manifest)),
+            ));
+        };
+        match effect {
+            Effect::Failed => {
+                let (grade, why) = submission.grade();
+                let remarks = submission.remarks.iter().map(|remark| remark.message.as_str());
+                let why = Some(why.as_str())
+                    .filter(|_| submission.result.is_err() || submission.remarks.is_empty());
+                add(grade, &why.into_iter().chain(remarks).collect::<Vec<_>>().join(" "));
+            }
+            Effect::Read => {
+                let hidden = submission.remarks.iter().filter(|remark| remark.is_hidden_field);
+                hidden.for_each(|remark| add(Grade::Dropped, &remark.message));
+            }
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,58 @@
+//! Get and list.
+
+use kubecompat_document::{Json, JsonMut};
+use kubecompat_meta::Status;
+use serde_json::{Value, json};
+
+use super::route::Target;
+use super::store::Record;
+use super::{Reply, Request, Server};
+use crate::schema::Form;
+
+const UNMODELLED_LIST_OPTIONS: [&str; 4] = ["labelSelector", "fieldSelector", "watch", "continue"];
+
+impl Server<'_> {
+    pub(super) fn find(&self, target: &Target) -> Result<&Record, Status> {
+        self.store.get(&target.key(target.name.unwrap_or_default())).ok_or_else(|| target.not_found())
+    }
+
+    pub(super) fn present(&self, target: &Target, record: &Record) -> Result<Value, Status> {
+        target.leave_hub(self.config, target.read_record(self.config, record)?, Form::Wire)
+    }
+
+    pub(super) fn get(&self, target: &Target) -> Reply {
+        Ok((200, self.present(target, self.find(target)?)?))
+    }
+
+    pub(super) fn list(&self, target: &Target, request: &Request) -> Reply {
+        if let Some(option) =
+            UNMODELLED_LIST_OPTIONS.iter().find(|option| request.parameter(option).is_some())
+        {
+            return Err(Status::not_modelled(&format!("the list option {option}")));
+        }
+        let prefix = target.key("");
+        let mut items = self
+            .store
+            .below(&prefix)
+            .map(|(_, record)| self.present(target, record))
+            .collect::<Result<Vec<_>, _>>()?;
+        if request
+            .parameter("limit")
+            .and_then(|limit| limit.parse().ok())
+            .is_some_and(|limit| (1..items.len()).contains(&limit))
+        {
+            return Err(Status::not_modelled("lists in several pages"));
+        }
+        for item in items.iter_mut().filter(|_| target.custom.is_none()) {
+            item.remove("apiVersion");
+            item.remove("kind");
+        }
+        let mut list = json!({"apiVersion": target.gvk.group_version, "kind": format!("{}List", target.gvk.kind), "items": items});
+        list.set("metadata.resourceVersion", self.store.revision().to_string());
+        if let Some(custom) = target.custom {
+            list.set("kind", custom.definition.names.text("listKind"));
+            list.set("metadata.continue", "");
+        }
+        Ok((200, list))
+    }
+}

@@ -1,0 +1,168 @@
+//! From a path to what it names.
+
+use std::rc::Rc;
+
+use kubecompat_meta::{GroupVersion, Gvk, Status};
+
+use super::codec::Custom;
+use super::{Running, openapi};
+use crate::config::Config;
+use crate::custom::Definition;
+use crate::kinds::{self, strategy};
+use crate::release::{Api, Resource};
+use crate::schema::TypeId;
+
+pub enum Route<'a> {
+    Version,
+    Groups { core: bool },
+    Group(&'a str),
+    Resources(&'a Api),
+    OpenApiIndex,
+    OpenApi(&'a Api),
+    Resource(Target<'a>),
+    Unknown,
+}
+
+/// A collection of objects, or one of them.
+pub struct Target<'a> {
+    pub api: &'a Api,
+    pub resource: &'a Resource,
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub gvk: Gvk,
+    /// `None` for a resource that is never stored.
+    pub stored_as: Option<Gvk>,
+    pub custom: Option<Custom<'a>>,
+}
+
+impl Target<'_> {
+    pub fn group(&self) -> &str {
+        &self.api.group_version.group
+    }
+
+    pub fn type_id(&self, config: &Config) -> Result<TypeId, Status> {
+        super::convert::type_of(config, &self.gvk)
+    }
+
+    /// The start of the keys of every namespace.
+    pub fn folder(&self) -> String {
+        if self.custom.is_some() {
+            return ["/registry/", self.group(), "/", self.resource.plural(), "/"].concat();
+        }
+        ["/registry/", &strategy::storage_folder(kinds::home_group(&self.gvk), self.resource.plural()), "/"]
+            .concat()
+    }
+
+    /// With an empty name, the start of the collection's keys.
+    pub fn key(&self, name: &str) -> String {
+        match self.namespace {
+            Some(namespace) => [&self.folder(), namespace, "/", name].concat(),
+            None => self.folder() + name,
+        }
+    }
+
+    pub fn not_found(&self) -> Status {
+        Status::not_found(self.group(), self.resource.plural(), self.name.unwrap_or_default())
+    }
+
+    pub fn conflict(&self, why: &str) -> Status {
+        Status::conflict(self.group(), self.resource.plural(), self.name.unwrap_or_default(), why)
+    }
+}
+
+pub fn storage_key(running: &Running, url: &str) -> Option<String> {
+    let Ok(Route::Resource(target)) =
+        resolve(running.config_at(url), &running.definitions, url.split('?').next()?)
+    else {
+        return None;
+    };
+    Some(target.key(target.name?))
+}
+
+pub fn resolve<'a>(
+    config: &'a Config,
+    definitions: &'a [Rc<Definition>],
+    path: &'a str,
+) -> Result<Route<'a>, Status> {
+    let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let served = |group: &str, version: &str| {
+        let wanted = GroupVersion::new(group, version);
+        config.release.api(&wanted).filter(|_| config.served(&wanted).next().is_some())
+    };
+    let has_group = |group: &str| config.served_apis().any(|api| api.group_version.group == group);
+    let (group, version, rest) = match segments.as_slice() {
+        ["version"] => return Ok(Route::Version),
+        [root @ ("api" | "apis")] => return Ok(Route::Groups { core: *root == "api" }),
+        ["apis", group] if has_group(group) => return Ok(Route::Group(group)),
+        ["openapi", "v2"] => return Err(Status::not_modelled("OpenAPI v2")),
+        ["openapi", "v3", rest @ ..] if openapi::is_published(config) => {
+            let api = match rest {
+                [] => return Ok(Route::OpenApiIndex),
+                ["api", version] => served("", version),
+                ["apis", group, version] => served(group, version),
+                _ => None,
+            };
+            return Ok(api.filter(|api| api.published).map_or(Route::Unknown, Route::OpenApi));
+        }
+        ["api", version, rest @ ..] => ("", *version, rest),
+        ["apis", group, version, rest @ ..] if has_group(group) => (*group, *version, rest),
+        _ => return Ok(Route::Unknown),
+    };
+    // Definitions leave what they do not serve to the server's last handler.
+    let is_custom = config.release.custom_kinds.keys().any(|gvk| gvk.group() == group);
+    let absent = || if is_custom { Ok(Route::Unknown) } else { Err(Status::no_such_resource()) };
+    let Some(api) = served(group, version) else { return absent() };
+    if rest.is_empty() {
+        return Ok(Route::Resources(api));
+    }
+    let find = |rest: &[&'a str]| {
+        let in_namespace = match rest {
+            ["namespaces", namespace, rest @ ..] => target(config, api, Some(namespace), rest),
+            _ => None,
+        };
+        in_namespace.or_else(|| target(config, api, None, rest))
+    };
+    let Some(mut target) = find(rest) else {
+        let owner = rest
+            .split_last()
+            .and_then(|(_, owner)| find(owner))
+            .filter(|owner| is_custom && owner.name.is_some());
+        return owner.map_or_else(absent, |owner| Err(owner.not_found()));
+    };
+    let definition = definitions
+        .iter()
+        .find(|definition| definition.group == group && definition.plural() == target.resource.plural());
+    target.custom =
+        definition.and_then(|definition| Some(Custom { definition, version: definition.version(version)? }));
+    Ok(Route::Resource(target))
+}
+
+fn target<'a>(
+    config: &'a Config,
+    api: &'a Api,
+    namespace: Option<&'a str>,
+    segments: &[&'a str],
+) -> Option<Target<'a>> {
+    let (plural, name, subresource) = match *segments {
+        [plural] => (plural, None, None),
+        [plural, name] => (plural, Some(name), None),
+        [plural, name, subresource] => (plural, Some(name), Some(subresource)),
+        _ => return None,
+    };
+    let find =
+        |subresource| config.served(&api.group_version).find(|resource| resource.is(plural, subresource));
+    let main = find(None)?;
+    let resource = if subresource.is_some() { find(subresource)? } else { main };
+    let fits_scope =
+        if main.listing.namespaced { namespace.is_some() || name.is_none() } else { namespace.is_none() };
+    let stored_as = config.storage_version(main).map(|version| version.with_kind(&main.listing.kind));
+    fits_scope.then(|| Target {
+        api,
+        resource,
+        namespace,
+        name,
+        gvk: api.kind_of(resource),
+        stored_as,
+        custom: None,
+    })
+}

@@ -1,0 +1,127 @@
+//! The record of what a write did to an object, and why.
+
+use std::cell::RefCell;
+
+use kubecompat_document::Span;
+use kubecompat_meta::{Path, Status};
+use serde_json::Value;
+
+use crate::custom::lifecycle::Promoted;
+use crate::release::gated::GateRule;
+use crate::schema::decode::Stray;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Decoded,
+    Defaulted,
+    Prepared,
+    Stored,
+    Returned,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Said(String),
+    /// The same content in another shape.
+    Converted(String),
+    Gated(GateRule),
+    /// A schema pruned it on the way to storage or back.
+    Lost(String),
+}
+
+impl From<&str> for Reason {
+    fn from(text: &str) -> Self {
+        Self::Said(text.into())
+    }
+}
+
+/// The object after a rule has run, as the server would print it.
+#[derive(Debug)]
+pub struct Step {
+    pub stage: Stage,
+    pub reason: Reason,
+    pub object: Value,
+}
+
+/// A warning or an error whose place is known.
+#[derive(Debug)]
+pub struct Finding {
+    pub message: String,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub enum Place {
+    Span(Span),
+    Path(Path),
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    pub steps: Vec<Step>,
+    /// Unknown and duplicate fields, whether or not the request asked about them.
+    pub strays: Vec<Stray>,
+    pub findings: Vec<Finding>,
+    /// The annotations that a lifecycle has made fields.
+    pub promoted: Vec<Promoted>,
+    pub refusal: Option<Status>,
+    /// The object uses a field whose gate is off.
+    pub meets_gated_field: bool,
+    /// The checks that a real server runs on this request and kubecompat does not.
+    pub not_modelled: Vec<String>,
+}
+
+/// Records nothing, and costs nothing, unless made by `recording`.
+#[derive(Debug, Default)]
+pub struct Trace {
+    log: Option<RefCell<Log>>,
+    takes_snapshots: bool,
+    pub(super) ends_at_verdict: bool,
+}
+
+impl Trace {
+    pub fn recording() -> Self {
+        Self { takes_snapshots: true, ..Self::without_snapshots() }
+    }
+
+    /// Everything but the steps, each of which costs a copy of the object.
+    pub fn without_snapshots() -> Self {
+        Self { log: Some(RefCell::default()), ..Self::default() }
+    }
+
+    /// The same for a caller that needs no reply. A built-in object then does not go to storage and back,
+    /// which can neither refuse it nor warn. In place of the reply it gets the validated object, in no particular form.
+    pub fn until_verdict() -> Self {
+        Self { ends_at_verdict: true, ..Self::without_snapshots() }
+    }
+
+    pub fn into_log(self) -> Log {
+        self.log.unwrap_or_default().into_inner()
+    }
+
+    pub(super) fn record(&self, write: impl FnOnce(&mut Log)) {
+        if let Some(mut log) = self.log.as_ref().and_then(|log| log.try_borrow_mut().ok()) {
+            write(&mut log);
+        }
+    }
+
+    pub(super) fn step(&self, stage: Stage, describe: impl FnOnce() -> (Reason, Value)) {
+        if !self.takes_snapshots {
+            return;
+        }
+        self.record(|log| {
+            let (reason, object) = describe();
+            if log.steps.last().is_none_or(|last| last.stage != stage || last.object != object) {
+                log.steps.push(Step { stage, reason, object });
+            }
+        });
+    }
+
+    pub(super) fn not_modelled(&self, check: &str) {
+        self.record(|log| log.not_modelled.push(check.into()));
+    }
+
+    pub(super) fn refused(&self, status: Status) {
+        self.record(|log| log.refusal = Some(status));
+    }
+}

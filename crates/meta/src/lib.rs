@@ -1,0 +1,26 @@
+//! Kubernetes' own vocabulary: versions, kinds, field paths and errors.
+
+// A panic in wasm is a crash.
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
+
+mod field_error;
+mod group_version;
+mod name_index;
+mod order;
+mod path;
+pub mod pattern;
+mod quantity;
+pub mod shell;
+mod status;
+pub mod text;
+pub mod time;
+mod version;
+
+pub use field_error::{Fault, FieldError};
+pub use group_version::{GroupVersion, Gvk, Level};
+pub use name_index::NameIndex;
+pub use order::{Gather, Order};
+pub use path::{Path, Segment};
+pub use quantity::Quantity;
+pub use status::Status;
+pub use version::Version;

@@ -1,0 +1,138 @@
+//! The view models of the Schemas pane.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ReleaseEntry;
+use crate::report::{GateRow, Location, Problem};
+
+/// YAML or JSON with any number of definitions and lifecycles, or one release file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SchemaFile {
+    pub name: String,
+    /// Shared, since a megabyte is common and scenarios are cloned.
+    pub text: Rc<str>,
+}
+
+/// The page compares scenarios many times on each keystroke, and `Rc<str>` alone would read the text each time.
+impl PartialEq for SchemaFile {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && (Rc::ptr_eq(&self.text, &other.text) || self.text == other.text)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SchemasReport {
+    /// One for each file of the scenario, in order.
+    pub files: Vec<FileReport>,
+    /// The release files among them, to offer beside the recorded releases.
+    #[serde(with = "crate::wire::as_json")]
+    pub releases: Vec<ReleaseEntry>,
+    pub components: Vec<ComponentReport>,
+    /// Where a file defines what an earlier one does. The later definition is the one that is served.
+    pub revisions: Vec<Revision>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileReport {
+    /// Such as "2 definitions, 1 lifecycle" or "Release v1.35.0".
+    pub summary: String,
+    /// Its text is data and not for editing.
+    pub is_release: bool,
+    /// Their locations are in this file.
+    pub problems: Vec<Problem>,
+    pub definitions: Vec<DefinitionRow>,
+}
+
+/// A CustomResourceDefinition.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DefinitionRow {
+    /// Such as `widgets.example.com`.
+    pub name: String,
+    pub kind: String,
+    pub location: Location,
+    pub standing: Standing,
+    /// In discovery's order. Empty unless it is served.
+    pub versions: Vec<DefinedVersion>,
+    /// One sentence on how its versions are converted, if it has several.
+    pub conversion: Option<String>,
+    /// The checks that did not run.
+    pub not_modelled: Vec<String>,
+    /// A small object of this kind to start from, as YAML.
+    pub sample: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Served,
+    Refused,
+    /// A later definition has the same name.
+    Replaced,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DefinedVersion {
+    pub name: String,
+    pub served: bool,
+    pub storage: bool,
+    pub deprecated: bool,
+    /// The paths that this version has, and loses on the way to storage and back.
+    pub loses: Vec<String>,
+    /// The stored paths that this version does not show, and that a write through it erases.
+    pub hides: Vec<String>,
+}
+
+/// A component that a lifecycle describes, as it runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ComponentReport {
+    /// Its key in the scenario's `components`.
+    pub name: String,
+    /// Newest first.
+    pub releases: Vec<String>,
+    pub version: String,
+    /// The older versions that `version` can emulate, newest first.
+    pub emulates: Vec<String>,
+    /// `version` itself where there is no emulation.
+    pub emulated: String,
+    /// Whether its versions follow those of Kubernetes while they are not set.
+    pub follows_kubernetes: bool,
+    /// Each is named `component:Gate`, as `Setup::set_gate` takes it.
+    pub gates: Vec<GateRow>,
+    /// Such as alpha under emulation, or a setting that was passed over.
+    pub warnings: Vec<String>,
+}
+
+/// What a later definition breaks for the users of an earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    /// Such as `widgets.example.com`.
+    pub name: String,
+    /// Indices of files.
+    pub old: usize,
+    pub new: usize,
+    pub findings: Vec<Finding>,
+    /// What differs and could not be judged, such as a changed CEL rule.
+    pub not_checked: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Such as `new-required-field`.
+    pub rule: String,
+    pub message: String,
+    /// An index of a file, and the place in it.
+    pub file: usize,
+    pub location: Location,
+    pub proof: Option<Proof>,
+}
+
+/// An object that was sent to both revisions, and fared differently.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    /// YAML.
+    pub manifest: String,
+    /// What came of it, in a sentence each.
+    pub before: String,
+    pub after: String,
+}

@@ -1,0 +1,174 @@
+//! The Object view: what the server does with one object of the manifest.
+
+mod annotations;
+mod readings;
+mod stages;
+
+use std::rc::Rc;
+
+use kubecompat_scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Remedy, Severity};
+use kubecompat_scenario::steps::Step;
+use yew::prelude::*;
+
+use super::raw::RawJson;
+use super::terminal::client_picker;
+use super::widgets::{
+    Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, note, notes,
+    symbol, toggle,
+};
+use super::{Dispatch, edit, history, use_dispatch};
+use crate::bindings;
+use crate::model::verdict::{Tone, Verdict};
+use crate::model::{Action, ObjectFocus, Results, State};
+
+/// Under a refusal. The list of problems has them all.
+const MOST_CAUSES: usize = 5;
+
+pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
+    let results = &state.results;
+    let Some(panel) = &results.object else {
+        return match (&results.syntax_error, &results.verdict) {
+            (Some(error), _) => empty_state(&error.message),
+            (None, Some(_)) if results.objects.is_empty() => {
+                empty_state("Paste a manifest in the editor to see what the server does with it.")
+            }
+            _ => Html::default(),
+        };
+    };
+    html! {
+        <>
+            if results.objects.len() > 1 {
+                <ObjectList objects={results.objects.clone()} selected={panel.object}
+                    left_out={results.steps.get(state.chosen_step()).map(|step| step.left_out.clone()).unwrap_or_default()} />
+            }
+            {messages(results, panel)}
+            {history::of_object(panel, state.workspace.scenario.steps.is_empty(), dispatch)}
+            if !panel.notes.is_empty() {
+                <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
+            }
+            {annotations::list(&panel.annotations, dispatch)}
+            {result(panel, state, dispatch)}
+            <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ObjectListProps {
+    objects: Rc<Vec<ObjectSummary>>,
+    selected: usize,
+    /// Those that the step is not about.
+    left_out: Vec<usize>,
+}
+
+#[component]
+fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps) -> Html {
+    let dispatch = use_dispatch();
+    let list = use_node_ref();
+    use_effect_with((*selected, list.clone()), |(_, list)| {
+        let current =
+            list.cast::<web_sys::Element>().and_then(|list| list.query_selector("[aria-current]").ok()?);
+        current.iter().for_each(|current| bindings::reveal(current, "nearest"));
+    });
+    let entry = |(index, object): (usize, &ObjectSummary)| {
+        let Verdict { tone, headline, details } = if left_out.contains(&index) {
+            Verdict::plain(Tone::Neutral, "Not in this step")
+        } else {
+            Verdict::of_object(object)
+        };
+        html! {
+            <li>
+                <button type="button" aria-current={(index == *selected).then_some("true")}
+                    onclick={dispatch.on_click(Action::SelectObject(index))}>
+                    {symbol(tone)}
+                    <span class="name" title={object.api_version.clone()}><strong>{&object.kind}</strong>{" "}{&object.name}</span>
+                    <span class="outcome">{[vec![headline], details].concat().join(" · ")}</span>
+                </button>
+            </li>
+        }
+    };
+    html! { <ul class="objects" aria-label="Objects" ref={list}>{for objects.iter().enumerate().map(entry)}</ul> }
+}
+
+/// The server's refusal and warnings, and the fields that it drops.
+fn messages(results: &Results, panel: &ObjectPanel) -> Html {
+    let problems = || results.problems.iter().filter(|problem| problem.object == Some(panel.object));
+    let is_unknown =
+        results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::Unknown);
+    let tone = if is_unknown { Tone::Neutral } else { Tone::Error };
+    let with_remedy = |tone, message, remedy: Option<Remedy>| {
+        callout_with(tone, message, html! { <RemedyButton {remedy} /> })
+    };
+    let is_error = |problem: &&Problem| problem.severity == Severity::Error;
+    let is_untold = |problem: &&Problem| {
+        !panel.notes.contains(&problem.message)
+            && panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
+    };
+    // Such as a likely cause, or "did you mean".
+    let says_more = |problem: &&Problem| {
+        is_error(problem) && panel.refusal.as_ref().is_some_and(|refusal| !refusal.contains(&problem.message))
+    };
+    html! {
+        <div class="callouts">
+            if let Some(refusal) = &panel.refusal {
+                {with_remedy(tone, refusal, problems().filter(is_error).find_map(|problem| problem.remedy.clone()))}
+            }
+            for problem in problems().filter(says_more).take(MOST_CAUSES) {
+                {note(Tone::Neutral, &problem.message)}
+            }
+            for problem in problems().filter(is_untold) {
+                {with_remedy(problem.severity.into(), &problem.message, problem.remedy.clone())}
+            }
+        </div>
+    }
+}
+
+fn sender_picker(state: &State, dispatch: &Dispatch) -> Html {
+    let (kubectl, set) = (&state.workspace.scenario.kubectl, dispatch.with(Action::SetKubectl));
+    html! {
+        if let Some(Step::Apply { .. }) = state.workspace.scenario.steps().get(state.chosen_step()) {
+            <Select id="sender" label="Send as" choices={vec![Choice::plain("raw HTTP"), Choice::plain("kubectl")]}
+                value={if kubectl.sends { "kubectl" } else { "raw HTTP" }}
+                onchange={edit(&set, kubectl, |kubectl, sender: String| kubectl.sends = sender == "kubectl")} />
+            if kubectl.sends {
+                {client_picker(kubectl, &set)}
+            }
+        }
+    }
+}
+
+fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
+    let (focus, sender) = (&state.object_focus, sender_picker(state, dispatch));
+    let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
+    let is_reading = !state.read_as.is_empty() && !panel.readings.is_empty();
+    let is_stage_picked = matches!(focus, ObjectFocus::Stage(_));
+    let stage =
+        stages::shown(&panel.stages, focus).filter(|_| !shows_reply && (is_stage_picked || !is_reading));
+    let toggle_reply =
+        Action::FocusObject(if shows_reply { ObjectFocus::Automatic } else { ObjectFocus::Reply });
+    html! {
+        <>
+            <div class="bar">
+                <div class="sender">{sender}</div>
+                if !panel.reply.is_empty() {
+                    {readings::pickers(panel, is_reading, dispatch)}
+                    {toggle("Raw reply", shows_reply, dispatch.on_click(toggle_reply))}
+                }
+            </div>
+            {stages::stepper(&panel.stages, stage, dispatch)}
+            if let Some(stage) = stage {
+                <p class="summary">{&stage.summary}</p>
+            }
+            if shows_reply {
+                <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
+            } else if let Some(stage) = stage {
+                {stages::changes(stage, panel.object, is_stage_picked)}
+            }
+            if is_reading && !shows_reply {
+                {readings::side_by_side(&panel.readings)}
+            } else {
+                {command_line(&panel.command)}
+            }
+        </>
+    }
+}

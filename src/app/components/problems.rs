@@ -1,0 +1,59 @@
+//! The list below the editor. Each entry leads to its line.
+
+use std::rc::Rc;
+
+use kubecompat_scenario::report::{Problem, Severity};
+use yew::prelude::*;
+
+use super::use_dispatch;
+use super::widgets::{RemedyButton, symbol, tone_class, wrapping};
+use crate::model::Action;
+use crate::model::verdict::Tone;
+
+/// More would only slow typing down. The editor underlines them all.
+const MOST_LISTED: usize = 200;
+
+#[derive(PartialEq, Properties)]
+pub struct ProblemsProps {
+    pub problems: Rc<Vec<Problem>>,
+    /// The schema file that they are in, if they are not in the manifest.
+    #[prop_or_default]
+    pub file: Option<usize>,
+}
+
+#[component]
+pub fn Problems(ProblemsProps { problems, file }: &ProblemsProps) -> Html {
+    let dispatch = use_dispatch();
+    let entry = |problem: &Problem| {
+        let tone = Tone::from(problem.severity);
+        let word = match problem.severity {
+            Severity::Warning => "Warning: ",
+            // Its message says so.
+            Severity::Dropped => "",
+            Severity::Error => "Error: ",
+        };
+        let jump =
+            file.map_or(Action::JumpTo(problem.location), |file| Action::JumpToFile(file, problem.location));
+        html! {
+            <li class={tone_class(tone)}>
+                <button type="button" class="problem" onclick={dispatch.on_click(jump)}>
+                    {symbol(tone)}
+                    <span class="message"><strong>{word}</strong>{wrapping(&problem.message)}</span>
+                    <span class="line">{format!("Line {}", problem.location.line)}</span>
+                </button>
+                <RemedyButton remedy={problem.remedy.clone()} />
+            </li>
+        }
+    };
+    html! {
+        <section class="problems" aria-label={if file.is_some() { "Problems of the file" } else { "Problems" }}>
+            <h2>{"Problems "}<span class="badge">{problems.len()}</span></h2>
+            <ul>
+                {for problems.iter().take(MOST_LISTED).map(entry)}
+                if problems.len() > MOST_LISTED {
+                    <li class="hint">{format!("{} more are underlined in the editor.", problems.len() - MOST_LISTED)}</li>
+                }
+            </ul>
+        </section>
+    }
+}

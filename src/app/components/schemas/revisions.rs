@@ -1,0 +1,48 @@
+//! What a later definition breaks, each with an object that proves it.
+
+use kubecompat_scenario::report::counted;
+use kubecompat_scenario::schemas::{Finding, Revision, SchemaFile};
+use yew::prelude::*;
+
+use crate::components::Dispatch;
+use crate::components::widgets::{badge, hint, not_modelled, symbol};
+use crate::model::Action;
+use crate::model::verdict::Tone;
+
+pub fn section(revision: &Revision, files: &[SchemaFile], dispatch: &Dispatch) -> Html {
+    let name = |index: usize| files.get(index).map_or("", |file| &file.name);
+    let title = match revision.findings.len() {
+        0 => "No breaking change found".into(),
+        count => counted(count, "breaking change"),
+    };
+    html! {
+        <section class="revision" aria-label={format!("Breaking changes of {}", revision.name)}>
+            <header>
+                <h2>{title}</h2>
+                {hint(&format!("{}: {} → {}", revision.name, name(revision.old), name(revision.new)))}
+            </header>
+            <ul>{for revision.findings.iter().map(|one| finding(one, dispatch))}</ul>
+            {not_modelled("Not checked: ", &revision.not_checked)}
+        </section>
+    }
+}
+
+fn finding(finding: &Finding, dispatch: &Dispatch) -> Html {
+    let line = format!("Line {}", finding.location.line);
+    html! {
+        <li class="finding">
+            {symbol(Tone::Error)}
+            <div>
+                <p>
+                    {&finding.message}{" "}{badge("", &finding.rule)}{" "}
+                    {dispatch.button("link", &line, Action::JumpToFile(finding.file, finding.location))}
+                </p>
+                if let Some(proof) = &finding.proof {
+                    {hint(&format!("Before: {}", proof.before))}
+                    {hint(&format!("After: {}", proof.after))}
+                    {dispatch.button("button remedy", "Load the proof", Action::LoadManifest(proof.manifest.clone()))}
+                }
+            </div>
+        </li>
+    }
+}

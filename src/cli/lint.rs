@@ -1,0 +1,101 @@
+//! `kubecompat lint`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use kubecompat_scenario::positions::Positions;
+use kubecompat_scenario::report::{Location, Severity};
+use kubecompat_scenario::schemas::{FileReport, Finding, SchemaFile};
+
+use crate::check::report::{Format, Style};
+use crate::input::{self, Part, Place, Unreadable};
+use crate::terminal::{self, BOLD, Palette, Stdout, printable};
+use crate::{Exit, Outcome, server};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  kubecompat lint v1.4/crds/ v1.5/crds/
+  git show main:crd.yaml | kubecompat lint - crd.yaml
+
+Exit status:
+  0  no breaking change
+  1  at least one
+  2  a wrong call, input that cannot be read, or a definition that the server refuses";
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The earlier definitions, with any lifecycles: a file, a directory, or - for standard input
+    old: PathBuf,
+    /// The later ones
+    new: PathBuf,
+}
+
+fn read(path: &Path) -> Result<Vec<Part>, Unreadable> {
+    input::files(path).into_iter().map(|path| input::read_whole(&path?)).collect()
+}
+
+fn place(part: &Part, location: Location) -> Place {
+    part.places().of(Positions::new(&part.text).offset_of(location.from))
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let (mut parts, later) = (read(&options.old)?, read(&options.new)?);
+    let old_files = parts.len();
+    parts.extend(later);
+    let file = |part: &Part| SchemaFile { name: part.file.to_string(), text: part.text.as_str().into() };
+    let server = server::Options::default();
+    let mut servers = server.start(&parts.iter().map(file).collect::<Vec<_>>())?.playground.servers;
+    let report = servers.lint(&server.setup(), old_files);
+
+    let mut exit = Exit::Clean;
+    for (file, part) in report.files.iter().zip(&parts) {
+        for problem in file.problems.iter().filter(|problem| problem.severity == Severity::Error) {
+            terminal::complain(&format!("{}: {}", place(part, problem.location), problem.message));
+            exit = Exit::Trouble;
+        }
+    }
+    if exit == Exit::Trouble {
+        return Ok(exit);
+    }
+    let (old, new) = report.files.split_at(old_files);
+    let lacks_definitions = |files: &[FileReport]| files.iter().all(|file| file.definitions.is_empty());
+    if let Some((_, path)) =
+        [(old, &options.old), (new, &options.new)].iter().find(|(files, _)| lacks_definitions(files))
+    {
+        return Err(io::Error::other(format!("{} holds no CustomResourceDefinition", path.display())));
+    }
+
+    let (style, mut output) =
+        (Style { format: Format::Text, palette: Palette::of(&io::stdout()) }, Stdout::default());
+    let findings: Vec<&Finding> = report.revisions.iter().flat_map(|revision| &revision.findings).collect();
+    for finding in &findings {
+        let message = format!("{} [{}]", finding.message, finding.rule);
+        output.write_all(
+            style.line(&place(&parts[finding.file], finding.location), "error", &message).as_bytes(),
+        )?;
+        if let Some(proof) = &finding.proof {
+            for line in proof.manifest.lines() {
+                writeln!(output, "    {}", printable(line))?;
+            }
+            writeln!(
+                output,
+                "  before: {}\n  after:  {}",
+                printable(&proof.before),
+                printable(&proof.after)
+            )?;
+        }
+        writeln!(output)?;
+    }
+    for revision in &report.revisions {
+        for note in &revision.not_checked {
+            writeln!(output, "Not checked in {}: {}", printable(&revision.name), printable(note))?;
+        }
+    }
+    let headline = match findings.len() {
+        0 => "No breaking change found.".into(),
+        1 => "1 breaking change.".into(),
+        count => format!("{count} breaking changes."),
+    };
+    writeln!(output, "{}", style.palette.paint(BOLD, &headline))?;
+    Ok(if findings.is_empty() { Exit::Clean } else { Exit::Findings })
+}

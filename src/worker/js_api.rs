@@ -1,0 +1,128 @@
+//! The results of the JS API, which `www/src/api/api.d.ts` declares. Unlike the page's view models they are stable.
+//!
+//! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
+
+use kubecompat_analysis::Reply;
+use kubecompat_document::Json;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::release::Release;
+use kubecompat_scenario::offered;
+use kubecompat_scenario::question::{PanelQuery, Question, RawQuery};
+use kubecompat_scenario::report::{Grade, ObjectSummary, Outcome, Panel, Problem, Report, Severity};
+use serde::Serialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::PLAYGROUND;
+
+#[wasm_bindgen]
+pub fn run(scenario: &str) -> Result<JsValue, String> {
+    // The cheapest panel, since none is read.
+    let (report, replies) = answer(scenario, PanelQuery::Discovery)?;
+    let files = report.schemas.files.iter().enumerate();
+    let in_schemas =
+        files.flat_map(|(index, file)| file.problems.iter().map(move |found| (found, Some(index))));
+    let problems = in_schemas.chain(report.problems.iter().map(|found| (found, None)));
+    let is_ok = report.server.refusal.is_none()
+        && problems.clone().all(|(found, _)| found.severity == Severity::Warning)
+        && report.steps.iter().all(|step| matches!(step.grade, Grade::Accepted | Grade::Warned));
+    let steps = report
+        .steps
+        .iter()
+        .map(|step| json!({"title": step.title, "grade": grade(step.grade), "notes": step.notes}));
+    let server = &report.server;
+    to_js(&json!({
+        "ok": is_ok,
+        "server": {"version": server.git_version, "preview": server.preview.is_some(), "refusal": server.refusal, "warnings": server.warnings},
+        "problems": problems.map(problem).collect::<Value>(),
+        "objects": report.objects.iter().zip(&replies).map(object).collect::<Value>(),
+        "steps": steps.collect::<Value>(),
+    }))
+}
+
+#[wasm_bindgen]
+pub fn get(scenario: &str, path: String) -> Result<JsValue, String> {
+    let (report, _) =
+        answer(scenario, PanelQuery::Raw(RawQuery { path, aggregated: false, with_marks: true }))?;
+    match report.panel {
+        Some(Panel::Raw(raw)) => to_js(&json!({"status": raw.status, "body": raw.body})),
+        _ => Err(["the server does not start: ", &report.server.refusal.unwrap_or_default()].concat()),
+    }
+}
+
+/// The releases to try for these flags when none is named, best first.
+#[wasm_bindgen]
+pub fn candidates(flags: &str) -> Result<JsValue, String> {
+    to_js(&offered::candidates(&serde_json::from_str(flags).unwrap_or_default()).into())
+}
+
+/// Whether a loaded release starts with some flags.
+#[wasm_bindgen]
+pub fn starts(release: &str, flags: &str) -> bool {
+    let flags: Vec<String> = serde_json::from_str(flags).unwrap_or_default();
+    let release = PLAYGROUND.with_borrow(|playground| playground.servers.release(release).cloned());
+    release.is_some_and(|release| Config::start(release, &flags).is_ok())
+}
+
+#[wasm_bindgen]
+pub fn nearest(release: &str) -> String {
+    offered::nearest(release)
+}
+
+/// The name under which a release file among the schemas answers.
+#[wasm_bindgen]
+pub fn name_of_release(file: &str) -> Result<String, String> {
+    Ok(Release::parse(file.trim_start_matches('\u{feff}'))?.binary.version_info.text("gitVersion").into())
+}
+
+fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), String> {
+    let scenario =
+        serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))?;
+    let question = Question { scenario, panel, ..Question::default() };
+    let mut replies = Vec::new();
+    let report =
+        PLAYGROUND.with_borrow_mut(|playground| playground.answer_with(&question, Some(&mut replies)));
+    Ok((report.ok_or("a release is not loaded")?, replies))
+}
+
+fn to_js(value: &Value) -> Result<JsValue, String> {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(|error| error.to_string())
+}
+
+fn problem((found, schema): (&Problem, Option<usize>)) -> Value {
+    let severity = match found.severity {
+        Severity::Error => "error",
+        Severity::Dropped => "dropped",
+        Severity::Warning => "warning",
+    };
+    let object = found.object.filter(|_| schema.is_none());
+    json!({"severity": severity, "message": found.message, "line": found.location.line, "object": object, "schema": schema})
+}
+
+fn object((summary, reply): (&ObjectSummary, &Reply)) -> Value {
+    let outcome = match summary.outcome {
+        Outcome::Accepted => "accepted",
+        Outcome::Refused => "refused",
+        Outcome::Unknown => "unknown",
+    };
+    json!({
+        "apiVersion": summary.api_version,
+        "kind": summary.kind,
+        "name": summary.name,
+        "line": summary.location.line,
+        "outcome": outcome,
+        "body": reply.body,
+        "notModelled": reply.not_modelled,
+    })
+}
+
+fn grade(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Accepted => "accepted",
+        Grade::Unknown => "unknown",
+        Grade::Warned => "warned",
+        Grade::Dropped => "dropped",
+        Grade::NotServed => "not-served",
+        Grade::Refused => "refused",
+    }
+}

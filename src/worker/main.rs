@@ -1,0 +1,77 @@
+//! The engine as a wasm module. `www/src/engine` runs it in a Web Worker, or else in the page.
+
+mod allocator;
+mod js_api;
+
+use std::cell::RefCell;
+
+use kubecompat_analysis::Playground;
+use kubecompat_engine::cel::remote;
+use kubecompat_scenario::hint::HintQuestion;
+use kubecompat_scenario::question::Question;
+use kubecompat_scenario::wire;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static PLAYGROUND: RefCell<Playground> = RefCell::default();
+    static RULES: RefCell<Option<RulesLibrary>> = RefCell::default();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Carries requests to the program in `rules.rs`.
+    pub type RulesLibrary;
+
+    #[wasm_bindgen(method)]
+    fn exchange(library: &RulesLibrary, request: &str) -> Option<String>;
+}
+
+#[wasm_bindgen]
+pub fn connect_rules(library: RulesLibrary) {
+    RULES.set(Some(library));
+    remote::connect(|request| RULES.with_borrow(|library| library.as_ref()?.exchange(request)));
+}
+
+/// Drops the releases, the descriptions and all that was worked out from them.
+#[wasm_bindgen]
+pub fn forget() {
+    PLAYGROUND.take();
+}
+
+/// Takes the text of a release file. Throws a string if it is not one.
+#[wasm_bindgen]
+pub fn load_release(json: &str) -> Result<(), String> {
+    PLAYGROUND.with_borrow_mut(|playground| playground.load_release(json))
+}
+
+/// Takes the text of `descriptions.json`. Answers do without a damaged one.
+#[wasm_bindgen]
+pub fn load_descriptions(json: &str) {
+    PLAYGROUND.with_borrow_mut(|playground| playground.load_descriptions(json)).ok();
+}
+
+/// Takes the text of `timeline.json`. Answers do without a damaged one.
+#[wasm_bindgen]
+pub fn load_timeline(json: &str) {
+    PLAYGROUND.with_borrow_mut(|playground| playground.load_timeline(json)).ok();
+}
+
+/// Takes a `HintQuestion` and returns a `Hint` or `undefined`.
+#[wasm_bindgen]
+pub fn hint(question: JsValue) -> Result<JsValue, JsError> {
+    let question: HintQuestion = serde_wasm_bindgen::from_value(question)?;
+    Ok(serde_wasm_bindgen::to_value(&PLAYGROUND.with_borrow_mut(|playground| playground.hint(&question)))?)
+}
+
+/// Takes a `Question` and returns what `wire::decode` reads.
+#[wasm_bindgen]
+pub fn answer(question: JsValue) -> Result<Vec<u8>, JsError> {
+    let question: Question = serde_wasm_bindgen::from_value(question)?;
+    let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question));
+    Ok(wire::encode(&report)?)
+}
+
+fn main() {
+    // Otherwise a panic reaches the page as a bare "unreachable".
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
