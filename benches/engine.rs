@@ -1,7 +1,7 @@
 //! Times one create in the engine, for `cargo xtask bench`. Prints the median in microseconds.
 
 use std::hint::black_box;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use kubecompat_engine::cluster::Cluster;
@@ -13,9 +13,9 @@ use kubecompat_engine::server::{Body, JSON, Request};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> Result<(), String> {
-    let release = Rc::new(Release::parse(include_str!("../crates/releases/data/1.34.json"))?);
-    let mut cluster = Cluster::new(Rc::new(Config::start(release, &[])?));
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let release = Arc::new(Release::parse(kubecompat_releases::file("1.34").unwrap_or_default())?);
+    let mut cluster = Cluster::new(Arc::new(Config::start(release, &[])?));
     let request = Request {
         method: "POST",
         url: "/apis/apps/v1/namespaces/default/deployments?dryRun=All",

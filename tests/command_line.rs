@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use kubecompat_analysis::Servers;
-use kubecompat_analysis::check::{Checker, Verdict};
+use kubecompat_analysis::check::Checker;
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::{Flags, Setup, Validation, manifest};
 use serde_json::{Value, json};
 
@@ -215,7 +216,7 @@ fn a_slip_is_named_at_its_line() {
 }
 
 #[test]
-fn definitions_are_read_as_people_have_them() {
+fn crds_are_read_as_people_have_them() {
     let json = manifest::objects(DEFINITION).unwrap()[0].root.to_value();
     let windows = format!("\u{feff}{}", DEFINITION.replace('\n', "\r\n"));
     let forms: [Vec<u8>; 5] = [
@@ -261,7 +262,7 @@ fn a_directory_is_walked_by_name() {
 }
 
 #[test]
-fn a_kind_is_checked_only_after_its_definition() {
+fn a_kind_is_checked_only_after_its_crd() {
     let unknown = run("check -", TILL);
     assert_has(&unknown.stdout, "<stdin>:2:1: not checked: Till/a:");
     assert_has(&unknown.stdout, ": 1 not checked.");
@@ -281,7 +282,7 @@ fn a_kind_is_checked_only_after_its_definition() {
 }
 
 #[test]
-fn a_long_input_keeps_its_order_and_its_definitions() {
+fn a_long_input_keeps_its_order_and_its_crds() {
     let padded = format!("# {}\n{TILL}---\n", "padding ".repeat(1000));
     let found = report("-", format!("{}{DEFINITION}---\n{}", padded.repeat(30), padded.repeat(60)));
     assert_eq!(
@@ -438,11 +439,11 @@ fn the_short_way_finds_what_the_page_finds() {
         for document in manifest::objects(&text).unwrap() {
             let checked = checker.check(&document, &text);
             assert_eq!(checked, checker.check_in_full(&document, &text));
-            verdicts.push(checked.verdict);
+            verdicts.push(checked.outcome);
         }
     }
     assert!(
-        [Verdict::Accepted, Verdict::LosesFields, Verdict::Refused]
+        [Outcome::Accepted, Outcome::Dropped, Outcome::Refused]
             .iter()
             .all(|verdict| verdicts.contains(verdict))
     );

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_analysis::replay;
 use kubecompat_document::Json;
@@ -41,7 +41,8 @@ fn each_change_comes_with_the_release_that_made_it() {
     let mut releases = |version: &str| {
         let read = || {
             Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap())
-                .map(Rc::new)
+                .map(Arc::new)
+                .ok()
         };
         parsed.entry(version.to_owned()).or_insert_with(read).clone()
     };

@@ -38,7 +38,8 @@ fn every_gate_that_the_code_names_is_in_a_recorded_release() {
     };
     let releases: Vec<Release> = offered::recorded().map(|entry| release(&entry.version).unwrap()).collect();
     let known: BTreeSet<&String> = releases.iter().flat_map(|release| release.gates.keys()).collect();
-    let files = ["src", "xtask/src/record/prober"].map(Path::new).into_iter().flat_map(sources);
+    let files =
+        ["crates", "src", "xtask/recorder/src/record/prober"].map(Path::new).into_iter().flat_map(sources);
     let named: Vec<_> = files
         .flat_map(|(file, text)| gates_in(&text).into_iter().map(move |gate| (file.clone(), gate)))
         .collect();

@@ -1,11 +1,11 @@
 //! What the model of kubectl says beside kubectl's own output, which `tests/scenarios/kubectl.yaml` covers.
 
 use std::fs;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
-use kubecompat_engine::kubectl::{self, Outcome};
+use kubecompat_engine::kubectl::{self, Output};
 use kubecompat_engine::release::Release;
 use kubecompat_meta::Version;
 
@@ -24,10 +24,10 @@ fn start(release: &str, flags: &[&str]) -> Cluster {
     let release =
         Release::parse(&fs::read_to_string(format!("crates/releases/data/{release}.json")).unwrap()).unwrap();
     let flags: Vec<String> = flags.iter().map(ToString::to_string).collect();
-    Cluster::new(Rc::new(Config::start(Rc::new(release), &flags).unwrap()))
+    Cluster::new(Arc::new(Config::start(Arc::new(release), &flags).unwrap()))
 }
 
-fn run(cluster: &mut Cluster, client: u32, line: &str, stdin: &str) -> Outcome {
+fn run(cluster: &mut Cluster, client: u32, line: &str, stdin: &str) -> Output {
     kubectl::run(
         &mut |request| cluster.send(request),
         Version::kube(client),
@@ -37,11 +37,11 @@ fn run(cluster: &mut Cluster, client: u32, line: &str, stdin: &str) -> Outcome {
 }
 
 #[track_caller]
-fn assert_notes(outcome: &Outcome, words: &str) {
+fn assert_notes(outcome: &Output, words: &str) {
     assert!(outcome.notes.iter().any(|note| note.contains(words)), "{:#?}", outcome.notes);
 }
 
-fn requests(outcome: &Outcome) -> Vec<String> {
+fn requests(outcome: &Output) -> Vec<String> {
     outcome.requests.iter().map(|sent| format!("{} {} {}", sent.method, sent.url, sent.status)).collect()
 }
 
@@ -63,7 +63,7 @@ fn a_bare_name_goes_to_the_first_group_and_a_note_says_so() {
 #[test]
 fn a_newer_client_forgets_the_version_beside_a_short_name() {
     let mut cluster = start("1.34", &[]);
-    let listed = |outcome: &Outcome| outcome.requests.last().unwrap().url.clone();
+    let listed = |outcome: &Output| outcome.requests.last().unwrap().url.clone();
     assert!(
         listed(&run(&mut cluster, 25, "get hpa.v1.autoscaling", "")).starts_with("/apis/autoscaling/v1/")
     );

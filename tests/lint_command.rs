@@ -33,7 +33,7 @@ fn the_same_file_twice_is_clean() {
 }
 
 #[test]
-fn a_definition_that_is_gone_is_a_finding() {
+fn a_crd_that_is_gone_is_a_finding() {
     let (status, printed) = lint("backup-old.yaml", "lamp-definition.yaml");
     assert!(status == Some(1) && printed.contains("[removed-definition]"), "{printed}");
 }

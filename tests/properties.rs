@@ -1,10 +1,10 @@
 //! Seeded checks of what must hold for any input.
 
 use std::fs;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fastrand::Rng;
-use kubecompat_analysis::conversion::{self, Converted};
+use kubecompat_analysis::convert::{self, Converted};
 use kubecompat_document::diff::{self, Marked};
 use kubecompat_document::{emit, json, yaml};
 use kubecompat_engine::cluster::Cluster;
@@ -115,7 +115,7 @@ fn a_canonical_quantity_keeps_its_value() {
 fn cluster(version: &str) -> Cluster {
     let release =
         Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap()).unwrap();
-    Cluster::new(Rc::new(Config::start(Rc::new(release), &[]).unwrap()))
+    Cluster::new(Arc::new(Config::start(Arc::new(release), &[]).unwrap()))
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn typed_value(random: &mut Rng, graph: &TypeGraph, shape: &Shape, depth: usize)
 fn defaulting_twice_is_defaulting_once() {
     let mut random = Rng::with_seed(6);
     for version in ["1.17", "1.25", "1.34"] {
-        let config = Rc::clone(cluster(version).config());
+        let config = Arc::clone(cluster(version).config());
         for (kind, id) in config.served_apis().flat_map(|api| openapi::served_kinds(&config, api)) {
             for _ in 0..8 {
                 let mut once = typed_value(&mut random, config.types(), &Shape::Named(id), 7);
@@ -215,7 +215,7 @@ fn without_zeros(value: Value) -> Option<Value> {
 
 fn converted(cluster: &Cluster, object: &Value, to: &Gvk) -> Converted {
     let document = json::parse(&object.to_string()).unwrap();
-    conversion::convert(cluster.config(), cluster, &document, &to.group_version).unwrap()
+    convert::convert(cluster.config(), cluster, &document, &to.group_version).unwrap()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_analysis::replay::{self, Script};
 use kubecompat_engine::release::Release;
@@ -32,7 +32,7 @@ fn a_bad_line_is_named_and_the_others_are_still_answered() {
 fn a_body_keeps_the_order_of_its_keys() {
     let line = r#"{"release": "1.36", "steps": [{"method": "POST", "path": "/api/v1/namespaces",
         "body": {"metadata": {"name": "é"}, "z": 1, "a": 1}}]}"#;
-    let release = Rc::new(Release::parse(include_str!("../crates/releases/data/1.36.json")).unwrap());
-    let replies = replay::run(&Script::parse(line).unwrap(), &mut |_| Ok(Rc::clone(&release))).unwrap();
+    let release = Arc::new(Release::parse(include_str!("../crates/releases/data/1.36.json")).unwrap());
+    let replies = replay::run(&Script::parse(line).unwrap(), &mut |_| Some(Arc::clone(&release))).unwrap();
     assert_eq!(replies[0]["warnings"], serde_json::json!(["unknown field \"z\"", "unknown field \"a\""]));
 }

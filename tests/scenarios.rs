@@ -1,7 +1,7 @@
 //! Replays `tests/scenarios/*.yaml`. Each step's `expect` is the part of a real server's reply that matters.
 
 use std::fs;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_analysis::replay;
 use kubecompat_document::{Json, yaml};
@@ -25,7 +25,8 @@ fn replay_file(name: &str) {
     let text = fs::read_to_string(format!("tests/scenarios/{name}.yaml")).unwrap();
     let mut releases = |version: &str| {
         Release::parse(&fs::read_to_string(format!("crates/releases/data/{version}.json")).unwrap())
-            .map(Rc::new)
+            .map(Arc::new)
+            .ok()
     };
     for document in yaml::parse_all(&text).unwrap() {
         let scenario = document.root.to_value();

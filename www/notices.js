@@ -10,6 +10,8 @@ const RULE = "=".repeat(100);
 
 const read = (path) => readFileSync(path, "utf8");
 
+const PROGRAMS = ["kubecompat-app", "kubecompat-worker"];
+
 function cargoMetadata(...options) {
   const args = ["metadata", "--format-version", "1", "--locked", "--filter-platform", WASM, ...options];
   return JSON.parse(
@@ -29,10 +31,10 @@ function ofCrate({ name, version, license, authors, repository, manifest_path })
 
 /** Those that the wasm programs link. Macros and build scripts run only in the build. */
 function crates() {
-  const { packages, resolve } = cargoMetadata("--features", "page");
+  const { packages, resolve } = cargoMetadata();
   const byId = (list, id) => list.find((each) => each.id === id);
   const isMacro = (id) => byId(packages, id).targets.some(({ kind }) => kind.includes("proc-macro"));
-  const linked = new Set([resolve.root]);
+  const linked = new Set(packages.filter(({ name }) => PROGRAMS.includes(name)).map(({ id }) => id));
   for (const id of linked) {
     for (const { pkg, dep_kinds } of byId(resolve.nodes, id).deps) {
       if (dep_kinds.some(({ kind }) => kind === null) && !isMacro(pkg)) linked.add(pkg);

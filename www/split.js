@@ -1,4 +1,4 @@
-// Splits the engine of a built site as src/engine/parts.ts describes, and minifies what wasm-bindgen wrote.
+// Splits the engine of a built site as www/src/engine/parts.ts describes, and minifies what wasm-bindgen wrote.
 // Trunk runs this last.
 
 import { createHash } from "node:crypto";

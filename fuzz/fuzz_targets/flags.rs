@@ -1,16 +1,17 @@
 //! Any command line starts a server or is refused, and prints as a line with the same flags.
 #![no_main]
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
 use kubecompat_scenario::Flags;
 
 
+
 thread_local! {
-    static RELEASES: [Rc<Release>; 2] = [include_str!("../../crates/releases/data/1.20.json"), include_str!("../../crates/releases/data/1.34.json")]
-        .map(|json| Rc::new(Release::parse(json).unwrap()));
+    static RELEASES: [Arc<Release>; 2] = [include_str!("../../crates/releases/data/1.20.json"), include_str!("../../crates/releases/data/1.34.json")]
+        .map(|json| Arc::new(Release::parse(json).unwrap()));
 }
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
@@ -20,6 +21,6 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
         assert_eq!(Flags::from_command_line(&flags.to_command_line()), flags);
     }
     RELEASES.with(|releases| {
-        releases.iter().for_each(|release| drop(Config::start(Rc::clone(release), &flags.0)))
+        releases.iter().for_each(|release| drop(Config::start(Arc::clone(release), &flags.0)))
     });
 });

@@ -1,7 +1,7 @@
 //! Any release file is refused, or gives a server that answers.
 #![no_main]
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
@@ -9,11 +9,12 @@ use kubecompat_engine::release::Release;
 use kubecompat_engine::server::{Body, JSON, Request};
 
 
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(config) = Release::parse(text).and_then(|release| Config::start(Rc::new(release), &[])) else {
+    let Ok(config) = Release::parse(text).and_then(|release| Config::start(Arc::new(release), &[])) else {
         return;
     };
-    let mut cluster = Cluster::new(Rc::new(config));
+    let mut cluster = Cluster::new(Arc::new(config));
     for path in ["/version", "/apis", "/api/v1", "/openapi/v3/api/v1"] {
         cluster.send(&Request::get(path));
     }

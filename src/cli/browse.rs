@@ -1,9 +1,9 @@
 //! `kubecompat discovery` and `kubecompat explain`: the page's Discovery and OpenAPI views, as text.
 
 use std::io::{self, Write};
-use std::rc::Rc;
+use std::sync::Arc;
 
-use kubecompat_analysis::{Playground, timeline};
+use kubecompat_analysis::{Analyzer, timeline};
 use kubecompat_engine::config::Config;
 use kubecompat_meta::text::nearest;
 use kubecompat_meta::{GroupVersion, Path};
@@ -12,9 +12,9 @@ use kubecompat_scenario::question::{PanelQuery, Question, SchemaQuery};
 use kubecompat_scenario::report::{GroupRow, Panel, ResourceRow, SchemaRow, VersionRow};
 use kubecompat_scenario::strip::{PackedStrip, Part, Run, State, Strip};
 
-use crate::server::{self, flags_of};
+use crate::server;
 use crate::terminal::{self, Palette, RED, Stdout};
-use crate::{Exit, Outcome};
+use crate::{CommandResult, Exit};
 
 pub const DISCOVERY_EXAMPLES: &str = "\
 Examples:
@@ -43,9 +43,9 @@ pub struct ExplainOptions {
 }
 
 struct Browser {
-    playground: Playground,
+    analyzer: Analyzer,
     scenario: Scenario,
-    config: Rc<Config>,
+    config: Arc<Config>,
 }
 
 impl Browser {
@@ -53,11 +53,11 @@ impl Browser {
         let mut scenario = Scenario::default();
         scenario.set_setup(options.setup());
         let server = options.start(&[])?;
-        Ok(Self { playground: server.playground, scenario, config: Rc::clone(server.cluster.config()) })
+        Ok(Self { analyzer: server.analyzer, scenario, config: Arc::clone(server.cluster.config()) })
     }
 
     fn ask(&mut self, panel: PanelQuery) -> Option<Panel> {
-        self.playground
+        self.analyzer
             .answer(&Question { scenario: self.scenario.clone(), panel, ..Question::default() })?
             .panel
     }
@@ -87,11 +87,11 @@ fn resources(groups: &[GroupRow]) -> impl Iterator<Item = (&VersionRow, &Resourc
 }
 
 fn why_not_served(resource: &ResourceRow) -> Option<String> {
-    let remedy = resource.remedy.as_ref().map(|remedy| format!(" ({})", flags_of(remedy)));
+    let remedy = resource.remedy.as_ref().map(|remedy| format!(" ({})", remedy.flags()));
     Some(resource.not_served.clone()? + &remedy.unwrap_or_default())
 }
 
-pub fn discovery(options: &server::Options) -> Outcome {
+pub fn discovery(options: &server::Options) -> CommandResult {
     let groups = Browser::start(options)?.groups();
     let row = |cells: &[&str]| cells.iter().map(ToString::to_string).collect::<Vec<_>>();
     let mut served = vec![row(&["APIVERSION", "RESOURCE", "KIND", "STORED AS", "NOTE"])];
@@ -150,7 +150,7 @@ fn did_you_mean(meant: Option<&str>) -> String {
     meant.map(|meant| format!("; did you mean {meant}?")).unwrap_or_default()
 }
 
-pub fn explain(options: &ExplainOptions) -> Outcome {
+pub fn explain(options: &ExplainOptions) -> CommandResult {
     let mut browser = Browser::start(&options.server)?;
     let (groups, subject) = (browser.groups(), options.subject.replace("[]", ""));
     let (api_version, resource, fields) =
@@ -235,7 +235,7 @@ fn lifetime(strip: Strip) -> Option<String> {
 
 fn remarks(row: &SchemaRow, most_values: usize, palette: Palette) -> String {
     let inert = row.inert.as_ref().map(|note| {
-        let remedy = note.remedy.as_ref().map(|remedy| format!(" ({})", flags_of(remedy)));
+        let remedy = note.remedy.as_ref().map(|remedy| format!(" ({})", remedy.flags()));
         format!("{} {}{}", palette.paint(RED, "inert,"), note.reason, remedy.unwrap_or_default())
     });
     let remarks = [

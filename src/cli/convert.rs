@@ -3,22 +3,23 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use kubecompat_analysis::check::{self, Checker, Verdict};
-use kubecompat_analysis::conversion;
+use kubecompat_analysis::check::{self, Checker};
+use kubecompat_analysis::convert;
 use kubecompat_document::{Document, Node, edit};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::kinds;
 use kubecompat_meta::{GroupVersion, Gvk};
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::{Validation, manifest, offered};
 
 use crate::check::report::{Format, Style};
 use crate::input::{self, Unreadable};
 use crate::releases::Embedded;
 use crate::terminal::{self, Palette, Stdout};
-use crate::{Exit, Outcome, server};
+use crate::{CommandResult, Exit, server};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -43,27 +44,27 @@ fn has_kind(config: &Config, gvk: &Gvk) -> bool {
 
 /// The servers that objects were written for, each started when it is first needed.
 struct Origins {
-    started: Vec<Rc<Config>>,
+    started: Vec<Arc<Config>>,
     /// Newest first.
     untried: VecDeque<&'static String>,
 }
 
 impl Origins {
     /// The chosen server if it has the version, and otherwise the newest release that does.
-    fn of(&mut self, gvk: &Gvk) -> Result<Rc<Config>, String> {
+    fn of(&mut self, gvk: &Gvk) -> Option<Arc<Config>> {
         loop {
             if let Some(config) = self.started.iter().find(|config| has_kind(config, gvk)) {
-                return Ok(Rc::clone(config));
+                return Some(Arc::clone(config));
             }
-            let release = self.untried.pop_front().ok_or_else(|| format!("no recorded release has {gvk}"))?;
-            self.started.push(Rc::new(Config::start(Embedded::default().get(release)?, &[])?));
+            let release = self.untried.pop_front()?;
+            self.started.push(Arc::new(Config::start(Embedded::default().get(release)?, &[]).ok()?));
         }
     }
 }
 
-pub fn run(options: &Options) -> Outcome {
+pub fn run(options: &Options) -> CommandResult {
     let (cluster, to) = (options.server.start(&[])?.cluster, &options.to);
-    let config = Rc::clone(cluster.config());
+    let config = Arc::clone(cluster.config());
     if config.served(to).next().is_none() {
         let server = options.server.title();
         return Err(io::Error::other(format!(
@@ -76,7 +77,7 @@ pub fn run(options: &Options) -> Outcome {
         .map_err(|error| Unreadable { place: places.of(error.span.start), message: error.message })?;
     let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
     let mut origins = Origins {
-        started: vec![Rc::clone(&config)],
+        started: vec![Arc::clone(&config)],
         untried: offered::recorded().map(|release| &release.version).collect(),
     };
     let (mut edits, mut exit, mut has_candidates) = (Vec::new(), Exit::Clean, false);
@@ -95,14 +96,15 @@ pub fn run(options: &Options) -> Outcome {
             terminal::to_stderr(&style.line(&place, severity, &format!("{kind}/{name}: {message}")));
             exit = if severity == "note" { exit } else { Exit::Findings };
         };
-        match origins.of(&own).and_then(|old| conversion::convert(&old, &cluster, document, to)) {
-            Ok(mut converted) => {
+        match origins.of(&own).map(|old| convert::convert(&old, &cluster, document, to)) {
+            Some(Ok(mut converted)) => {
                 edits.extend(converted.edits(&part.text, document));
                 converted.lost.iter().for_each(|loss| tell("dropped", loss));
                 converted.notes.iter().for_each(|note| tell("note", note));
                 verdict_on(&cluster, &converted.object).iter().for_each(|why| tell("error", why));
             }
-            Err(why) => tell("error", &format!("not converted: {why}")),
+            Some(Err(why)) => tell("error", &format!("not converted: {why}")),
+            None => tell("error", &format!("not converted: no recorded release has {own}")),
         }
     }
     if !has_candidates {
@@ -118,10 +120,10 @@ pub fn run(options: &Options) -> Outcome {
 fn verdict_on(cluster: &Cluster, object: &serde_json::Value) -> Option<String> {
     let mut checker = Checker { cluster: cluster.clone(), validation: Validation::Warn };
     let fault =
-        match checker.check(&Document { root: Node::from(object), duplicates: Vec::new() }, "").verdict {
-            Verdict::Refused => "refuses the converted object",
-            Verdict::LosesFields => "drops fields of the converted object",
-            Verdict::Accepted | Verdict::NotChecked => return None,
+        match checker.check(&Document { root: Node::from(object), duplicates: Vec::new() }, "").outcome {
+            Outcome::NotServed | Outcome::Refused => "refuses the converted object",
+            Outcome::Dropped => "drops fields of the converted object",
+            Outcome::Accepted | Outcome::Warned | Outcome::NotChecked => return None,
         };
     Some(format!("the server {fault}; kubecompat check on the output says where"))
 }

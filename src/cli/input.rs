@@ -1,9 +1,13 @@
 //! Files, directories and standard input, read one document at a time.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use walkdir::{DirEntry, WalkDir};
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 /// Of one document, which may be a list of many objects, and of a file that is read whole.
@@ -96,46 +100,25 @@ pub fn files(path: &Path) -> Vec<Result<PathBuf, Unreadable>> {
     if path == "-" || !path.is_dir() {
         return vec![Ok(path.into())];
     }
-    let mut entries = match fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-        Ok(entries) => entries,
-        Err(error) => return vec![Err(unreadable(path, &error))],
+    let is_manifest = |entry: &DirEntry| {
+        let is_known = |own: &OsStr| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known));
+        !entry.file_type().is_dir() && entry.path().extension().is_some_and(is_known)
     };
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_cached_key(fs::DirEntry::file_name);
-    let below = |entry: &fs::DirEntry| {
-        let path = entry.path();
-        let is_manifest = path
-            .extension()
-            .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files(&path)
-        } else {
-            Vec::from_iter(is_manifest.then_some(Ok(path)))
-        }
+    let walk = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
+    let visible = walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let found = |entry: walkdir::Result<DirEntry>| match entry {
+        Ok(entry) => is_manifest(&entry).then(|| Ok(entry.into_path())),
+        Err(error) => Some(Err(unreadable(error.path().unwrap_or(path), error.io_error()?))),
     };
-    entries.iter().flat_map(below).collect()
+    visible.filter_map(found).collect()
 }
 
 /// As UTF-8, without a byte order mark. PowerShell's `>` writes UTF-16.
-fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    let mut source: Box<dyn BufRead> = if path == "-" {
-        Box::new(io::stdin().lock())
-    } else {
-        Box::new(BufReader::with_capacity(64 << 10, File::open(path)?))
-    };
-    let mut bytes = Vec::new();
-    source.by_ref().take(3).read_to_end(&mut bytes)?;
-    let unit = match bytes[..] {
-        [0xef, 0xbb, 0xbf] => return Ok(source),
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return Ok(Box::new(Cursor::new(bytes).chain(source))),
-    };
-    if source.take(MOST_BYTES).read_to_end(&mut bytes)? as u64 == MOST_BYTES {
-        return Err(io::Error::other(too_large("a file in UTF-16")));
-    }
-    let units: Vec<u16> = bytes.as_chunks().0.iter().skip(1).map(|pair| unit(*pair)).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16(&units).map_err(io::Error::other)?)))
+fn open(path: &Path) -> io::Result<impl BufRead> {
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    Ok(BufReader::with_capacity(64 << 10, decoded))
 }
 
 fn too_large(what: &str) -> String {

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::lesson::{self, LessonError};
 use kubecompat_scenario::report::counted;
 
 use crate::terminal::{BOLD, Palette, Stdout, printable};
-use crate::{Exit, Outcome, input, releases};
+use crate::{CommandResult, Exit, input, releases};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,19 +29,17 @@ pub enum Command {
     },
 }
 
-pub fn run(Command::Check { file }: &Command) -> Outcome {
+pub fn run(Command::Check { file }: &Command) -> CommandResult {
     let part = input::read_whole(file)?;
     let placed = |LessonError { line, message }: &LessonError| format!("{}:{line}: {message}", part.file);
     let lesson = lesson::read(&part.text).map_err(|error| io::Error::other(placed(&error)))?;
-    let mut playground = Playground::default();
+    let mut analyzer = Analyzer::default();
     for release in lesson.releases() {
-        if playground.servers.release(&release).is_none() {
-            releases::json(&release)
-                .and_then(|json| playground.load_release(json))
-                .map_err(io::Error::other)?;
+        if analyzer.servers.release(&release).is_none() {
+            analyzer.load_release(releases::json(&release)?).map_err(io::Error::other)?;
         }
     }
-    let faults = playground.review(&lesson).ok_or_else(|| io::Error::other("a release is not loaded"))?;
+    let faults = analyzer.review(&lesson).ok_or_else(|| io::Error::other("a release is not loaded"))?;
     let mut output = Stdout::default();
     for fault in &faults {
         writeln!(output, "{}", printable(&placed(fault)))?;

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use kubecompat_scenario::diagnostic::{Location, Severity};
 use kubecompat_scenario::positions::Positions;
-use kubecompat_scenario::report::{Location, Severity};
 use kubecompat_scenario::schemas::{FileReport, Finding, SchemaFile};
 
 use crate::check::report::{Format, Style};
 use crate::input::{self, Part, Place, Unreadable};
 use crate::terminal::{self, BOLD, Palette, Stdout, printable};
-use crate::{Exit, Outcome, server};
+use crate::{CommandResult, Exit, server};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ Exit status:
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The earlier definitions, with any lifecycles: a file, a directory, or - for standard input
+    /// The earlier CRDs, with any lifecycles: a file, a directory, or - for standard input
     old: PathBuf,
     /// The later ones
     new: PathBuf,
@@ -38,13 +38,13 @@ fn place(part: &Part, location: Location) -> Place {
     part.places().of(Positions::new(&part.text).offset_of(location.from))
 }
 
-pub fn run(options: &Options) -> Outcome {
+pub fn run(options: &Options) -> CommandResult {
     let (mut parts, later) = (read(&options.old)?, read(&options.new)?);
     let old_files = parts.len();
     parts.extend(later);
     let file = |part: &Part| SchemaFile { name: part.file.to_string(), text: part.text.as_str().into() };
     let server = server::Options::default();
-    let mut servers = server.start(&parts.iter().map(file).collect::<Vec<_>>())?.playground.servers;
+    let mut servers = server.start(&parts.iter().map(file).collect::<Vec<_>>())?.analyzer.servers;
     let report = servers.lint(&server.setup(), old_files);
 
     let mut exit = Exit::Clean;
@@ -58,9 +58,9 @@ pub fn run(options: &Options) -> Outcome {
         return Ok(exit);
     }
     let (old, new) = report.files.split_at(old_files);
-    let lacks_definitions = |files: &[FileReport]| files.iter().all(|file| file.definitions.is_empty());
+    let lacks_crds = |files: &[FileReport]| files.iter().all(|file| file.crds.is_empty());
     if let Some((_, path)) =
-        [(old, &options.old), (new, &options.new)].iter().find(|(files, _)| lacks_definitions(files))
+        [(old, &options.old), (new, &options.new)].iter().find(|(files, _)| lacks_crds(files))
     {
         return Err(io::Error::other(format!("{} holds no CustomResourceDefinition", path.display())));
     }
@@ -69,9 +69,11 @@ pub fn run(options: &Options) -> Outcome {
         (Style { format: Format::Text, palette: Palette::of(&io::stdout()) }, Stdout::default());
     let findings: Vec<&Finding> = report.revisions.iter().flat_map(|revision| &revision.findings).collect();
     for finding in &findings {
-        let message = format!("{} [{}]", finding.message, finding.rule);
+        let message = format!("{} [{}]", finding.diagnostic.message, finding.diagnostic.code.name());
         output.write_all(
-            style.line(&place(&parts[finding.file], finding.location), "error", &message).as_bytes(),
+            style
+                .line(&place(&parts[finding.file], finding.diagnostic.location), "error", &message)
+                .as_bytes(),
         )?;
         if let Some(proof) = &finding.proof {
             for line in proof.manifest.lines() {

@@ -59,14 +59,14 @@ enum Exit {
 }
 
 /// The error is for standard error.
-type Outcome = io::Result<Exit>;
+type CommandResult = io::Result<Exit>;
 
 // Objects are trees of small allocations, which the system's allocator is slow at.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let result = match Command::parse() {
         Command::Check(options) => check::run(&options),
         Command::Convert(options) => convert::run(&options),
         Command::Discovery(options) => browse::discovery(&options),
@@ -75,7 +75,7 @@ fn main() -> ExitCode {
         Command::Lint(options) => lint::run(&options),
         Command::Replay(options) => replay::run(&options),
     };
-    let exit = outcome.unwrap_or_else(|error| {
+    let exit = result.unwrap_or_else(|error| {
         terminal::complain(&error.to_string());
         Exit::Trouble
     });

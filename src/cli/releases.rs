@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_engine::release::Release;
 use kubecompat_scenario::offered;
 
-pub fn json(version: &str) -> Result<&'static str, String> {
-    kubecompat_releases::file(version)
-        .ok_or_else(|| format!("release {version} is not recorded; {}", offered::nearest(version)))
+pub fn json(version: &str) -> io::Result<&'static str> {
+    kubecompat_releases::file(version).ok_or_else(|| io::Error::other(offered::not_recorded(version)))
 }
 
 /// The text of a release file, and what it holds.
@@ -23,20 +22,20 @@ pub fn read(path: &Path) -> io::Result<(String, Release)> {
 
 /// Each release is parsed when it is first used.
 #[derive(Default)]
-pub struct Embedded(BTreeMap<String, Rc<Release>>);
+pub struct Embedded(BTreeMap<String, Arc<Release>>);
 
 impl Embedded {
     /// It stands in for any embedded release of its version.
     pub fn add(&mut self, release: Release) {
-        self.0.insert(release.version.to_string(), Rc::new(release));
+        self.0.insert(release.version.to_string(), Arc::new(release));
     }
 
-    pub fn get(&mut self, version: &str) -> Result<Rc<Release>, String> {
+    pub fn get(&mut self, version: &str) -> Option<Arc<Release>> {
         if let Some(release) = self.0.get(version) {
-            return Ok(Rc::clone(release));
+            return Some(Arc::clone(release));
         }
-        let release = Rc::new(Release::parse(json(version)?)?);
-        self.0.insert(version.into(), Rc::clone(&release));
-        Ok(release)
+        let release = Arc::new(Release::parse(kubecompat_releases::file(version)?).ok()?);
+        self.0.insert(version.into(), Arc::clone(&release));
+        Some(release)
     }
 }

@@ -7,7 +7,7 @@ use kubecompat_analysis::replay;
 
 use crate::releases::{self, Embedded};
 use crate::terminal::{self, Stdout};
-use crate::{Exit, Outcome};
+use crate::{CommandResult, Exit};
 
 pub const EXAMPLES: &str = r#"Example:
   echo '{"release": "1.36", "steps": [{"method": "GET", "path": "/apis"}]}' | kubecompat replay"#;
@@ -20,7 +20,7 @@ pub struct Options {
 }
 
 /// A scenario that cannot run gets an empty list, so that the lines stay paired.
-pub fn run(options: &Options) -> Outcome {
+pub fn run(options: &Options) -> CommandResult {
     let (mut releases, mut output, mut exit) = (Embedded::default(), Stdout::default(), Exit::Clean);
     for path in &options.release_file {
         releases.add(releases::read(path)?.1);
@@ -34,7 +34,9 @@ pub fn run(options: &Options) -> Outcome {
         let script = replay::Script::parse(line)
             .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "));
         let replies = script
-            .and_then(|script| replay::run(&script, &mut |version| releases.get(version)))
+            .and_then(|script| {
+                replay::run(&script, &mut |version| releases.get(version)).map_err(|error| error.to_string())
+            })
             .unwrap_or_else(|error| {
                 terminal::complain(&format!("line {}: {error}", index + 1));
                 exit = Exit::Trouble;

@@ -5,10 +5,9 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_engine::cluster::Cluster;
-use kubecompat_engine::config::Config;
-use kubecompat_scenario::report::Remedy;
+use kubecompat_engine::config::{Config, StartError};
 use kubecompat_scenario::schemas::SchemaFile;
 use kubecompat_scenario::{Flags, Setup, offered};
 
@@ -38,7 +37,7 @@ pub struct Options {
     #[arg(long, value_name = "APIS")]
     runtime_config: Vec<String>,
     #[arg(skip)]
-    binary: OnceLock<Result<Binary, String>>,
+    binary: OnceLock<io::Result<Binary>>,
 }
 
 struct Binary {
@@ -48,7 +47,7 @@ struct Binary {
 }
 
 pub struct Server {
-    pub playground: Playground,
+    pub analyzer: Analyzer,
     pub cluster: Cluster,
 }
 
@@ -66,13 +65,13 @@ impl Options {
         Flags(flags.concat())
     }
 
-    fn binary(&self) -> Result<&Binary, &String> {
+    fn binary(&self) -> Result<&Binary, &io::Error> {
         self.binary.get_or_init(|| self.find_binary()).as_ref()
     }
 
-    fn find_binary(&self) -> Result<Binary, String> {
+    fn find_binary(&self) -> io::Result<Binary> {
         if let Some(path) = &self.release_file {
-            let (text, release) = releases::read(path).map_err(|error| error.to_string())?;
+            let (text, release) = releases::read(path)?;
             let is_preview = release.is_preview();
             return Ok(Binary { version: release.version.to_string(), json: text.into(), is_preview });
         }
@@ -117,17 +116,17 @@ impl Options {
     }
 
     pub fn start_quietly(&self, schemas: &[SchemaFile]) -> io::Result<Server> {
-        let (setup, mut playground) = (self.setup(), Playground::default());
-        self.binary()
-            .map_err(String::clone)
-            .and_then(|binary| playground.load_release(&binary.json))
-            .map_err(io::Error::other)?;
-        playground.servers.use_schemas(schemas);
-        let started =
-            playground.servers.start(&setup).unwrap_or_else(|| Err("its release is not loaded".into()));
+        let (setup, mut analyzer) = (self.setup(), Analyzer::default());
+        let binary = self.binary().map_err(|error| io::Error::other(error.to_string()))?;
+        analyzer.load_release(&binary.json).map_err(io::Error::other)?;
+        analyzer.servers.use_schemas(schemas);
+        let started = analyzer
+            .servers
+            .start(&setup)
+            .unwrap_or_else(|| Err(StartError::new("its release is not loaded")));
         let cluster = started.map_err(|refusal| {
             let is_recorded =
-                |version: &&String| releases::json(version).is_ok() && refusal.contains("emulat");
+                |version: &&String| releases::json(version).is_ok() && refusal.message.contains("emulat");
             let instead = self
                 .emulated_version
                 .as_ref()
@@ -139,26 +138,17 @@ impl Options {
                 instead.unwrap_or_default()
             ))
         })?;
-        Ok(Server { playground, cluster })
+        Ok(Server { analyzer, cluster })
     }
 }
 
 fn newest_that_starts(flags: &Flags) -> &'static str {
     let starts = |version: &&str| {
         flags.0.is_empty()
-            || Embedded::default().get(version).and_then(|release| Config::start(release, &flags.0)).is_ok()
+            || Embedded::default()
+                .get(version)
+                .is_some_and(|release| Config::start(release, &flags.0).is_ok())
     };
     let candidates = offered::candidates(flags);
     candidates.iter().copied().find(starts).or(candidates.first().copied()).unwrap_or_default()
-}
-
-/// The flags that bring a field or an API to life.
-pub fn flags_of(remedy: &Remedy) -> String {
-    let flag = |(name, keys): (&str, &Vec<String>)| {
-        let values: Vec<String> = keys.iter().map(|key| format!("{key}=true")).collect();
-        (!values.is_empty()).then(|| format!("--{name}={}", values.join(",")))
-    };
-    let flags = [("feature-gates", &remedy.gates), ("runtime-config", &remedy.runtime_config)];
-    let switch = remedy.switch.map(|switch| format!("--{}", switch.name()));
-    flags.into_iter().filter_map(flag).chain(switch).collect::<Vec<_>>().join(" ")
 }

@@ -1,9 +1,12 @@
 //! Standard output and standard error, whether or not a person is looking at them.
 
-use std::io::{self, IsTerminal, Write};
-use std::time::{Duration, Instant};
+use std::io::{self, Write};
+use std::time::Duration;
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
@@ -11,18 +14,13 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 pub const BOLD: Style = Style::new().bold();
 
 const FIRST_PROGRESS: Duration = Duration::from_millis(500);
-const NEXT_PROGRESS: Duration = Duration::from_millis(100);
-
-fn is_screen(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
-}
 
 #[derive(Clone, Copy)]
 pub struct Palette(bool);
 
 impl Palette {
-    pub fn of(stream: &impl IsTerminal) -> Self {
-        Self(is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()))
+    pub fn of(stream: &impl RawStream) -> Self {
+        Self(AutoStream::choice(stream) != ColorChoice::Never)
     }
 
     pub fn paint(self, style: Style, text: &str) -> String {
@@ -75,29 +73,33 @@ impl Write for Stdout {
     }
 }
 
-/// A count on standard error, once a run has proved long.
-pub struct Progress {
-    /// `None` if standard error is no terminal.
-    due: Option<Instant>,
-    is_shown: bool,
-}
+/// A count on standard error, once a run has proved long. It shows only on a terminal.
+pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn start() -> Self {
-        Self { due: is_screen(&io::stderr()).then(|| Instant::now() + FIRST_PROGRESS), is_shown: false }
+        let style = ProgressStyle::with_template("{pos} objects checked")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        Self(ProgressBar::no_length().with_style(style))
     }
 
-    pub fn show(&mut self, objects: usize) {
-        if self.due.is_some_and(|due| due <= Instant::now()) {
-            to_stderr(&format!("\r{objects} objects checked"));
-            (self.due, self.is_shown) = (Some(Instant::now() + NEXT_PROGRESS), true);
+    fn is_shown(&self) -> bool {
+        self.0.elapsed() > FIRST_PROGRESS
+    }
+
+    pub fn show(&self, objects: usize) {
+        if self.is_shown() {
+            self.0.set_position(objects as u64);
         }
     }
 
-    pub fn clear(&mut self) {
-        if std::mem::take(&mut self.is_shown) {
-            to_stderr("\r\x1b[K");
-        }
+    /// Takes the count off the screen while `print` runs.
+    pub fn make_way<T>(&self, print: impl FnOnce() -> T) -> T {
+        if self.is_shown() { self.0.suspend(print) } else { print() }
+    }
+
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
     }
 }
 

@@ -6,14 +6,15 @@ use kubecompat_analysis::Reply;
 use kubecompat_document::Json;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Severity};
 use kubecompat_scenario::offered;
 use kubecompat_scenario::question::{PanelQuery, Question, RawQuery};
-use kubecompat_scenario::report::{Grade, ObjectSummary, Outcome, Panel, Problem, Report, Severity};
+use kubecompat_scenario::report::{ObjectSummary, Panel, Report};
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::PLAYGROUND;
+use crate::ANALYZER;
 
 #[wasm_bindgen]
 pub fn run(scenario: &str) -> Result<JsValue, String> {
@@ -25,11 +26,11 @@ pub fn run(scenario: &str) -> Result<JsValue, String> {
     let problems = in_schemas.chain(report.problems.iter().map(|found| (found, None)));
     let is_ok = report.server.refusal.is_none()
         && problems.clone().all(|(found, _)| found.severity == Severity::Warning)
-        && report.steps.iter().all(|step| matches!(step.grade, Grade::Accepted | Grade::Warned));
+        && report.steps.iter().all(|step| matches!(step.outcome, Outcome::Accepted | Outcome::Warned));
     let steps = report
         .steps
         .iter()
-        .map(|step| json!({"title": step.title, "grade": grade(step.grade), "notes": step.notes}));
+        .map(|step| json!({"title": step.title, "grade": grade(step.outcome), "notes": step.notes}));
     let server = &report.server;
     to_js(&json!({
         "ok": is_ok,
@@ -60,7 +61,7 @@ pub fn candidates(flags: &str) -> Result<JsValue, String> {
 #[wasm_bindgen]
 pub fn starts(release: &str, flags: &str) -> bool {
     let flags: Vec<String> = serde_json::from_str(flags).unwrap_or_default();
-    let release = PLAYGROUND.with_borrow(|playground| playground.servers.release(release).cloned());
+    let release = ANALYZER.with_borrow(|analyzer| analyzer.servers.release(release).cloned());
     release.is_some_and(|release| Config::start(release, &flags).is_ok())
 }
 
@@ -80,8 +81,7 @@ fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), Str
         serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))?;
     let question = Question { scenario, panel, ..Question::default() };
     let mut replies = Vec::new();
-    let report =
-        PLAYGROUND.with_borrow_mut(|playground| playground.answer_with(&question, Some(&mut replies)));
+    let report = ANALYZER.with_borrow_mut(|analyzer| analyzer.answer_with(&question, Some(&mut replies)));
     Ok((report.ok_or("a release is not loaded")?, replies))
 }
 
@@ -89,21 +89,21 @@ fn to_js(value: &Value) -> Result<JsValue, String> {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(|error| error.to_string())
 }
 
-fn problem((found, schema): (&Problem, Option<usize>)) -> Value {
+fn problem((found, schema): (&Diagnostic, Option<usize>)) -> Value {
     let severity = match found.severity {
         Severity::Error => "error",
         Severity::Dropped => "dropped",
         Severity::Warning => "warning",
     };
     let object = found.object.filter(|_| schema.is_none());
-    json!({"severity": severity, "message": found.message, "line": found.location.line, "object": object, "schema": schema})
+    json!({"code": found.code, "path": found.path, "severity": severity, "message": found.message, "line": found.location.line, "object": object, "schema": schema})
 }
 
 fn object((summary, reply): (&ObjectSummary, &Reply)) -> Value {
     let outcome = match summary.outcome {
-        Outcome::Accepted => "accepted",
-        Outcome::Refused => "refused",
-        Outcome::Unknown => "unknown",
+        Outcome::Accepted | Outcome::Warned | Outcome::Dropped => "accepted",
+        Outcome::NotServed | Outcome::Refused => "refused",
+        Outcome::NotChecked => "unknown",
     };
     json!({
         "apiVersion": summary.api_version,
@@ -116,13 +116,13 @@ fn object((summary, reply): (&ObjectSummary, &Reply)) -> Value {
     })
 }
 
-fn grade(grade: Grade) -> &'static str {
+fn grade(grade: Outcome) -> &'static str {
     match grade {
-        Grade::Accepted => "accepted",
-        Grade::Unknown => "unknown",
-        Grade::Warned => "warned",
-        Grade::Dropped => "dropped",
-        Grade::NotServed => "not-served",
-        Grade::Refused => "refused",
+        Outcome::Accepted => "accepted",
+        Outcome::NotChecked => "unknown",
+        Outcome::Warned => "warned",
+        Outcome::Dropped => "dropped",
+        Outcome::NotServed => "not-served",
+        Outcome::Refused => "refused",
     }
 }

@@ -5,15 +5,15 @@ mod js_api;
 
 use std::cell::RefCell;
 
-use kubecompat_analysis::Playground;
-use kubecompat_engine::cel::remote;
+use kubecompat_analysis::Analyzer;
+use kubecompat_engine::custom::rules::remote;
 use kubecompat_scenario::hint::HintQuestion;
 use kubecompat_scenario::question::Question;
 use kubecompat_scenario::wire;
 use wasm_bindgen::prelude::*;
 
 thread_local! {
-    static PLAYGROUND: RefCell<Playground> = RefCell::default();
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
     static RULES: RefCell<Option<RulesLibrary>> = RefCell::default();
 }
 
@@ -35,39 +35,39 @@ pub fn connect_rules(library: RulesLibrary) {
 /// Drops the releases, the descriptions and all that was worked out from them.
 #[wasm_bindgen]
 pub fn forget() {
-    PLAYGROUND.take();
+    ANALYZER.take();
 }
 
 /// Takes the text of a release file. Throws a string if it is not one.
 #[wasm_bindgen]
 pub fn load_release(json: &str) -> Result<(), String> {
-    PLAYGROUND.with_borrow_mut(|playground| playground.load_release(json))
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.load_release(json))
 }
 
 /// Takes the text of `descriptions.json`. Answers do without a damaged one.
 #[wasm_bindgen]
 pub fn load_descriptions(json: &str) {
-    PLAYGROUND.with_borrow_mut(|playground| playground.load_descriptions(json)).ok();
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.load_descriptions(json)).ok();
 }
 
 /// Takes the text of `timeline.json`. Answers do without a damaged one.
 #[wasm_bindgen]
 pub fn load_timeline(json: &str) {
-    PLAYGROUND.with_borrow_mut(|playground| playground.load_timeline(json)).ok();
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.load_timeline(json)).ok();
 }
 
 /// Takes a `HintQuestion` and returns a `Hint` or `undefined`.
 #[wasm_bindgen]
 pub fn hint(question: JsValue) -> Result<JsValue, JsError> {
     let question: HintQuestion = serde_wasm_bindgen::from_value(question)?;
-    Ok(serde_wasm_bindgen::to_value(&PLAYGROUND.with_borrow_mut(|playground| playground.hint(&question)))?)
+    Ok(serde_wasm_bindgen::to_value(&ANALYZER.with_borrow_mut(|analyzer| analyzer.hint(&question)))?)
 }
 
 /// Takes a `Question` and returns what `wire::decode` reads.
 #[wasm_bindgen]
 pub fn answer(question: JsValue) -> Result<Vec<u8>, JsError> {
     let question: Question = serde_wasm_bindgen::from_value(question)?;
-    let report = PLAYGROUND.with_borrow_mut(|playground| playground.answer(&question));
+    let report = ANALYZER.with_borrow_mut(|analyzer| analyzer.answer(&question));
     Ok(wire::encode(&report)?)
 }
 

@@ -4,7 +4,7 @@ mod allocator;
 
 use std::cell::RefCell;
 
-use kubecompat_engine::cel::remote::Service;
+use kubecompat_engine::custom::rules::remote::Service;
 use wasm_bindgen::prelude::*;
 
 thread_local! {

@@ -37,7 +37,7 @@ fn messages(server: &str, manifest: &str) -> String {
     problems.into_iter().map(|problem| problem.message + "\n").collect()
 }
 
-fn definition(version: &str, property: &str) -> String {
+fn crd(version: &str, property: &str) -> String {
     format!(
         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: lamps.example.com}}\n\
          spec:\n  group: example.com\n  scope: Cluster\n  names: {{plural: lamps, kind: Lamp}}\n  versions:\n  \
@@ -149,17 +149,17 @@ fn an_unknown_field_names_the_releases_that_have_it() {
 }
 
 #[test]
-fn a_feature_of_definitions_names_its_release_at_any_depth() {
-    let fields = definition("selectableFields: [{jsonPath: .items}],", "");
+fn a_feature_of_crds_names_its_release_at_any_depth() {
+    let fields = crd("selectableFields: [{jsonPath: .items}],", "");
     assert_has(&messages("1.29", &fields), "Kubernetes has it from 1.30, and on by default from 1.31");
-    let rules = definition("", "x-kubernetes-validations: [{rule: 'true'}]");
+    let rules = crd("", "x-kubernetes-validations: [{rule: 'true'}]");
     assert_has(&messages("1.22", &rules), "Kubernetes has it from 1.23, and on by default from 1.25");
     assert_has(&messages("1.24", &rules), "is off, and on by default from 1.25");
 }
 
 #[test]
 fn a_cel_function_names_its_release_beside_the_servers_words() {
-    let with = |rule: &str| definition("", &format!("x-kubernetes-validations: [{{rule: \"{rule}\"}}]"));
+    let with = |rule: &str| crd("", &format!("x-kubernetes-validations: [{{rule: \"{rule}\"}}]"));
     for (server, rule, hint) in [
         ("1.29", "isIP(self)", "isIP from Kubernetes 1.31)"),
         ("1.29", "sets.contains([1], [1]) && isSemver(self)", "isSemver from Kubernetes 1.34)"),

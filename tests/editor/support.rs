@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::hint::{Hint, HintQuestion, Wanted};
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question, SchemaQuery};
 use kubecompat_scenario::report::{AnnotationNote, Panel, Report, SchemaRow};
@@ -10,7 +10,7 @@ use kubecompat_scenario::{Flags, Scenario, Validation};
 pub const CURSOR: char = '‸';
 
 pub struct Server {
-    playground: RefCell<Playground>,
+    analyzer: RefCell<Analyzer>,
     release: String,
     flags: Vec<String>,
 }
@@ -21,13 +21,13 @@ impl Server {
         let mut words = command_line.split(' ').map(String::from);
         let release = words.next().unwrap();
         let file = format!("{}/crates/releases/data/{release}.json", env!("CARGO_MANIFEST_DIR"));
-        let mut playground = Playground::default();
-        playground.load_release(&std::fs::read_to_string(file).unwrap()).unwrap();
-        Self { playground: playground.into(), release, flags: words.collect() }
+        let mut analyzer = Analyzer::default();
+        analyzer.load_release(&std::fs::read_to_string(file).unwrap()).unwrap();
+        Self { analyzer: analyzer.into(), release, flags: words.collect() }
     }
 
     pub fn with_descriptions(self, json: &str) -> Self {
-        self.playground.borrow_mut().load_descriptions(json).unwrap();
+        self.analyzer.borrow_mut().load_descriptions(json).unwrap();
         self
     }
 
@@ -42,7 +42,7 @@ impl Server {
     }
 
     pub fn hint_at(&self, wanted: Wanted, manifest: &str, offset: usize) -> Option<Hint> {
-        self.playground.borrow_mut().hint(&HintQuestion { scenario: self.scenario(manifest), offset, wanted })
+        self.analyzer.borrow_mut().hint(&HintQuestion { scenario: self.scenario(manifest), offset, wanted })
     }
 
     pub fn hint(&self, wanted: Wanted, marked: &str) -> Option<Hint> {
@@ -52,7 +52,7 @@ impl Server {
 
     pub fn report(&self, manifest: &str, panel: PanelQuery) -> Report {
         let question = Question { scenario: self.scenario(manifest), panel, ..Question::default() };
-        self.playground.borrow_mut().answer(&question).unwrap()
+        self.analyzer.borrow_mut().answer(&question).unwrap()
     }
 
     /// Those of the manifest's last object.

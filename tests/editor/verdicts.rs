@@ -1,5 +1,6 @@
+use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, SchemaQuery};
-use kubecompat_scenario::report::{Mark, Panel, Report, Severity};
+use kubecompat_scenario::report::{Mark, Panel, Report};
 
 use crate::support::Server;
 
@@ -52,7 +53,7 @@ fn a_value_that_a_gate_refuses_names_the_gate() {
     let manifest = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}], trafficDistribution: PreferSameNode}}";
     let report = report("1.33", manifest);
     assert_eq!(report.objects[0].verdict, "422 Invalid");
-    assert_eq!(report.problems[0].remedy.as_ref().unwrap().gates, ["PreferSameTrafficDistribution"]);
+    assert_eq!(report.problems[0].fix.as_ref().unwrap().gates, ["PreferSameTrafficDistribution"]);
 
     let query =
         SchemaQuery { search: "trafficDistribution".into(), inert_only: true, ..SchemaQuery::default() };

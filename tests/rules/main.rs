@@ -4,12 +4,14 @@
 //! a list of compile errors that is not compared. Refusals for the estimated cost are left out, and so
 //! are addresses on 1.27 and 1.28, where only the fork that we ran has their functions.
 
+mod environment;
+
 use std::collections::BTreeMap;
 use std::fs;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use kubecompat_engine::cel::{Outcome, Rules};
 use kubecompat_engine::config::Config;
+use kubecompat_engine::custom::rules::{RuleResults, Rules};
 use kubecompat_engine::release::Release;
 use serde_json::{Value, json};
 
@@ -29,7 +31,7 @@ fn server(version: &str, flags: &[&str]) -> Config {
     if version < "1.25" {
         flags.push("--feature-gates=CustomResourceValidationExpressions=true".into());
     }
-    Config::start(Rc::new(release), &flags).unwrap()
+    Config::start(Arc::new(release), &flags).unwrap()
 }
 
 fn compare(file: &str, reply: impl Fn(&Value, &Config, &Value) -> Value) {
@@ -51,8 +53,8 @@ fn compare(file: &str, reply: impl Fn(&Value, &Config, &Value) -> Value) {
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
-/// The definition's outcome if it is refused, and else the object's.
-fn run(config: &Config, mut spec: Value, rule: Value, value: &Value) -> Result<Outcome, Outcome> {
+/// The CRD's outcome if it is refused, and else the object's.
+fn run(config: &Config, mut spec: Value, rule: Value, value: &Value) -> Result<RuleResults, RuleResults> {
     spec["x-kubernetes-validations"] = json!([rule]);
     let rules = Rules::of(&json!({"type": "object", "properties": {"spec": spec}})).unwrap();
     let check = rules.check(config, "schema");
@@ -74,7 +76,7 @@ fn expressions_fare_as_on_real_servers() {
         match run(config, subject["schema"].clone(), rule, &subject["value"]) {
             Err(_) if expected == "refused" => json!("refused"),
             Err(check) => json!(format!("refused: {}", check.errors[0].detail)),
-            Ok(outcome) => match (outcome.not_evaluated.first(), outcome.errors.first()) {
+            Ok(results) => match (results.not_evaluated.first(), results.errors.first()) {
                 (Some(_), _) if BEYOND_US.iter().any(|beyond| text == beyond) => expected.clone(),
                 (Some(phrase), _) => json!(phrase),
                 (None, error) => json!(error.map_or("ok", |error| &error.detail)),
@@ -93,12 +95,12 @@ fn schemas_fare_as_on_real_servers() {
     };
     compare("schemas.jsonl", |case, config, _| {
         let rules = Rules::of(&case["schema"]).unwrap();
-        let outcome = match case.get("new") {
+        let results = match case.get("new") {
             Some(new) => rules.validate(config, &resource(new), case.get("old").map(resource).as_ref()),
             None => rules.check(config, "schema"),
         };
-        let warnings = outcome.warnings.iter().map(|warning| format!("warning: {warning}"));
-        let mut said: Vec<_> = outcome.errors.iter().map(ToString::to_string).chain(warnings).collect();
+        let warnings = results.forgiven.iter().map(|warning| format!("warning: {warning}"));
+        let mut said: Vec<_> = results.errors.iter().map(ToString::to_string).chain(warnings).collect();
         said.sort();
         json!(said)
     });
@@ -108,7 +110,7 @@ fn schemas_fare_as_on_real_servers() {
 fn a_new_rule_may_use_only_what_a_rollback_can_run() {
     let semver =
         |config| run(&config, json!({"type": "string"}), json!({"rule": "isSemver(self)"}), &json!("1.0.0"));
-    assert_eq!(semver(server("1.34", &[])), Ok(Outcome::default()));
+    assert_eq!(semver(server("1.34", &[])), Ok(RuleResults::default()));
     let refusal = semver(server("1.34", &["--emulated-version=1.33"])).unwrap_err();
     assert!(refusal.errors[0].detail.contains("undeclared reference to 'isSemver'"));
 }
@@ -154,8 +156,8 @@ fn rules_past_a_limit() {
         nested("true && ", "", 100_000),
     ];
     for rule in rules {
-        let outcome = run(&config, schema.clone(), json!({"rule": rule}), &value).unwrap();
-        assert_eq!((outcome.errors.len(), outcome.not_evaluated.len()), (0, 1), "{rule:.60}");
+        let results = run(&config, schema.clone(), json!({"rule": rule}), &value).unwrap();
+        assert_eq!((results.errors.len(), results.not_evaluated.len()), (0, 1), "{rule:.60}");
     }
 }
 
@@ -171,7 +173,7 @@ fn deepest_rules() {
     for rule in rules {
         assert_eq!(
             run(&config, schema.clone(), json!({"rule": rule}), &json!(["a"])),
-            Ok(Outcome::default())
+            Ok(RuleResults::default())
         );
     }
 }
@@ -196,8 +198,8 @@ fn a_rule_too_deep_in_a_schema_is_not_evaluated() {
         for _ in 0..depth {
             (schema, value) = (json!({"type": "object", "properties": {"a": schema}}), json!({"a": value}));
         }
-        let outcome = Rules::of(&schema).unwrap().validate(&server("1.34", &[]), &value, None);
-        (outcome.errors.len(), outcome.not_evaluated.len())
+        let results = Rules::of(&schema).unwrap().validate(&server("1.34", &[]), &value, None);
+        (results.errors.len(), results.not_evaluated.len())
     };
     assert_eq!([at_depth(59), at_depth(61)], [(1, 0), (0, 1)]);
 }
@@ -205,9 +207,9 @@ fn a_rule_too_deep_in_a_schema_is_not_evaluated() {
 #[test]
 fn an_error_is_not_reported_where_a_part_that_we_cannot_evaluate_might_have_hidden_it() {
     let rule = json!({"rule": "self.matches('^\\\\pL') || 1 / 0 == 1"});
-    let outcome = run(&server("1.34", &[]), json!({"type": "string"}), rule, &json!("é")).unwrap();
-    assert_eq!(outcome.errors, []);
-    assert!(outcome.not_evaluated[0].ends_with("at spec, as its pattern needs Unicode tables"));
+    let results = run(&server("1.34", &[]), json!({"type": "string"}), rule, &json!("é")).unwrap();
+    assert_eq!(results.errors, []);
+    assert!(results.not_evaluated[0].ends_with("at spec, as its pattern needs Unicode tables"));
 }
 
 #[test]
@@ -216,9 +218,9 @@ fn an_unreadable_value_harms_only_the_rules_that_need_it() {
     let (config, value) = (server("1.34", &[]), json!({"n": 3, "data": "+/8="}));
     let skipped = |rule: &str| {
         let schema = json!({"type": "object", "properties": fields});
-        let outcome = run(&config, schema, json!({"rule": rule}), &value).unwrap();
-        assert_eq!(outcome.errors, []);
-        !outcome.not_evaluated.is_empty()
+        let results = run(&config, schema, json!({"rule": rule}), &value).unwrap();
+        assert_eq!(results.errors, []);
+        !results.not_evaluated.is_empty()
     };
     assert!(!skipped("self.n == 3"));
     for rule in ["has(self.data)", "size(self.data) == 2", "self == self", "self.?data.hasValue()"] {

@@ -1,5 +1,6 @@
+use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::question::{PanelQuery, RawQuery};
-use kubecompat_scenario::report::{AnnotationStanding, Mark, Panel, Severity};
+use kubecompat_scenario::report::{AnnotationStanding, Mark, Panel};
 use kubecompat_scenario::{ComponentSetup, Scenario};
 use serde_json::Value;
 
@@ -43,7 +44,7 @@ fn discovery_and_storage_follow_the_emulated_version() {
         );
         let schemas = report(&scenario).schemas;
         assert_eq!(
-            schemas.files[0].definitions[0].versions.iter().find(|version| version.storage).unwrap().name,
+            schemas.files[0].crds[0].versions.iter().find(|version| version.storage).unwrap().name,
             storage
         );
         let warns_of_alpha =
@@ -76,7 +77,7 @@ fn a_later_field_is_inert_under_emulation_and_unknown_to_the_old_binary() {
     assert_eq!(eviction["x-kubecompat-inert"]["outcome"], "dropped");
 
     let mut setup = scenario.setup();
-    setup.set_gate(&dropped.remedy.unwrap().gates[0], Some(true));
+    setup.set_gate(&dropped.fix.unwrap().gates[0], Some(true));
     scenario.set_setup(setup);
     assert!(object(&scenario, &[]).reply.contains("LeastUsed"));
     assert!(
@@ -105,7 +106,7 @@ fn moves_carry_fields_through_an_older_storage_version_and_back() {
     let report = report(&scenario);
     assert_eq!(report.objects[0].dropped, 0);
     assert!(
-        report.schemas.files[0].definitions[0]
+        report.schemas.files[0].crds[0]
             .versions
             .iter()
             .all(|version| version.loses.is_empty() && version.hides.is_empty())
@@ -119,9 +120,8 @@ fn moves_reach_into_lists_that_move_themselves() {
             "{{type: object, properties: {{{name}: {{type: array, items: {{type: object, properties: {{{field}: {{type: integer}}}}}}}}}}}}"
         )
     };
-    let crd = definition(
-        &(version("v1", true, &list("lids", "mm")) + &version("v2", false, &list("caps", "width"))),
-    );
+    let crd =
+        crd(&(version("v1", true, &list("lids", "mm")) + &version("v2", false, &list("caps", "width"))));
     let lifecycle = "kind: Lifecycle\nformat: 1\ncomponent: c\ndefinition: jars.example.com\nreleases: [1.9, 1.10]\n\
                      moves: [{v1: 'spec.lids[].mm', v2: 'spec.caps[].width'}, {v1: spec.lids, v2: spec.caps}]";
     let mut scenario = with_files(&[&crd, lifecycle]);

@@ -8,16 +8,16 @@ fn compare(old: &str, new: &str) -> Revision {
 }
 
 fn with_field(schema: &str) -> String {
-    definition(&version("v1", true, &format!("{{type: object, properties: {{lid: {schema}}}}}")))
+    crd(&version("v1", true, &format!("{{type: object, properties: {{lid: {schema}}}}}")))
 }
 
 fn rules(revision: &Revision) -> Vec<&str> {
-    revision.findings.iter().map(|finding| finding.rule.as_str()).collect()
+    revision.findings.iter().map(|finding| finding.diagnostic.code.name()).collect()
 }
 
 /// What the page shows of a manifest, without what depends on the number of writes.
-fn fate(definition: &str, manifest: &str) -> (Option<String>, serde_json::Value) {
-    let panel = object(&Scenario { manifest: manifest.into(), ..with_files(&[definition]) }, &[]);
+fn fate(crd: &str, manifest: &str) -> (Option<String>, serde_json::Value) {
+    let panel = object(&Scenario { manifest: manifest.into(), ..with_files(&[crd]) }, &[]);
     let mut reply: serde_json::Value = serde_json::from_str(&panel.reply).unwrap_or_default();
     reply["metadata"].take();
     (panel.refusal, reply)
@@ -133,16 +133,13 @@ fn what_cannot_be_judged_is_said() {
 #[test]
 fn versions_scope_and_storage() {
     let (rich, bare) = ("{type: object, properties: {lid: {type: string}}}", "{type: object}");
-    let old = definition(
-        &(version("v1", true, rich) + &version("v1beta1", false, bare) + &version("v1alpha1", false, bare)),
-    );
+    let old = crd(&(version("v1", true, rich)
+        + &version("v1beta1", false, bare)
+        + &version("v1alpha1", false, bare)));
     let cases = [
+        (crd(&(version("v1", true, rich) + &version("v1beta1", false, bare))), vec!["removed-version"]),
         (
-            definition(&(version("v1", true, rich) + &version("v1beta1", false, bare))),
-            vec!["removed-version"],
-        ),
-        (
-            definition(&(version("v1", true, rich) + &version("v1alpha1", false, bare))),
+            crd(&(version("v1", true, rich) + &version("v1alpha1", false, bare))),
             vec!["removed-version", "short-deprecation"],
         ),
         (
@@ -187,7 +184,7 @@ fn a_lifecycle_can_break_its_own_users() {
         let finding = revision
             .findings
             .iter()
-            .rfind(|finding| finding.rule == rule)
+            .rfind(|finding| finding.diagnostic.code.name() == rule)
             .unwrap_or_else(|| panic!("{wrong}: {revision:?}"));
         assert!(finding.proof.is_some(), "{wrong}");
     }
@@ -199,7 +196,7 @@ fn the_example_has_its_findings_at_their_lines() {
     let places: Vec<_> = revision
         .findings
         .iter()
-        .map(|finding| (finding.rule.as_str(), finding.file, finding.location.line))
+        .map(|finding| (finding.diagnostic.code.name(), finding.file, finding.diagnostic.location.line))
         .collect();
     assert_eq!(
         places,

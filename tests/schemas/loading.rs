@@ -1,5 +1,5 @@
 use kubecompat_scenario::Scenario;
-use kubecompat_scenario::report::{Outcome, Severity};
+use kubecompat_scenario::diagnostic::{Outcome, Severity};
 use kubecompat_scenario::schemas::Standing;
 
 use crate::support::*;
@@ -12,7 +12,7 @@ fn errors(text: &str) -> Vec<(usize, String)> {
 #[test]
 fn a_refusal_stands_at_its_line() {
     let schema = |field: &str| {
-        definition(&format!(
+        crd(&format!(
             "  - name: v1\n    served: true\n    storage: true\n    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n          lid:\n            {field}"
         ))
     };
@@ -23,7 +23,7 @@ fn a_refusal_stands_at_its_line() {
         (schema("type: string\n            maxLength: long"), 18, "cannot unmarshal string"),
         (schema("type: [string"), 17, "unclosed bracket"),
         (
-            definition(&["v1", "v2"].map(|name| version(name, true, "{type: object}")).concat()),
+            crd(&["v1", "v2"].map(|name| version(name, true, "{type: object}")).concat()),
             8,
             "exactly one version",
         ),
@@ -39,12 +39,9 @@ fn a_refusal_stands_at_its_line() {
 
 #[test]
 fn an_installer_copied_from_a_cluster_loads() {
-    let copied = definition(&version(
-        "v1",
-        true,
-        "{type: object, required: [lid], properties: {lid: {type: string}}}",
-    ))
-    .replace("{name: jars.example.com}", "{name: jars.example.com, resourceVersion: '7', uid: a}");
+    let copied =
+        crd(&version("v1", true, "{type: object, required: [lid], properties: {lid: {type: string}}}"))
+            .replace("{name: jars.example.com}", "{name: jars.example.com, resourceVersion: '7', uid: a}");
     let mut scenario = with_files(&[&format!(
         "apiVersion: v1\nkind: Namespace\n---\n{copied}status: {{storedVersions: [v0]}}"
     )]);
@@ -53,8 +50,8 @@ fn an_installer_copied_from_a_cluster_loads() {
         (file.summary.as_str(), &file.problems),
         ("1 definition, 1 other object passed over", &vec![])
     );
-    assert_eq!(file.definitions[0].standing, Standing::Served);
-    scenario.manifest = file.definitions[0].sample.clone().unwrap();
+    assert_eq!(file.crds[0].standing, Standing::Served);
+    scenario.manifest = file.crds[0].sample.clone().unwrap();
     assert_eq!(report(&scenario).objects[0].verdict, "201 Created");
 }
 
@@ -65,7 +62,7 @@ fn conversion_loses_a_field_under_strict() {
     let [lost] = report.problems.as_slice() else { panic!("{:?}", report.problems) };
     assert_eq!((lost.severity, lost.location.line), (Severity::Dropped, 7));
     assert!(lost.message.starts_with("spec.colour is silently dropped: example.com/v1, the storage version"));
-    let versions = &report.schemas.files[0].definitions[0].versions;
+    let versions = &report.schemas.files[0].crds[0].versions;
     assert_eq!((versions[0].name.as_str(), &versions[0].loses), ("v2", &vec!["spec.colour".to_string()]));
     assert!(versions[1].loses.is_empty() && versions[0].hides.is_empty());
 }
@@ -74,7 +71,7 @@ fn conversion_loses_a_field_under_strict() {
 fn a_webhook_is_never_stood_in_for_by_another_api_version() {
     let mut scenario = example("cache");
     scenario.schemas.pop();
-    assert_eq!(report(&scenario).objects[0].outcome, Outcome::Unknown);
+    assert_eq!(report(&scenario).objects[0].outcome, Outcome::NotChecked);
     assert!(object(&scenario, &[]).refusal.unwrap().contains("webhook"));
 
     scenario.manifest = scenario.manifest.replace("v1beta1", "v1");
@@ -104,7 +101,7 @@ fn a_release_file_of_format_1_still_opens() {
     let manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}".into();
     let files = with_files(&[include_str!("../fixtures/release-1.json")]);
     let report = report(&Scenario { release: "v1.34.0".into(), manifest, ..files });
-    assert_eq!(report.objects[0].outcome, Outcome::Accepted);
+    assert_eq!(report.objects[0].outcome, Outcome::Dropped);
     assert!(report.problems[0].message.contains("the gate ImageVolume is off"), "{:?}", report.problems);
 }
 
@@ -134,7 +131,7 @@ fn patterns_that_would_take_too_long_are_listed_as_not_checked() {
     let not_checked = |spec: String| {
         let manifest =
             format!("{{apiVersion: example.com/v1, kind: Jar, metadata: {{name: a}}, spec: {{{spec}}}}}");
-        let scenario = Scenario { manifest, ..with_files(&[&definition(&version("v1", true, &schema))]) };
+        let scenario = Scenario { manifest, ..with_files(&[&crd(&version("v1", true, &schema))]) };
         object(&scenario, &[]).not_modelled.iter().filter(|check| check.contains("the pattern of")).count()
     };
     assert_eq!(not_checked("f00: f00".into()), 0);
@@ -151,8 +148,8 @@ fn schemas_are_limited_in_all() {
 }
 
 #[test]
-fn of_two_definitions_with_one_kind_the_first_is_served() {
-    let jars = definition(&version("v1", true, "{type: object}"));
+fn of_two_crds_with_one_kind_the_first_is_served() {
+    let jars = crd(&version("v1", true, "{type: object}"));
     let report = report(&with_files(&[&jars, &jars.replace("jars", "cans")]));
     let [first, second] = report.schemas.files.as_slice() else { panic!() };
     assert_eq!(first.problems, []);

@@ -1,4 +1,4 @@
-//! The user's own schemas, through `Playground`.
+//! The user's own schemas, through `Analyzer`.
 
 mod lifecycle;
 mod lint;

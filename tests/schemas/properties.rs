@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::Scenario;
+use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
-use kubecompat_scenario::report::{Panel, Severity};
+use kubecompat_scenario::report::Panel;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -55,16 +56,16 @@ fn missing(sent: &Value, returned: &Value, path: String, found: &mut BTreeSet<St
 
 #[test]
 fn the_way_to_storage_and_back_loses_just_what_is_reported() {
-    let (mut random, mut playground, mut losses) = (Rng::with_seed(5), Playground::default(), 0);
-    playground.load_release(&release_file("1.34")).unwrap();
+    let (mut random, mut analyzer, mut losses) = (Rng::with_seed(5), Analyzer::default(), 0);
+    analyzer.load_release(&release_file("1.34")).unwrap();
     for _ in 0..40 {
         let [stored, written] = [(); 2].map(|()| schema(&mut random, 2));
         let versions = version("v1", true, &stored.to_string()) + &version("v2", false, &written.to_string());
         let object = json!({"apiVersion": "example.com/v2", "kind": "Jar", "metadata": {"name": "a"}, "spec": fullest(&written)});
-        let scenario = Scenario { manifest: object.to_string(), ..with_files(&[&definition(&versions)]) };
+        let scenario = Scenario { manifest: object.to_string(), ..with_files(&[&crd(&versions)]) };
         let question =
             Question { scenario, panel: PanelQuery::Object(ObjectQuery::default()), ..Question::default() };
-        let report = playground.answer(&question).unwrap();
+        let report = analyzer.answer(&question).unwrap();
         let Some(Panel::Object(panel)) = &report.panel else { panic!() };
 
         let mut lost = BTreeSet::new();
@@ -80,7 +81,7 @@ fn the_way_to_storage_and_back_loses_just_what_is_reported() {
             lost,
             "{versions}"
         );
-        let listed = &report.schemas.files[0].definitions[0].versions[0].loses;
+        let listed = &report.schemas.files[0].crds[0].versions[0].loses;
         assert_eq!(
             listed
                 .iter()

@@ -1,4 +1,4 @@
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
 use kubecompat_scenario::report::{ObjectPanel, Panel, Report};
 use kubecompat_scenario::schemas::SchemaFile;
@@ -20,10 +20,10 @@ pub fn with_files(texts: &[&str]) -> Scenario {
 }
 
 pub fn ask(scenario: &Scenario, panel: PanelQuery) -> Report {
-    let mut playground = Playground::default();
+    let mut analyzer = Analyzer::default();
     let recorded = if scenario.release == "1.36" { "1.36" } else { "1.34" };
-    playground.load_release(&release_file(recorded)).unwrap();
-    playground.answer(&Question { scenario: scenario.clone(), panel, ..Question::default() }).unwrap()
+    analyzer.load_release(&release_file(recorded)).unwrap();
+    analyzer.answer(&Question { scenario: scenario.clone(), panel, ..Question::default() }).unwrap()
 }
 
 pub fn report(scenario: &Scenario) -> Report {
@@ -42,7 +42,7 @@ pub fn object(scenario: &Scenario, read_as: &[&str]) -> ObjectPanel {
 }
 
 /// Lines 1 to 8, and then the versions.
-pub fn definition(versions: &str) -> String {
+pub fn crd(versions: &str) -> String {
     format!(
         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: jars.example.com}}\n\
          spec:\n  group: example.com\n  scope: Namespaced\n  names: {{plural: jars, kind: Jar}}\n  versions:\n{versions}"

@@ -1,8 +1,9 @@
 //! Files as people really have them.
 
 use kubecompat_scenario::Scenario;
+use kubecompat_scenario::diagnostic::Diagnostic;
 use kubecompat_scenario::question::PanelQuery;
-use kubecompat_scenario::report::{Problem, Report};
+use kubecompat_scenario::report::Report;
 use kubecompat_scenario::schemas::SchemaFile;
 
 use crate::support::*;
@@ -82,7 +83,8 @@ fn a_slip_is_named_at_its_line() {
         ("kind", "Kind", 2, "this one is \"Kind\""),
     ] {
         let problems = report(&format!("# 🙂\n---\n{}", manifest.replace(right, wrong))).problems;
-        let is_it = |problem: &Problem| problem.location.line == line + 2 && problem.message.contains(cause);
+        let is_it =
+            |problem: &Diagnostic| problem.location.line == line + 2 && problem.message.contains(cause);
         assert!(problems.iter().any(is_it), "{wrong}: {problems:#?}");
     }
     for meant in ["\"{{ $labels.instance }} is down\"", "\"no\"", "She said “no”", "10\u{a0}km", "\"“a”\""]
@@ -126,10 +128,10 @@ fn many_objects_give_the_same_findings_whatever_was_typed_before() {
 }
 
 #[test]
-fn a_definition_may_be_both_in_the_schemas_and_in_the_manifest() {
-    let definition = file("www/examples/lamp-definition.yaml");
-    let manifest = format!("{definition}---\n{}", file("www/examples/lamp.yaml"));
-    let schemas = vec![SchemaFile { name: "lamps.yaml".into(), text: definition.into() }];
+fn a_crd_may_be_both_in_the_schemas_and_in_the_manifest() {
+    let crd = file("www/examples/lamp-definition.yaml");
+    let manifest = format!("{crd}---\n{}", file("www/examples/lamp.yaml"));
+    let schemas = vec![SchemaFile { name: "lamps.yaml".into(), text: crd.into() }];
     let both = |steps| verdicts(&Scenario { schemas: schemas.clone(), ..scenario("1.34", &manifest, steps) });
     assert_eq!([both(&[]), both(&["apply"])], [["2 created"], ["1 unchanged, 1 created"]]);
 }

@@ -1,5 +1,6 @@
+use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::question::PanelQuery;
-use kubecompat_scenario::report::{Panel, Severity};
+use kubecompat_scenario::report::Panel;
 use kubecompat_scenario::terminal::{Kubectl, TerminalEntry};
 use kubecompat_scenario::{Scenario, Validation};
 

@@ -1,4 +1,5 @@
-use kubecompat_scenario::report::{Report, Severity};
+use kubecompat_scenario::diagnostic::Severity;
+use kubecompat_scenario::report::Report;
 use kubecompat_scenario::{Scenario, Validation};
 
 use crate::support::*;

@@ -1,4 +1,4 @@
-//! Steps, the views, the release matrix, plans, comparisons, kubectl, links and lessons, through `Playground`.
+//! Steps, the views, the release matrix, plans, comparisons, kubectl, links and lessons, through `Analyzer`.
 
 mod compare;
 mod discovery;

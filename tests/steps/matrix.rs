@@ -1,8 +1,9 @@
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::Scenario;
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::question::{PanelQuery, Question};
 use kubecompat_scenario::releases::{Conversion, MatrixPanel, MatrixQuery, PlanQuery};
-use kubecompat_scenario::report::{Grade, Panel};
+use kubecompat_scenario::report::Panel;
 use kubecompat_scenario::schemas::SchemaFile;
 
 use crate::support::*;
@@ -26,8 +27,8 @@ fn converted(manifest: &str) -> (String, Conversion) {
     let text = rewritten(manifest, &conversion.rewrite);
     let after = matrix_of(&text, releases()).rows.pop().unwrap();
     assert_eq!(
-        (after.cells[0].grade, after.conversion),
-        (Grade::Accepted, None),
+        (after.cells[0].outcome, after.conversion),
+        (Outcome::Accepted, None),
         "{text}\n{:?}",
         after.cells[0]
     );
@@ -37,14 +38,18 @@ fn converted(manifest: &str) -> (String, Conversion) {
 #[test]
 fn every_object_meets_every_release_and_emulated_version() {
     let matrix = matrix_of(&format!("{OLD_CRON_JOB}---\n{USER_NAMESPACE}"), all_releases());
-    let grade = |row: usize, title| {
-        matrix.rows[row].cells[matrix.columns.iter().position(|column| column.title == title).unwrap()].grade
+    let outcome = |row: usize, title| {
+        matrix.rows[row].cells[matrix.columns.iter().position(|column| column.title == title).unwrap()]
+            .outcome
     };
     assert_eq!(
-        ["1.20", "1.21", "1.25"].map(|title| grade(0, title)),
-        [Grade::Accepted, Grade::Warned, Grade::NotServed]
+        ["1.20", "1.21", "1.25"].map(|title| outcome(0, title)),
+        [Outcome::Accepted, Outcome::Warned, Outcome::NotServed]
     );
-    assert_eq!(["1.34", "1.34 as 1.32"].map(|title| grade(1, title)), [Grade::Accepted, Grade::Dropped]);
+    assert_eq!(
+        ["1.34", "1.34 as 1.32"].map(|title| outcome(1, title)),
+        [Outcome::Accepted, Outcome::Dropped]
+    );
     let column = matrix.columns.iter().find(|column| column.title == "1.34 as 1.32").unwrap();
     assert_eq!(column.setup, setup("1.34 --emulated-version=1.32"));
     assert_eq!(matrix.rows[1].conversion, None);
@@ -81,13 +86,13 @@ fn a_preview_is_labelled_and_gives_no_all_clear_for_what_is_unverified() {
         serde_json::from_str(&file("crates/releases/data/1.34.json")).unwrap();
     preview["derivedFrom"] = "1.33".into();
     preview["gated"]["unverified"]["v1 Pod"] = serde_json::json!(["spec.hostUsers"]);
-    let mut playground = Playground::default();
-    playground.load_release(&preview.to_string()).unwrap();
-    playground.load_release(&file("crates/releases/data/1.33.json")).unwrap();
+    let mut analyzer = Analyzer::default();
+    analyzer.load_release(&preview.to_string()).unwrap();
+    analyzer.load_release(&file("crates/releases/data/1.33.json")).unwrap();
     let releases = vec!["1.34".to_string(), "1.33".into()];
     let mut ask = |panel| {
         let scenario = scenario("1.33", USER_NAMESPACE, &[]);
-        playground.answer(&Question { scenario, panel, ..Question::default() }).unwrap().panel
+        analyzer.answer(&Question { scenario, panel, ..Question::default() }).unwrap().panel
     };
 
     let query = MatrixQuery { releases: releases.clone(), with_emulated: false };
@@ -248,7 +253,7 @@ fn a_custom_resource_is_converted_by_its_lifecycle() {
     let query = MatrixQuery { releases: vec!["1.36".into(), "1.32".into()], with_emulated: true };
     let Some(Panel::Matrix(mut matrix)) = ask(&scenario, PanelQuery::Matrix(query)).panel else { panic!() };
     let row = matrix.rows.remove(0);
-    assert_eq!((row.cells[0].grade, row.cells[4].grade), (Grade::NotServed, Grade::Accepted));
+    assert_eq!((row.cells[0].outcome, row.cells[4].outcome), (Outcome::NotServed, Outcome::Accepted));
     assert_eq!(
         rewritten(manifest, &row.conversion.unwrap().rewrite),
         manifest.replace("v1alpha1", "v1").replace("size:", "memory:\n    megabytes:")

@@ -75,11 +75,8 @@ fn a_field_that_the_first_binary_lacks_ends_the_way_back() {
     let upgrade = plan(SIDECAR, "1.25", "1.29");
     assert_eq!(topics(&upgrade)[1..], [vec![], vec![], vec![], vec!["Comes alive", "Rollback"]]);
     assert_eq!(upgrade.last_safe, Some(3));
-    let rehearsal = Scenario { steps: upgrade.steps, ..scenario("1.25", SIDECAR, &[]) };
-    assert_eq!(
-        verdicts(&rehearsal)[..4],
-        ["201 Created", "Started", "200 OK, unchanged", "200 OK, unchanged"]
-    );
+    let run = Scenario { steps: upgrade.steps, ..scenario("1.25", SIDECAR, &[]) };
+    assert_eq!(verdicts(&run)[..4], ["201 Created", "Started", "200 OK, unchanged", "200 OK, unchanged"]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
+use kubecompat_scenario::diagnostic::{Outcome, Severity};
 use kubecompat_scenario::question::PanelQuery;
-use kubecompat_scenario::report::{Grade, Severity};
 
 use crate::support::*;
 
@@ -16,16 +16,16 @@ fn an_older_binary_hides_a_sidecar_and_its_next_write_erases_it() {
     assert_eq!((report.problems[0].severity, report.problems[0].location.line), (Severity::Dropped, 13));
     assert_says(&hidden.notes, "initContainers[0].restartPolicy is hidden");
     assert_says(&hidden.notes, "plain init container");
-    assert_eq!(report.storage[0].grade, Grade::Dropped);
+    assert_eq!(report.storage[0].outcome, Outcome::Dropped);
     assert_eq!(report.server.git_version, "v1.25.3");
 
     let (report, erased) = at(&rollback, 3, 0);
     assert_eq!(stage(&erased, "Changed").matches("restartPolicy").count(), 1);
     assert_says(&erased.notes, "is erased from etcd by this write");
-    assert_eq!(report.storage[0].grade, Grade::Accepted);
+    assert_eq!(report.storage[0].outcome, Outcome::Accepted);
     assert_says(&at(&rollback, 4, 0).1.notes, "step 3 erased it");
-    let grades: Vec<Grade> = report.steps.iter().map(|step| step.grade).collect();
-    assert_eq!(grades, [Grade::Accepted, Grade::Dropped, Grade::Dropped, Grade::Dropped]);
+    let outcomes: Vec<Outcome> = report.steps.iter().map(|step| step.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Accepted, Outcome::Dropped, Outcome::Dropped, Outcome::Dropped]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_binary_that_lacks_the_stored_version_cannot_read_it() {
         scenario("1.25", &OLD_CRON_JOB.replace("v1beta1", "v1"), &["apply", "restart 1.20", "restart 1.25"]);
     let (report, panel) = at(&rollback, 2, 0);
     assert_eq!(report.objects[0].verdict, "500 Internal Server Error");
-    assert_eq!(report.storage[0].grade, Grade::Refused);
+    assert_eq!(report.storage[0].outcome, Outcome::Refused);
     assert_says(&panel.notes, "stored as batch/v1, which this 1.20 server cannot decode");
     assert_eq!(at(&rollback, 3, 0).0.objects[0].verdict, "200 OK");
 }
@@ -175,9 +175,9 @@ fn replies_come_with_the_report_for_every_object() {
         scenario: scenario("1.34", &manifest, &[]),
         ..Default::default()
     };
-    let (mut playground, mut replies) = (kubecompat_analysis::Playground::default(), Vec::new());
-    playground.load_release(&file("crates/releases/data/1.34.json")).unwrap();
-    playground.answer_with(&question, Some(&mut replies)).unwrap();
+    let (mut analyzer, mut replies) = (kubecompat_analysis::Analyzer::default(), Vec::new());
+    analyzer.load_release(&file("crates/releases/data/1.34.json")).unwrap();
+    analyzer.answer_with(&question, Some(&mut replies)).unwrap();
     let has_uid: Vec<_> = replies.iter().map(|reply| reply.body.contains("\"uid\"")).collect();
     assert_eq!(has_uid, [true, false, true]);
 }

@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question};
 use kubecompat_scenario::report::{Mark, ObjectPanel, Panel, Report, Rewrite};
 use kubecompat_scenario::steps::Step;
@@ -90,18 +90,18 @@ pub fn scenario(server: &str, manifest: &str, steps: &[&str]) -> Scenario {
 }
 
 thread_local! {
-    static PLAYGROUND: RefCell<Playground> = RefCell::default();
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
 }
 
 /// Loads only the releases that the question says it needs. Each report must survive the way to the page.
 pub fn answer(question: &Question) -> Report {
-    PLAYGROUND.with_borrow_mut(|playground| {
+    ANALYZER.with_borrow_mut(|analyzer| {
         for release in question.releases() {
-            if playground.servers.release(&release).is_none() {
-                playground.load_release(&file(&format!("crates/releases/data/{release}.json"))).unwrap();
+            if analyzer.servers.release(&release).is_none() {
+                analyzer.load_release(&file(&format!("crates/releases/data/{release}.json"))).unwrap();
             }
         }
-        let report = playground.answer(question);
+        let report = analyzer.answer(question);
         let received = wire::decode(&wire::encode(&report).unwrap()).unwrap().map(|report| *report);
         assert_eq!(received, report);
         report.unwrap()

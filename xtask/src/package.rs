@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::process::{self, root};
 use crate::tools::npm;
@@ -20,7 +20,7 @@ pub fn from_dist() -> Result<()> {
             fs::remove_file(path)?;
         }
     }
-    process::run(process::command("node").args(["www/pack.js", &version()?]).arg(&directory))?;
+    process::run(process::command("node").args(["www/pack.js", env!("CARGO_PKG_VERSION")]).arg(&directory))?;
     let mut pack = npm::command()?;
     process::run(
         pack.args(["pack", "--loglevel", "error", "--pack-destination"]).arg(&directory).current_dir(&layout),
@@ -28,10 +28,4 @@ pub fn from_dist() -> Result<()> {
     fs::remove_dir_all(layout)?;
     eprintln!("xtask: the packages are in {}", directory.display());
     Ok(())
-}
-
-fn version() -> Result<String> {
-    let manifest = fs::read_to_string(root().join("Cargo.toml"))?;
-    let version = manifest.lines().find_map(|line| line.strip_prefix("version = \"")?.strip_suffix('"'));
-    version.map(String::from).context("Cargo.toml has no version")
 }

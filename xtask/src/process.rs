@@ -37,15 +37,11 @@ pub fn path_directories() -> Vec<PathBuf> {
 }
 
 pub fn find_on_path(program: &str) -> Option<PathBuf> {
-    find_in(&path_directories(), program)
+    which::which(program).ok()
 }
 
 pub fn find_in(directories: &[PathBuf], program: &str) -> Option<PathBuf> {
-    let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
-    directories
-        .iter()
-        .flat_map(|directory| suffixes.iter().map(move |suffix| directory.join(format!("{program}{suffix}"))))
-        .find(|candidate| candidate.is_file())
+    which::which_in(program, env::join_paths(directories).ok(), root()).ok()
 }
 
 fn describe(command: &Command) -> String {

@@ -3,12 +3,20 @@
 // A panic in wasm is a crash.
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
-mod descriptions;
-mod playground;
+mod analyzer;
+pub mod check;
+pub mod convert;
+mod diagnose;
+mod editor;
+mod lesson;
+mod lint;
+mod plan;
 pub mod replay;
-pub mod schemas;
-mod servers;
+mod run;
+mod schemas;
 pub mod timeline;
+mod views;
 
-pub use playground::{Playground, Reply, check, conversion};
-pub use servers::Servers;
+pub use analyzer::Analyzer;
+pub use run::servers::Servers;
+pub use views::object::Reply;

@@ -1,14 +1,16 @@
 //! Runs a scenario of raw steps from empty storage, and gives each step's reply. `docs/replay.md` has the format.
 
-use std::rc::Rc;
+use std::fmt;
+use std::sync::Arc;
 
 use kubecompat_document::{Node, json};
 use kubecompat_engine::cluster::Cluster;
-use kubecompat_engine::config::Config;
+use kubecompat_engine::config::{Config, StartError};
 use kubecompat_engine::kubectl;
 use kubecompat_engine::release::Release;
 use kubecompat_engine::server::{Body, JSON, Request};
 use kubecompat_meta::Version;
+use kubecompat_scenario::offered;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -71,22 +73,39 @@ impl Script {
 }
 
 /// Finds a release by its minor version.
-pub type Releases<'a> = dyn FnMut(&str) -> Result<Rc<Release>, String> + 'a;
+pub type Releases<'a> = dyn FnMut(&str) -> Option<Arc<Release>> + 'a;
 
-/// Fails if a release is unknown, or the first server does not start.
-pub fn run(script: &Script, releases: &mut Releases) -> Result<Vec<Value>, String> {
+/// Why a script has no replies at all.
+#[derive(Debug)]
+pub enum ReplayError {
+    UnknownRelease(String),
+    /// Of the first server. A later one's refusal is a reply.
+    Start(StartError),
+    /// `bodyFrom` names this step.
+    NoBody(usize),
+}
+
+impl fmt::Display for ReplayError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownRelease(version) => f.write_str(&offered::not_recorded(version)),
+            Self::Start(refusal) => write!(f, "the server does not start: {refusal}"),
+            Self::NoBody(index) => write!(f, "bodyFrom: step {index} has no body"),
+        }
+    }
+}
+
+pub fn run(script: &Script, releases: &mut Releases) -> Result<Vec<Value>, ReplayError> {
+    let mut releases =
+        |version: &str| releases(version).ok_or_else(|| ReplayError::UnknownRelease(version.into()));
     let config = Config::start(releases(&script.server.release)?, &script.server.flags);
-    let mut cluster =
-        Cluster::new(Rc::new(config.map_err(|refusal| format!("the server does not start: {refusal}"))?));
+    let mut cluster = Cluster::new(Arc::new(config.map_err(ReplayError::Start)?));
     let mut replies: Vec<Value> = Vec::new();
     for step in &script.steps {
         let reply = match step {
             Step::Request { method, path, body, body_from, content_type, accept } => {
                 let earlier = |index: usize| {
-                    replies
-                        .get(index)
-                        .and_then(|reply| reply.get("body"))
-                        .ok_or(format!("bodyFrom: step {index} has no body"))
+                    replies.get(index).and_then(|reply| reply.get("body")).ok_or(ReplayError::NoBody(index))
                 };
                 let text = match body_from.map(earlier).transpose()?.or(body.as_ref()) {
                     Some(Value::String(text)) => text.clone(),
@@ -106,10 +125,10 @@ pub fn run(script: &Script, releases: &mut Releases) -> Result<Vec<Value>, Strin
             }
             Step::Restart { restart } => match Config::start(releases(&restart.release)?, &restart.flags) {
                 Ok(config) => {
-                    cluster.restart(Rc::new(config));
+                    cluster.restart(Arc::new(config));
                     json!({"started": true})
                 }
-                Err(refusal) => json!({"refused": refusal}),
+                Err(refusal) => json!({"refused": refusal.message}),
             },
             Step::Kubectl { kubectl, stdin, client } => {
                 let (client, stdin) = (

@@ -15,6 +15,7 @@ pub mod outline;
 pub mod patch;
 pub mod reader;
 mod scalar;
+pub mod shell;
 pub mod yaml;
 
 pub use access::{Json, JsonMut, leading_member};

@@ -52,8 +52,10 @@ impl<'a> Reader<'a> {
 
     /// Refuses any other key.
     pub fn only(self, keys: &[&str]) -> Read<Self> {
-        let Some((key, stray)) = self.map()?.find(|(key, _)| !keys.contains(key)) else { return Ok(self) };
-        Err(stray.error(match nearest(key, keys.iter().copied()) {
+        let Some((key, unknown)) = self.map()?.find(|(key, _)| !keys.contains(key)) else {
+            return Ok(self);
+        };
+        Err(unknown.error(match nearest(key, keys.iter().copied()) {
             Some(meant) => format!("There is no key {key} here. Did you mean {meant}?"),
             None => format!("There is no key {key} here, only {}.", keys.join(", ")),
         }))

@@ -1,14 +1,14 @@
 //! Storage, and the server that runs on it. A restart replaces only the server.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::Node;
 use kubecompat_meta::Gvk;
 
 use crate::config::Config;
-use crate::custom::Definition;
-use crate::custom::lifecycle::Deployment;
-use crate::server::{self, Request, Response, Running, Server, Store, Trace};
+use crate::custom::Crd;
+use crate::custom::lifecycle::Operator;
+use crate::server::{self, Footprint, Request, Response, Running, Server, Store, Trace, Transaction};
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -18,16 +18,16 @@ pub struct Cluster {
 
 impl Cluster {
     /// With empty storage.
-    pub fn new(config: Rc<Config>) -> Self {
+    pub fn new(config: Arc<Config>) -> Self {
         Self::with_components(config, Vec::new())
     }
 
-    /// Each deployment takes effect once the definition that its lifecycle names is stored.
-    pub fn with_components(config: Rc<Config>, deployments: Vec<Rc<Deployment>>) -> Self {
-        Self { running: Running::new(config, deployments), store: Store::default() }
+    /// Each operator takes effect once the CRD that its lifecycle names is stored.
+    pub fn with_components(config: Arc<Config>, operators: Vec<Arc<Operator>>) -> Self {
+        Self { running: Running::new(config, operators), store: Store::default() }
     }
 
-    pub fn restart(&mut self, config: Rc<Config>) {
+    pub fn restart(&mut self, config: Arc<Config>) {
         self.restart_as(&Self::new(config));
     }
 
@@ -37,36 +37,45 @@ impl Cluster {
         self.catch_up();
     }
 
-    /// What runs now, custom resources included. Writing a definition replaces it.
-    pub fn config(&self) -> &Rc<Config> {
+    /// What runs now, custom resources included. Writing a CRD replaces it.
+    pub fn config(&self) -> &Arc<Config> {
         self.running.config()
     }
 
-    /// As much of it as bears on one object. A definition is judged without the others.
-    pub fn config_for(&self, root: &Node) -> &Rc<Config> {
-        let is_definition = root.text_at(&["kind"]) == "CustomResourceDefinition"
-            && root.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1";
-        if is_definition { &self.running.base } else { self.config() }
+    /// As its flags made it, without custom resources.
+    pub fn base(&self) -> &Arc<Config> {
+        &self.running.base
     }
 
-    pub fn definitions(&self) -> &[Rc<Definition>] {
-        &self.running.definitions
+    /// As much of it as bears on one object. A CRD is judged without the others.
+    pub fn config_for(&self, root: &Node) -> &Arc<Config> {
+        let is_crd = root.text_at(&["kind"]) == "CustomResourceDefinition"
+            && root.text_at(&["apiVersion"]) == "apiextensions.k8s.io/v1";
+        if is_crd { &self.running.base } else { self.config() }
+    }
+
+    pub fn crds(&self) -> &[Arc<Crd>] {
+        &self.running.crds
     }
 
     /// `None` for a built-in kind.
-    pub fn definition_of(&self, gvk: &Gvk) -> Option<&Rc<Definition>> {
-        self.definitions()
-            .iter()
-            .find(|definition| definition.group == gvk.group() && definition.kind == gvk.kind)
+    pub fn crd_of(&self, gvk: &Gvk) -> Option<&Arc<Crd>> {
+        self.crds().iter().find(|crd| crd.group == gvk.group() && crd.kind == gvk.kind)
     }
 
     pub fn store(&self) -> &Store {
         &self.store
     }
 
-    /// Moves the clock and the identifiers on, as a write would have.
-    pub fn pass_write(&mut self) {
-        self.store.pass_write();
+    /// Stands in for a request that an earlier cluster with the same server has answered. Returns false, and changes
+    /// nothing, if the request would read anything else here. Not for one that writes a CRD.
+    pub fn redo(&mut self, footprint: &Footprint) -> bool {
+        footprint.redo(&mut self.store)
+    }
+
+    /// Takes back the last request. Not for one that writes a CRD.
+    pub fn undo(&mut self, footprint: &Footprint) {
+        footprint.undo(&mut self.store);
     }
 
     /// Where the object at a URL is stored.
@@ -87,10 +96,26 @@ impl Cluster {
         response
     }
 
-    /// A definition that this writes takes effect only at `catch_up`, which costs as much for one as for many.
+    /// A CRD that this writes takes effect only at `catch_up`, which costs as much for one as for many.
     pub fn respond(&mut self, request: &Request, trace: &Trace) -> Response {
-        let (config, definitions) = (self.running.config_at(request.url), &self.running.definitions);
-        Server { config, definitions, store: &mut self.store, trace, warnings: Vec::new() }.respond(request)
+        self.server(request, trace).respond(request)
+    }
+
+    /// A dry run for a caller that needs only the verdict. Where storage can neither refuse the object nor change
+    /// it, the object does not go there and back, and the reply holds it as validated, in no particular form.
+    pub fn validate(&mut self, dry_run: &Request, trace: &Trace) -> Response {
+        Server { only_validates: true, ..self.server(dry_run, trace) }.respond(dry_run)
+    }
+
+    fn server<'a>(&'a mut self, request: &Request, trace: &'a Trace) -> Server<'a> {
+        Server {
+            config: self.running.config_at(request.url),
+            crds: &self.running.crds,
+            store: Transaction::new(&mut self.store, trace),
+            trace,
+            warnings: Vec::new(),
+            only_validates: false,
+        }
     }
 
     pub fn catch_up(&mut self) {

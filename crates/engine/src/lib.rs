@@ -11,11 +11,15 @@ pub mod release;
 
 pub mod config;
 
-pub mod kinds;
+pub mod gated;
 
-pub mod cel;
+pub mod validation;
+
+pub mod strategy;
 
 pub mod custom;
+
+pub mod kinds;
 
 pub mod server;
 

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ParseError;
+
 /// An `apiVersion`. The core group's name is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -23,11 +25,11 @@ impl GroupVersion {
         Self { group: group.into(), version: version.into() }
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
         match text.split_once('/') {
             None => Ok(Self::new("", text)),
             Some((group, version)) if !version.contains('/') => Ok(Self::new(group, version)),
-            Some(_) => Err(format!("unexpected GroupVersion string: {text}")),
+            Some(_) => Err(ParseError::new(format!("unexpected GroupVersion string: {text}"))),
         }
     }
 
@@ -72,9 +74,9 @@ impl fmt::Display for GroupVersion {
 }
 
 impl TryFrom<String> for GroupVersion {
-    type Error = String;
+    type Error = ParseError;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, ParseError> {
         Self::parse(&text)
     }
 }
@@ -93,6 +95,17 @@ pub struct Gvk {
 }
 
 impl Gvk {
+    /// The group that the kind belongs to today. Some were also served in another.
+    pub fn home_group(&self) -> &str {
+        match (self.group(), self.kind.as_str()) {
+            ("extensions", "Ingress" | "NetworkPolicy") => "networking.k8s.io",
+            ("extensions", "PodSecurityPolicy") => "policy",
+            ("extensions", _) => "apps",
+            ("events.k8s.io", _) => "",
+            (group, _) => group,
+        }
+    }
+
     pub fn group(&self) -> &str {
         &self.group_version.group
     }

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use crate::ParseError;
+
 /// Go's `%q`.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
@@ -52,11 +54,11 @@ pub fn aggregate(messages: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Go's `strconv.ParseBool`, with its error.
-pub fn parse_bool(text: &str) -> Result<bool, String> {
+pub fn parse_bool(text: &str) -> Result<bool, ParseError> {
     match text {
         "1" | "t" | "T" | "true" | "TRUE" | "True" => Ok(true),
         "0" | "f" | "F" | "false" | "FALSE" | "False" => Ok(false),
-        _ => Err(format!("strconv.ParseBool: parsing {}: invalid syntax", quote(text))),
+        _ => Err(ParseError::new(format!("strconv.ParseBool: parsing {}: invalid syntax", quote(text)))),
     }
 }
 

@@ -1,5 +1,8 @@
 //! RFC 3339 timestamps, read with the server's errors and printed in UTC.
 
+use time::{Date, Month, UtcDateTime};
+
+use crate::ParseError;
 use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +12,13 @@ pub enum Precision {
 }
 
 /// The timestamp as the server prints it back; `None` for Go's zero time, which it treats as unset.
-pub fn normalize(text: &str, precision: Precision) -> Result<Option<String>, String> {
+pub fn normalize(text: &str, precision: Precision) -> Result<Option<String>, ParseError> {
+    let printed = parse(text, precision).map(|(seconds, fraction)| print(seconds, fraction))?;
+    Ok(Some(printed).filter(|time| time != "0001-01-01T00:00:00Z" && time != "0001-01-01T00:00:00.000000Z"))
+}
+
+/// The seconds since 1970, and as much of the fraction as the precision keeps.
+pub fn parse(text: &str, precision: Precision) -> Result<(i64, &str), ParseError> {
     let mut reader = Reader { text, rest: text, precision };
     let year = reader.number("2006", 4, 0..=9999, "year")?;
     reader.literal("-")?;
@@ -25,48 +34,27 @@ pub fn normalize(text: &str, precision: Precision) -> Result<Option<String>, Str
     let fraction = reader.fraction()?;
     let offset = reader.zone()?;
     if !reader.rest.is_empty() {
-        return Err(format!("parsing time {}: extra text: {}", quote(text), quote(reader.rest)));
+        return Err(ParseError::new(format!(
+            "parsing time {}: extra text: {}",
+            quote(text),
+            quote(reader.rest)
+        )));
     }
-    let date = (year, month, day);
-    if day < 1 || day > days_in(year, month) {
-        return Err(reader.out_of_range("day"));
-    }
-    let seconds = hour * 3600 + minute * 60 + second - offset;
-    let printed = print(date, seconds, fraction);
-    Ok(Some(printed).filter(|time| time != "0001-01-01T00:00:00Z" && time != "0001-01-01T00:00:00.000000Z"))
+    let date = Month::try_from(month as u8)
+        .and_then(|month| Date::from_calendar_date(year as i32, month, day as u8));
+    let midnight = date.map_err(|_| reader.out_of_range("day"))?.midnight().as_utc().unix_timestamp();
+    Ok((midnight + hour * 3600 + minute * 60 + second - offset, fraction))
 }
 
-/// The time `seconds` after the start of a date.
-pub fn print((mut year, mut month, mut day): (i64, i64, i64), seconds: i64, fraction: &str) -> String {
-    day += seconds.div_euclid(86_400);
-    while day < 1 {
-        (year, month) = if month == 1 { (year - 1, 12) } else { (year, month - 1) };
-        day += days_in(year, month);
-    }
-    while day > days_in(year, month) {
-        day -= days_in(year, month);
-        (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
-    }
-    let clock = seconds.rem_euclid(86_400);
+/// A time in seconds since 1970.
+pub fn print(seconds: i64, fraction: &str) -> String {
+    let time = UtcDateTime::from_unix_timestamp(seconds).unwrap_or(UtcDateTime::MAX);
+    let ((year, month, day), (hour, minute, second)) = (time.to_calendar_date(), time.as_hms());
     let mut text = format!("{year:04}");
-    for (separator, number) in
-        [('-', month), ('-', day), ('T', clock / 3600), (':', clock / 60 % 60), (':', clock % 60)]
-    {
-        text.extend([
-            separator,
-            char::from(b'0' + (number / 10) as u8),
-            char::from(b'0' + (number % 10) as u8),
-        ]);
+    for (separator, number) in [('-', month.into()), ('-', day), ('T', hour), (':', minute), (':', second)] {
+        text.extend([separator, char::from(b'0' + number / 10), char::from(b'0' + number % 10)]);
     }
     text + fraction + "Z"
-}
-
-fn days_in(year: i64, month: i64) -> i64 {
-    match month {
-        2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
 }
 
 struct Reader<'a> {
@@ -76,19 +64,19 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn expected(&self, element: &str) -> String {
+    fn expected(&self, element: &str) -> ParseError {
         let micros = if self.precision == Precision::Micros { ".000000" } else { "" };
         let (text, rest) = (quote(self.text), quote(self.rest));
-        format!(
+        ParseError::new(format!(
             "parsing time {text} as \"2006-01-02T15:04:05{micros}Z07:00\": cannot parse {rest} as \"{element}\""
-        )
+        ))
     }
 
-    fn out_of_range(&self, what: &str) -> String {
-        format!("parsing time {}: {what} out of range", quote(self.text))
+    fn out_of_range(&self, what: &str) -> ParseError {
+        ParseError::new(format!("parsing time {}: {what} out of range", quote(self.text)))
     }
 
-    fn literal(&mut self, literal: &str) -> Result<(), String> {
+    fn literal(&mut self, literal: &str) -> Result<(), ParseError> {
         self.rest = self.rest.strip_prefix(literal).ok_or_else(|| self.expected(literal))?;
         Ok(())
     }
@@ -99,14 +87,14 @@ impl<'a> Reader<'a> {
         width: usize,
         range: std::ops::RangeInclusive<i64>,
         what: &str,
-    ) -> Result<i64, String> {
+    ) -> Result<i64, ParseError> {
         let (number, rest) = digits(self.rest, width).ok_or_else(|| self.expected(element))?;
         self.rest = rest;
         if range.contains(&number) { Ok(number) } else { Err(self.out_of_range(what)) }
     }
 
     /// The part that is kept: nothing, or a point and six digits.
-    fn fraction(&mut self) -> Result<&'a str, String> {
+    fn fraction(&mut self) -> Result<&'a str, ParseError> {
         let places =
             self.rest.strip_prefix('.').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
         let (taken, kept) = match self.precision {
@@ -120,7 +108,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Seconds east of UTC.
-    fn zone(&mut self) -> Result<i64, String> {
+    fn zone(&mut self) -> Result<i64, ParseError> {
         let numeric = || {
             let (hours, rest) = digits(self.rest.strip_prefix(['+', '-'])?, 2)?;
             let (minutes, rest) = digits(rest.strip_prefix(':')?, 2)?;
@@ -154,6 +142,6 @@ mod tests {
     #[test]
     fn a_day_that_does_not_exist_is_refused() {
         let error = normalize("2023-02-29T00:00:00Z", Precision::Seconds).unwrap_err();
-        assert_eq!(error, r#"parsing time "2023-02-29T00:00:00Z": day out of range"#);
+        assert_eq!(error.message, r#"parsing time "2023-02-29T00:00:00Z": day out of range"#);
     }
 }

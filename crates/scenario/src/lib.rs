@@ -4,6 +4,7 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 pub mod compare;
+pub mod diagnostic;
 pub mod file;
 mod flags;
 pub mod hint;
@@ -37,7 +38,7 @@ pub struct Scenario {
     pub validation: Validation,
     /// YAML or JSON, with any number of documents.
     pub manifest: String,
-    /// Definitions, lifecycles and release files.
+    /// CRDs, lifecycles and release files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub schemas: Vec<SchemaFile>,
     #[serde(default, skip_serializing_if = "Components::is_empty")]

@@ -58,6 +58,10 @@ impl ReleaseEntry {
     }
 }
 
+pub fn not_recorded(version: &str) -> String {
+    format!("release {version} is not recorded; {}", nearest(version))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

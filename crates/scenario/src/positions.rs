@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kubecompat_document::Span;
 
-use crate::report::Location;
+use crate::diagnostic::{Diagnostic, Location};
 
 /// In bytes. Marks at line starts would not do, since JSON is often one line.
 const STRIDE: usize = 64;
@@ -65,6 +65,11 @@ impl<'a> Positions<'a> {
 
     pub fn text(&self) -> &'a str {
         self.text
+    }
+
+    pub fn locate_diagnostic(&self, diagnostic: Diagnostic<Span>) -> Diagnostic {
+        let location = self.locate(diagnostic.location);
+        diagnostic.at(location)
     }
 
     pub fn locate(&self, span: Span) -> Location {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Setup;
-use crate::report::{Grade, Rewrite};
+use crate::diagnostic::Outcome;
+use crate::report::Rewrite;
 use crate::steps::Step;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,7 +64,7 @@ pub struct MatrixRow {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MatrixCell {
-    pub grade: Grade,
+    pub outcome: Outcome,
     /// Such as "accepted", "deprecated" or "loses hostUsers".
     pub phrase: String,
     /// The first of the worst problems; empty if there is none.
@@ -143,7 +144,7 @@ pub struct PlanFinding {
     /// "New warning", "Storage version", "Lost", "Rollback" or "Not covered". What is already wrong at the first
     /// stage is "Not served", "Refused", "Dropped", "Warning" or "Not checked".
     pub topic: String,
-    pub grade: Grade,
+    pub outcome: Outcome,
     /// It names its object.
     pub message: String,
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Switch;
 use crate::compare::Comparison;
+use crate::diagnostic::{Diagnostic, Location, Outcome, Remedy};
 use crate::lesson::{CheckResult, Lesson, LessonError};
 use crate::releases::{MatrixPanel, PlanPanel};
 use crate::steps::{StepSummary, StoredObject};
@@ -16,11 +16,11 @@ pub struct Report {
     pub server: ServerReport,
     pub schemas: crate::schemas::SchemasReport,
     /// When set, `objects` is empty and there is no Object panel.
-    pub syntax_error: Option<Problem>,
+    pub syntax_error: Option<Diagnostic>,
     /// One for each document, and for each item of a `kind: List`: what the step did to it.
     /// One that the step does not touch, as in a restart, is shown as a read would give it.
     pub objects: Vec<ObjectSummary>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     /// `None` when the server refused to start, or there is no object to show.
     pub panel: Option<Panel>,
     /// One for each of `Scenario::steps()`.
@@ -34,32 +34,6 @@ pub struct Report {
     pub lesson_faults: Vec<LessonError>,
     /// One for each of the question's `checks`.
     pub checks: Vec<CheckResult>,
-}
-
-/// How an object fared, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Grade {
-    Accepted,
-    /// The answer depends on something that is not modelled.
-    Unknown,
-    Warned,
-    /// A field is dropped, hidden or erased without a word from the server.
-    Dropped,
-    NotServed,
-    Refused,
-}
-
-impl Grade {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Accepted => "accepted",
-            Self::Unknown => "not checked",
-            Self::Warned => "warned",
-            Self::Dropped => "field dropped",
-            Self::NotServed => "not served",
-            Self::Refused => "refused",
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,45 +70,6 @@ pub struct GateRow {
     pub fields: Vec<String>,
 }
 
-/// A range of the manifest in UTF-16 code units, as CodeMirror counts, with its first line from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Location {
-    pub from: usize,
-    pub to: usize,
-    pub line: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Severity {
-    Warning,
-    /// The server accepts the object and loses the field without a word.
-    Dropped,
-    Error,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Problem {
-    pub severity: Severity,
-    pub message: String,
-    pub location: Location,
-    /// An index into the report's `objects`.
-    pub object: Option<usize>,
-    pub remedy: Option<Remedy>,
-}
-
-/// A change of flags that brings a field or an API to life.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remedy {
-    /// Such as "Enable UserNamespacesSupport".
-    pub label: String,
-    /// Gates to turn on.
-    pub gates: Vec<String>,
-    /// Keys to set to `true` in `--runtime-config`.
-    pub runtime_config: Vec<String>,
-    /// A forward-compatible flag to add.
-    pub switch: Option<Switch>,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ObjectSummary {
     pub api_version: String,
@@ -148,14 +83,6 @@ pub struct ObjectSummary {
     pub warnings: usize,
     /// Fields lost without a word from the server.
     pub dropped: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Outcome {
-    Accepted,
-    Refused,
-    /// The answer depends on something that is not modelled, such as a CRD.
-    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::ReleaseEntry;
-use crate::report::{GateRow, Location, Problem};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::report::GateRow;
 
-/// YAML or JSON with any number of definitions and lifecycles, or one release file.
+/// YAML or JSON with any number of CRDs and lifecycles, or one release file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SchemaFile {
     pub name: String,
@@ -30,31 +31,31 @@ pub struct SchemasReport {
     #[serde(with = "crate::wire::as_json")]
     pub releases: Vec<ReleaseEntry>,
     pub components: Vec<ComponentReport>,
-    /// Where a file defines what an earlier one does. The later definition is the one that is served.
+    /// Where a file defines what an earlier one does. The later CRD is the one that is served.
     pub revisions: Vec<Revision>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileReport {
-    /// Such as "2 definitions, 1 lifecycle" or "Release v1.35.0".
+    /// Such as "2 CRDs, 1 lifecycle" or "Release v1.35.0".
     pub summary: String,
     /// Its text is data and not for editing.
     pub is_release: bool,
     /// Their locations are in this file.
-    pub problems: Vec<Problem>,
-    pub definitions: Vec<DefinitionRow>,
+    pub problems: Vec<Diagnostic>,
+    pub crds: Vec<CrdRow>,
 }
 
 /// A CustomResourceDefinition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DefinitionRow {
+pub struct CrdRow {
     /// Such as `widgets.example.com`.
     pub name: String,
     pub kind: String,
     pub location: Location,
     pub standing: Standing,
     /// In discovery's order. Empty unless it is served.
-    pub versions: Vec<DefinedVersion>,
+    pub versions: Vec<CrdVersion>,
     /// One sentence on how its versions are converted, if it has several.
     pub conversion: Option<String>,
     /// The checks that did not run.
@@ -67,12 +68,12 @@ pub struct DefinitionRow {
 pub enum Standing {
     Served,
     Refused,
-    /// A later definition has the same name.
+    /// A later CRD has the same name.
     Replaced,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DefinedVersion {
+pub struct CrdVersion {
     pub name: String,
     pub served: bool,
     pub storage: bool,
@@ -103,7 +104,7 @@ pub struct ComponentReport {
     pub warnings: Vec<String>,
 }
 
-/// What a later definition breaks for the users of an earlier one.
+/// What a later CRD breaks for the users of an earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Revision {
     /// Such as `widgets.example.com`.
@@ -118,12 +119,9 @@ pub struct Revision {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
-    /// Such as `new-required-field`.
-    pub rule: String,
-    pub message: String,
-    /// An index of a file, and the place in it.
+    pub diagnostic: Diagnostic,
+    /// The index of the file that it is in.
     pub file: usize,
-    pub location: Location,
     pub proof: Option<Proof>,
 }
 

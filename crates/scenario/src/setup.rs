@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::Remedy;
+use crate::diagnostic::Remedy;
 use crate::{Flags, Scenario};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

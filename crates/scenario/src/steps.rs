@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::Grade;
+use crate::diagnostic::Outcome;
 use crate::{Scenario, Setup};
 
 /// In each step, `only` picks objects of the manifest: names, `Kind/name`, `deploy/name` or places such as `#2`,
@@ -176,7 +176,7 @@ pub struct StepSummary {
     /// The indices of the objects that its `only` leaves out.
     pub left_out: Vec<usize>,
     /// The worst of its objects.
-    pub grade: Grade,
+    pub outcome: Outcome,
     /// What it lost, hid, kept or left alone, a sentence each.
     pub notes: Vec<String>,
 }
@@ -195,5 +195,5 @@ pub struct StoredObject {
     pub note: Option<String>,
     /// `Accepted` if all is well, `Warned` if it is in an old version, `Dropped` if fields are hidden,
     /// `Refused` if it is unreadable, `NotServed` if no API leads to it.
-    pub grade: Grade,
+    pub outcome: Outcome,
 }

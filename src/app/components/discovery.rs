@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::look::Only;
 use kubecompat_scenario::question::RawQuery;
 use kubecompat_scenario::report::{ApiNote, DiscoveryPanel, Mark, ResourceRow, VersionRow};
@@ -12,7 +13,6 @@ use super::widgets::{
     Choice, RemedyButton, Select, checkbox, command_line, empty_state, search_box, symbol, toggle, wrapping,
 };
 use super::{Dispatch, edit, history, use_dispatch};
-use crate::model::verdict::Tone;
 use crate::model::{Action, DiscoveryOptions, State};
 
 pub fn discovery_view(state: &State, dispatch: &Dispatch) -> Html {
@@ -134,14 +134,14 @@ fn Resources(ResourcesProps { panel, options }: &ResourcesProps) -> Html {
 }
 
 fn api_note(note: &ApiNote) -> Html {
-    let tone = match note.mark {
-        Mark::Added => Tone::Good,
-        Mark::Same => Tone::Neutral,
-        Mark::Removed => Tone::Absent,
+    let outcome = match note.mark {
+        Mark::Added => Outcome::Accepted,
+        Mark::Same => Outcome::NotChecked,
+        Mark::Removed => Outcome::NotServed,
     };
     html! {
         <li>
-            {symbol(tone)}
+            {symbol(outcome)}
             <p>
                 <code>{wrapping(&note.api_version)}</code>{" "}<span class="kinds">{note.kinds.join(", ")}</span>
                 <span class="hint">{wrapping(&note.text)}</span>
@@ -181,7 +181,7 @@ fn version_rows(version: &VersionRow, resources: &[&ResourceRow], dispatch: &Dis
                     {absence(resource)}
                 }
                 if let Some(warning) = &resource.deprecation {
-                    <tr class="note"><td colspan="4"><div>{symbol(Tone::Warning)}<span>{wrapping(warning)}</span></div></td></tr>
+                    <tr class="note"><td colspan="4"><div>{symbol(Outcome::Warned)}<span>{wrapping(warning)}</span></div></td></tr>
                 }
             }
         </tbody>
@@ -221,7 +221,7 @@ fn absence(resource: &ResourceRow) -> Html {
         if let Some(reason) = &resource.not_served {
             <tr class="note">
                 <td colspan="4">
-                    <div>{symbol(Tone::Neutral)}<span>{reason}</span><RemedyButton remedy={resource.remedy.clone()} /></div>
+                    <div>{symbol(Outcome::NotChecked)}<span>{reason}</span><RemedyButton remedy={resource.remedy.clone()} /></div>
                 </td>
             </tr>
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kubecompat_scenario::Scenario;
-use kubecompat_scenario::report::{Problem, Remedy};
+use kubecompat_scenario::diagnostic::{Diagnostic, Remedy};
 use serde::Deserialize;
 use yew::prelude::*;
 
@@ -49,7 +49,7 @@ pub struct EditorProps {
     #[prop_or_default]
     pub edits: Option<Edits>,
     /// `None` while an answer is awaited. Until then the old underlines move with the text.
-    pub problems: Option<Rc<Vec<Problem>>>,
+    pub problems: Option<Rc<Vec<Diagnostic>>>,
 }
 
 #[component]

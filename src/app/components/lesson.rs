@@ -1,16 +1,16 @@
 //! The lesson beside the workspace: a step's text, its prediction or fix, and the way on.
 
 use gloo::events::{EventListener, EventListenerOptions};
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::lesson::{Challenge, LessonError, LessonStep, runs};
 use kubecompat_scenario::link::{LessonSource, MAX_LINK_LENGTH};
 use kubecompat_scenario::report::counted;
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
-use super::widgets::{CopyButton, button, hint, symbol, toggle, tone_class};
+use super::widgets::{CopyButton, button, hint, outcome_class, symbol, toggle};
 use super::{Dispatch, StateProps, use_dispatch};
 use crate::bindings::{self, listener};
-use crate::model::verdict::Tone;
 use crate::model::{Action, LessonAction, State};
 
 #[component]
@@ -173,28 +173,28 @@ fn challenge(challenge: &Challenge, state: &State, dispatch: &Dispatch) -> Html 
         && !state.lesson.as_ref().is_some_and(|lesson| lesson.has_faulty_choice());
     let result = open.checked.get(if is_fix { 0 } else { open.choice.unwrap_or(usize::MAX) });
     let outcome = result.map(|result| match (is_fix, result.holds) {
-        (true, true) => (Tone::Good, "Done. ", &challenge.explanation),
-        (true, false) => (Tone::Neutral, "Not yet: ", &result.why),
+        (true, true) => (Outcome::Accepted, "Done. ", &challenge.explanation),
+        (true, false) => (Outcome::NotChecked, "Not yet: ", &result.why),
         _ if !has_one_answer => {
-            (Tone::Warning, "Not marked, since the question has a fault. ", &challenge.explanation)
+            (Outcome::Warned, "Not marked, since the question has a fault. ", &challenge.explanation)
         }
-        (false, true) => (Tone::Good, "Right. ", &challenge.explanation),
-        (false, false) => (Tone::Error, "Not quite. ", &challenge.explanation),
+        (false, true) => (Outcome::Accepted, "Right. ", &challenge.explanation),
+        (false, false) => (Outcome::Refused, "Not quite. ", &challenge.explanation),
     });
     let choice = |(index, text): (usize, &String)| {
         let holds = open.checked.get(index).is_some_and(|result| result.holds);
         let is_chosen = open.choice == Some(index);
-        let tone = result.filter(|_| has_one_answer).and((holds || is_chosen).then_some(if holds {
-            Tone::Good
+        let outcome = result.filter(|_| has_one_answer).and((holds || is_chosen).then_some(if holds {
+            Outcome::Accepted
         } else {
-            Tone::Error
+            Outcome::Refused
         }));
         html! {
-            <button type="button" class={classes!("choice", tone.map(tone_class))} aria-pressed={is_chosen.to_string()}
+            <button type="button" class={classes!("choice", outcome.map(outcome_class))} aria-pressed={is_chosen.to_string()}
                 onclick={dispatch.on_click(Action::Lesson(LessonAction::Choose(index)))}>
                 <span>{inline(text)}</span>
-                {tone.map(symbol)}
-                <span class="unseen">{(tone == Some(Tone::Good)).then_some(" (the right answer)")}</span>
+                {outcome.map(symbol)}
+                <span class="unseen">{(outcome == Some(Outcome::Accepted)).then_some(" (the right answer)")}</span>
             </button>
         }
     };
@@ -203,8 +203,8 @@ fn challenge(challenge: &Challenge, state: &State, dispatch: &Dispatch) -> Html 
             <h3>{if is_fix { "Your turn" } else { "Predict" }}</h3>
             {prose(&challenge.prompt)}
             {for challenge.choices.iter().enumerate().map(choice)}
-            if let Some((tone, word, text)) = outcome {
-                <p class="note-line outcome">{symbol(tone)}<span><strong>{word}</strong>{inline(text)}</span></p>
+            if let Some((outcome, word, text)) = outcome {
+                <p class="note-line outcome">{symbol(outcome)}<span><strong>{word}</strong>{inline(text)}</span></p>
             }
             if is_fix {
                 {dispatch.button("button remedy", "Show me", Action::Lesson(LessonAction::ShowSolution))}

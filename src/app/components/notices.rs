@@ -1,5 +1,6 @@
 //! What has happened around the scenario: downloads, the engine, storage, files and links.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::counted;
 use kubecompat_scenario::{file, offered};
 use yew::prelude::*;
@@ -7,7 +8,6 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::widgets::{button, callout_with};
 use crate::bindings;
-use crate::model::verdict::Tone;
 use crate::model::{Action, Notice, Progress, State};
 
 pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
@@ -18,14 +18,15 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
         }
         Progress::Loading | Progress::Slow | Progress::Answered => None,
     };
-    let failure = failure.map(|message| bar(Tone::Error, message, vec![("Retry", Action::Retry)], dispatch));
+    let failure =
+        failure.map(|message| bar(Outcome::Refused, message, vec![("Retry", Action::Retry)], dispatch));
     let undo = state.workspace.replaced.last().map(|replaced| {
         let choices = vec![("Undo", Action::Undo), ("Dismiss", Action::ForgetUndo)];
         let message = match state.workspace.replaced.len() - 1 {
             0 => replaced.message.clone(),
             more => format!("{} Undo also holds {}.", replaced.message, counted(more, "other change")),
         };
-        bar(Tone::Neutral, message, choices, dispatch)
+        bar(Outcome::NotChecked, message, choices, dispatch)
     });
     let dispute = state.saving.rival.is_some().then(|| {
         let message =
@@ -34,7 +35,7 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
             ("Keep this tab's", Action::SettleDraft { keep_mine: true }),
             ("Load the other", Action::SettleDraft { keep_mine: false }),
         ];
-        bar(Tone::Warning, message.into(), choices, dispatch)
+        bar(Outcome::Warned, message.into(), choices, dispatch)
     });
     let notices = state.notices.iter().map(|notice| {
         let rescue = state.draft().filter(|_| *notice == Notice::DraftNotSaved).map(|draft| {
@@ -43,7 +44,7 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
             button("button", "Download the draft", None, Some(download))
         });
         let dismiss = dispatch.button("button", "Dismiss", Action::Dismiss(notice.clone()));
-        callout_with(Tone::Warning, &message(notice), rescue.into_iter().chain([dismiss]).collect())
+        callout_with(Outcome::Warned, &message(notice), rescue.into_iter().chain([dismiss]).collect())
     });
     let whose = state.embed.is_none().then(|| whose_work(state, dispatch)).flatten();
     html! { <div class="notices" role="alert">{for failure.into_iter().chain(dispute).chain(notices).chain(whose).chain(undo)}</div> }
@@ -71,12 +72,12 @@ fn whose_work(state: &State, dispatch: &Dispatch) -> Option<Html> {
             vec![("Reopen it", Action::Enter(left)), ("Discard them", Action::Discard(left))],
         )
     };
-    Some(bar(Tone::Neutral, message.into(), choices, dispatch))
+    Some(bar(Outcome::NotChecked, message.into(), choices, dispatch))
 }
 
-fn bar(tone: Tone, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
+fn bar(outcome: Outcome, message: String, choices: Vec<(&str, Action)>, dispatch: &Dispatch) -> Html {
     let buttons = choices.into_iter().map(|(label, action)| dispatch.button("button", label, action));
-    callout_with(tone, &message, buttons.collect())
+    callout_with(outcome, &message, buttons.collect())
 }
 
 fn message(notice: &Notice) -> String {

@@ -2,20 +2,19 @@
 
 use std::rc::Rc;
 
-use kubecompat_scenario::report::{Problem, Severity};
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Severity};
 use yew::prelude::*;
 
 use super::use_dispatch;
-use super::widgets::{RemedyButton, symbol, tone_class, wrapping};
+use super::widgets::{RemedyButton, outcome_class, symbol, wrapping};
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 /// More would only slow typing down. The editor underlines them all.
 const MOST_LISTED: usize = 200;
 
 #[derive(PartialEq, Properties)]
 pub struct ProblemsProps {
-    pub problems: Rc<Vec<Problem>>,
+    pub problems: Rc<Vec<Diagnostic>>,
     /// The schema file that they are in, if they are not in the manifest.
     #[prop_or_default]
     pub file: Option<usize>,
@@ -24,8 +23,8 @@ pub struct ProblemsProps {
 #[component]
 pub fn Problems(ProblemsProps { problems, file }: &ProblemsProps) -> Html {
     let dispatch = use_dispatch();
-    let entry = |problem: &Problem| {
-        let tone = Tone::from(problem.severity);
+    let entry = |problem: &Diagnostic| {
+        let outcome = Outcome::from(problem.severity);
         let word = match problem.severity {
             Severity::Warning => "Warning: ",
             // Its message says so.
@@ -35,13 +34,13 @@ pub fn Problems(ProblemsProps { problems, file }: &ProblemsProps) -> Html {
         let jump =
             file.map_or(Action::JumpTo(problem.location), |file| Action::JumpToFile(file, problem.location));
         html! {
-            <li class={tone_class(tone)}>
+            <li class={outcome_class(outcome)}>
                 <button type="button" class="problem" onclick={dispatch.on_click(jump)}>
-                    {symbol(tone)}
+                    {symbol(outcome)}
                     <span class="message"><strong>{word}</strong>{wrapping(&problem.message)}</span>
                     <span class="line">{format!("Line {}", problem.location.line)}</span>
                 </button>
-                <RemedyButton remedy={problem.remedy.clone()} />
+                <RemedyButton remedy={problem.fix.clone()} />
             </li>
         }
     };

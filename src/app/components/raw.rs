@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::question::RawQuery;
 use kubecompat_scenario::report::RawPanel;
 use yew::prelude::*;
 
 use super::widgets::{CopyButton, callout, command_line};
 use crate::bindings::{self, JsonViewer};
-use crate::model::verdict::Tone;
 
 /// The answer to `query`, once it has come.
 pub fn raw_document(query: &RawQuery, answer: Option<&(RawQuery, Rc<RawPanel>)>) -> Html {
@@ -19,7 +19,7 @@ pub fn raw_document(query: &RawQuery, answer: Option<&(RawQuery, Rc<RawPanel>)>)
     html! {
         <>
             if panel.stand_in.is_some() {
-                {callout(Tone::Neutral, &format!("{request}. This server does not publish the document. Below are its schemas in that form."))}
+                {callout(Outcome::NotChecked, &format!("{request}. This server does not publish the document. Below are its schemas in that form."))}
             }
             <RawJson {title} file_name={format!("{name}.json")} body={panel.stand_in.as_ref().unwrap_or(&panel.body).clone()} />
             {command_line(&panel.command)}

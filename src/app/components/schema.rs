@@ -1,5 +1,6 @@
 //! The OpenAPI view: the schemas of one group version as a tree, with inert fields marked.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::link::with_field;
 use kubecompat_scenario::question::RawQuery;
 use kubecompat_scenario::report::{SchemaPanel, SchemaRow};
@@ -12,7 +13,6 @@ use super::widgets::{
 };
 use super::{Dispatch, edit, history, use_dispatch};
 use crate::bindings;
-use crate::model::verdict::Tone;
 use crate::model::{Action, SchemaOptions, State};
 
 pub fn schema_view(state: &State, dispatch: &Dispatch) -> Html {
@@ -37,8 +37,8 @@ pub fn schema_view(state: &State, dispatch: &Dispatch) -> Html {
                 {raw_document(raw, state.results.raw.as_ref())}
             } else if let Some(panel) = panel {
                 <div class="callouts">
-                    {for panel.missing.iter().map(|why| callout(Tone::Warning, why))}
-                    {for panel.not_published.iter().map(|why| callout(Tone::Neutral, why))}
+                    {for panel.missing.iter().map(|why| callout(Outcome::Warned, why))}
+                    {for panel.not_published.iter().map(|why| callout(Outcome::NotChecked, why))}
                     {for panel.summary.iter().map(|summary| html! { <h2 class="lead">{summary}</h2> })}
                 </div>
                 {tree(state, panel)}
@@ -134,7 +134,7 @@ fn FieldRow(FieldRowProps { row, api_version, view, is_target }: &FieldRowProps)
                     <span class="badge accent" title={stage.reason.clone()}>{&stage.name}</span>
                 }
                 if let Some(inert) = &row.inert {
-                    <span class="badge inert">{symbol(Tone::Dropped)}{format!("inert: {}", inert.outcome)}</span>
+                    <span class="badge inert">{symbol(Outcome::Dropped)}{format!("inert: {}", inert.outcome)}</span>
                 }
                 if row.unverified && row.inert.is_none() {
                     <span class="badge" title="Whether a gate guards this field could not be measured">{"unverified"}</span>

@@ -1,5 +1,6 @@
 //! The Steps bar: what happens to the storage in order, and what it holds after the chosen step.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::steps::{Step, StoredObject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -7,7 +8,6 @@ use yew::prelude::*;
 use super::widgets::{FlagText, Popover, hint, notes, symbol, text_field};
 use super::{Dispatch, edit};
 use crate::bindings;
-use crate::model::verdict::Tone;
 use crate::model::{Action, Menu, PlanOptions, State, StepAction, View};
 
 pub fn steps_bar(state: &State, dispatch: &Dispatch) -> Html {
@@ -70,8 +70,8 @@ fn chip(state: &State, index: usize, step: &Step, dispatch: &Dispatch) -> Html {
                 title={summary.map(|summary| summary.verdict.clone())}
                 onclick={dispatch.on_click(Action::Steps(StepAction::Choose(index)))}>
                 <span class="number">{index + 1}</span>{" "}{title}
-                {symbol(summary.map_or(Tone::Neutral, |summary| summary.grade.into()))}
-                <span class="unseen">{summary.map(|summary| [": ", summary.grade.word()].concat())}</span>
+                {symbol(summary.map_or(Outcome::NotChecked, |summary| summary.outcome.into()))}
+                <span class="unseen">{summary.map(|summary| [": ", summary.outcome.word()].concat())}</span>
             </button>
         </li>
     }
@@ -133,7 +133,7 @@ fn step_form(state: &State, step: &Step, dispatch: &Dispatch) -> Html {
             }
             // The Object view says the same of its object.
             if let Some(summary) = summary.filter(|_| state.view != View::Object || state.results.objects.len() > 1) {
-                {notes(Tone::Neutral, &summary.notes)}
+                {notes(Outcome::NotChecked, &summary.notes)}
             }
         </div>
     }
@@ -143,7 +143,7 @@ fn storage(stored: &[StoredObject], dispatch: &Dispatch) -> Html {
     let entry = |object: &StoredObject| {
         html! {
             <li>
-                {symbol(object.grade.into())}
+                {symbol(object.outcome.into())}
                 {dispatch.button("name", &object.name, Action::SelectObject(object.object))}
                 <span class="hint">
                     {"stored as "}<code>{&object.stored_as}</code>{", resourceVersion "}{&object.resource_version}

@@ -1,5 +1,6 @@
 //! The kubectl view: a prompt, and under each command the requests that it made and why.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::offered;
 use kubecompat_scenario::terminal::{Kubectl, TerminalEntry};
 use web_sys::HtmlInputElement;
@@ -9,7 +10,6 @@ use super::widgets::{Choice, CopyButton, Select, badge, button, checkbox, focus,
 use super::{StateProps, edit, use_dispatch};
 use crate::bindings;
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 /// A longer list of requests, as old servers need for discovery, starts closed.
 const MOST_REQUESTS_SHOWN: usize = 8;
@@ -116,7 +116,7 @@ fn entry(entry: &TerminalEntry) -> Html {
                     }
                 }
             </div>
-            {notes(Tone::Neutral, &entry.notes)}
+            {notes(Outcome::NotChecked, &entry.notes)}
             if !entry.requests.is_empty() {
                 <details open={entry.requests.len() <= MOST_REQUESTS_SHOWN}>
                     <summary>{"Requests"}</summary>

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::steps::Step;
 use yew::prelude::*;
 
@@ -10,27 +11,29 @@ use super::object::object_view;
 use super::releases::releases_view;
 use super::schema::schema_view;
 use super::terminal::TerminalView;
-use super::widgets::{callout, empty_state, symbol, tone_class};
+use super::widgets::{callout, empty_state, outcome_class, symbol};
 use super::{Dispatch, comparison};
-use crate::model::verdict::{Tone, Verdict};
+use crate::model::verdict::Headline;
 use crate::model::{Action, Progress, State, View};
 
 pub fn verdict_bar(state: &State) -> Html {
     let verdict = match (&state.progress, &state.results.verdict) {
         (Progress::Answered | Progress::Slow, Some(verdict)) => verdict.clone(),
-        (Progress::DownloadFailed(_), _) => Verdict::plain(Tone::Neutral, "No result: a download failed"),
-        (Progress::Restarted(_), _) => Verdict::plain(Tone::Neutral, "No result: the engine stopped"),
-        _ if state.view == View::Releases => Verdict::plain(Tone::Neutral, "Loading the releases…"),
-        _ => Verdict::plain(Tone::Neutral, format!("Loading Kubernetes {}…", state.setup().release)),
+        (Progress::DownloadFailed(_), _) => {
+            Headline::plain(Outcome::NotChecked, "No result: a download failed")
+        }
+        (Progress::Restarted(_), _) => Headline::plain(Outcome::NotChecked, "No result: the engine stopped"),
+        _ if state.view == View::Releases => Headline::plain(Outcome::NotChecked, "Loading the releases…"),
+        _ => Headline::plain(Outcome::NotChecked, format!("Loading Kubernetes {}…", state.setup().release)),
     };
     html! {
-        <div class={classes!("verdict", tone_class(verdict.tone))} role="status">
-            {symbol(verdict.tone)}
+        <div class={classes!("verdict", outcome_class(verdict.outcome))} role="status">
+            {symbol(verdict.outcome)}
             <p>
                 if let Some(step) = state.workspace.scenario.steps.get(state.chosen_step()) {
                     <span class="hint">{step_heading(state.chosen_step(), step)}</span>
                 }
-                <strong>{&verdict.headline}</strong>
+                <strong>{&verdict.text}</strong>
                 for detail in &verdict.details {
                     <span>{format!(" · {detail}")}</span>
                 }
@@ -53,7 +56,7 @@ pub fn view_pane(state: &Rc<State>, dispatch: &Dispatch) -> Html {
     if let Some(refusal) = &server.refusal {
         return html! {
             <div class="callouts refusal">
-                {callout(Tone::Error, refusal)}
+                {callout(Outcome::Refused, refusal)}
                 <p class="hint">{"These are kube-apiserver's own words. Change the flags above, or start again without any."}</p>
                 <button type="button" class="button" onclick={dispatch.on_click(Action::ClearFlags)}>
                     {"Clear the flags"}
@@ -66,10 +69,10 @@ pub fn view_pane(state: &Rc<State>, dispatch: &Dispatch) -> Html {
         <>
             <div class="callouts">
                 if is_idle {
-                    {callout(Tone::Neutral, "This step does nothing. Only takes names such as web, deploy/web or #2, and every step but apply needs a stored object.")}
+                    {callout(Outcome::NotChecked, "This step does nothing. Only takes names such as web, deploy/web or #2, and every step but apply needs a stored object.")}
                 }
                 for warning in &server.warnings {
-                    {callout(Tone::Warning, &format!("Server log: {warning}"))}
+                    {callout(Outcome::Warned, &format!("Server log: {warning}"))}
                 }
             </div>
             {comparison::section(state, dispatch)}

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::{Location, Remedy};
 use kubecompat_scenario::question::Question;
-use kubecompat_scenario::report::{Location, Remedy, Report, TextEdit};
+use kubecompat_scenario::report::{Report, TextEdit};
 use kubecompat_scenario::terminal::Kubectl;
 use kubecompat_scenario::{
     ComponentSetup, Flags, Oddities, ReleaseEntry, Scenario, Setup, Switch, Validation,

@@ -67,7 +67,7 @@ impl State {
         self.open_file(index);
     }
 
-    /// Two revisions of a definition often come under one name.
+    /// Two revisions of a CRD often come under one name.
     fn unused_name(&self, wanted: &str) -> String {
         let (mut name, mut count) = (wanted.to_owned(), 1);
         while self.workspace.scenario.schemas.iter().any(|file| file.name == name) {

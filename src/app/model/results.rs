@@ -4,30 +4,30 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use kubecompat_scenario::compare::Comparison;
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome};
 use kubecompat_scenario::question::{PanelQuery, Question, RawQuery};
 use kubecompat_scenario::releases::{MatrixPanel, PlanPanel};
 use kubecompat_scenario::report::{
-    DiscoveryPanel, GateRow, ObjectPanel, ObjectSummary, Panel, Problem, RawPanel, Report, SchemaPanel,
-    ServerReport,
+    DiscoveryPanel, GateRow, ObjectPanel, ObjectSummary, Panel, RawPanel, Report, SchemaPanel, ServerReport,
 };
 use kubecompat_scenario::schemas::SchemasReport;
 use kubecompat_scenario::steps::{StepSummary, StoredObject};
 use kubecompat_scenario::terminal::TerminalPanel;
 
-use super::verdict::{self, Tone, Verdict};
+use super::verdict::{self, Headline};
 use super::{Progress, State};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Results {
     /// The question that was answered last.
     pub question: Option<Rc<Question>>,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<Headline>,
     pub server: Rc<ServerReport>,
     pub schemas: Rc<SchemasReport>,
     pub gates: Rc<Vec<GateRow>>,
-    pub syntax_error: Option<Problem>,
+    pub syntax_error: Option<Diagnostic>,
     /// With the syntax error, if there is one.
-    pub problems: Rc<Vec<Problem>>,
+    pub problems: Rc<Vec<Diagnostic>>,
     /// Those of the last manifest that could be read.
     pub objects: Rc<Vec<ObjectSummary>>,
     pub object: Option<Rc<ObjectPanel>>,
@@ -49,7 +49,7 @@ impl Results {
         if self.question.as_deref().map(server_of) != Some(server_of(&question)) {
             *self = Self { gates: self.gates.clone(), objects: self.objects.clone(), ..Self::default() };
         }
-        self.verdict = Some(Verdict::of_report(&report, question.scenario.chosen(question.step)));
+        self.verdict = Some(Headline::of_report(&report, question.scenario.chosen(question.step)));
         let Report {
             mut server,
             schemas,
@@ -95,7 +95,8 @@ impl Results {
 
     /// The first of the objects that fared worst.
     pub fn object_to_open(&self) -> usize {
-        let urgency = |object| Some(verdict::tone(object)).filter(|tone| *tone > Tone::Neutral);
+        let urgency =
+            |object| Some(verdict::outcome(object)).filter(|outcome| *outcome > Outcome::NotChecked);
         let worst = self.objects.iter().enumerate().min_by_key(|(_, object)| Reverse(urgency(object)));
         worst.map_or(0, |(index, _)| index)
     }
@@ -110,7 +111,7 @@ impl State {
         if self.is_predicting() {
             let Results { question, server, schemas, gates, .. } = state.results;
             let server = Rc::new(ServerReport { validation_ignored: None, ..ServerReport::clone(&server) });
-            let verdict = Some(Verdict::plain(Tone::Neutral, "Predict first"));
+            let verdict = Some(Headline::plain(Outcome::NotChecked, "Predict first"));
             state.results = Results { question, server, schemas, gates, verdict, ..Results::default() };
         } else if is_delayed && !self.results.question.as_ref().is_some_and(is_of_this_server) {
             (state.results.problems, state.results.raw, state.results.steps) = Default::default();

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Remedy;
 use kubecompat_scenario::question::{PanelQuery, Question};
 use kubecompat_scenario::releases::minor;
-use kubecompat_scenario::report::Remedy;
 use kubecompat_scenario::steps::Step;
 use kubecompat_scenario::{Setup, offered};
 

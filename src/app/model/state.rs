@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Location;
 use kubecompat_scenario::look::Only;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
 use kubecompat_scenario::releases::{MatrixQuery, PlanQuery};
-use kubecompat_scenario::report::{Location, TextEdit};
+use kubecompat_scenario::report::TextEdit;
 use kubecompat_scenario::{Flags, Oddities, ReleaseEntry, Scenario, Setup, file};
 
 use super::draft::{self, Saving};

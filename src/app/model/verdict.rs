@@ -1,63 +1,30 @@
 //! The one line that sums up a report.
 
-use kubecompat_scenario::report::{Grade, ObjectSummary, Outcome, Report, Severity, counted};
-
-/// How much attention something needs, least first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tone {
-    Good,
-    Neutral,
-    Warning,
-    Dropped,
-    Absent,
-    Error,
-}
-
-impl From<Severity> for Tone {
-    fn from(severity: Severity) -> Self {
-        match severity {
-            Severity::Warning => Self::Warning,
-            Severity::Dropped => Self::Dropped,
-            Severity::Error => Self::Error,
-        }
-    }
-}
-
-impl From<Grade> for Tone {
-    fn from(grade: Grade) -> Self {
-        match grade {
-            Grade::Accepted => Self::Good,
-            Grade::Unknown => Self::Neutral,
-            Grade::Warned => Self::Warning,
-            Grade::Dropped => Self::Dropped,
-            Grade::NotServed => Self::Absent,
-            Grade::Refused => Self::Error,
-        }
-    }
-}
+use kubecompat_scenario::diagnostic::Outcome;
+use kubecompat_scenario::report::{ObjectSummary, Report, counted};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    pub tone: Tone,
-    pub headline: String,
+pub struct Headline {
+    pub outcome: Outcome,
+    pub text: String,
     pub details: Vec<String>,
 }
 
-impl Verdict {
-    pub fn plain(tone: Tone, headline: impl Into<String>) -> Self {
-        Self { tone, headline: headline.into(), details: Vec::new() }
+impl Headline {
+    pub fn plain(outcome: Outcome, text: impl Into<String>) -> Self {
+        Self { outcome, text: text.into(), details: Vec::new() }
     }
 
     pub fn of_report(report: &Report, step: usize) -> Self {
         if report.server.refusal.is_some() {
-            return Self::plain(Tone::Error, "The server refuses to start");
+            return Self::plain(Outcome::Refused, "The server refuses to start");
         }
         if let Some(error) = &report.syntax_error {
-            return Self::plain(Tone::Error, format!("Syntax error on line {}", error.location.line));
+            return Self::plain(Outcome::Refused, format!("Syntax error on line {}", error.location.line));
         }
         let summary = report.steps.get(step);
         if let Some(idle) = summary.filter(|step| step.is_idle) {
-            return Self::plain(Tone::Neutral, &idle.verdict);
+            return Self::plain(Outcome::NotChecked, &idle.verdict);
         }
         let is_picked = |index: &usize| summary.is_none_or(|step| !step.left_out.contains(index));
         let objects: Vec<&ObjectSummary> = (0..)
@@ -66,7 +33,7 @@ impl Verdict {
             .map(|(_, object)| object)
             .collect();
         match objects.as_slice() {
-            [] => Self::plain(Tone::Neutral, "Nothing to send"),
+            [] => Self::plain(Outcome::NotChecked, "Nothing to send"),
             [object] => Self::of_object(object),
             objects => Self::of_objects(objects, if report.steps.len() > 1 { "accepted" } else { "created" }),
         }
@@ -74,22 +41,27 @@ impl Verdict {
 
     pub fn of_object(object: &ObjectSummary) -> Self {
         Self {
-            tone: tone(object),
-            headline: object.verdict.clone(),
+            outcome: outcome(object),
+            text: object.verdict.clone(),
             details: findings(object.warnings, object.dropped),
         }
     }
 
     fn of_objects(objects: &[&ObjectSummary], accepted: &str) -> Self {
-        let outcomes =
-            [(Outcome::Accepted, accepted), (Outcome::Refused, "refused"), (Outcome::Unknown, "not checked")];
-        let counts = outcomes.into_iter().filter_map(|(outcome, word)| {
-            let count = objects.iter().filter(|object| object.outcome == outcome).count();
+        let kind =
+            |object| Some(outcome(object)).filter(|own| !own.is_accepted()).unwrap_or(Outcome::Accepted);
+        let kinds = [
+            (Outcome::Accepted, accepted),
+            (Outcome::Refused, "refused"),
+            (Outcome::NotChecked, "not checked"),
+        ];
+        let counts = kinds.into_iter().filter_map(|(wanted, word)| {
+            let count = objects.iter().filter(|object| kind(object) == wanted).count();
             (count > 0).then(|| format!("{count} {word}"))
         });
         Self {
-            tone: objects.iter().copied().map(tone).max().unwrap_or(Tone::Neutral),
-            headline: format!("{} objects: {}", objects.len(), counts.collect::<Vec<_>>().join(", ")),
+            outcome: objects.iter().copied().map(outcome).max().unwrap_or(Outcome::NotChecked),
+            text: format!("{} objects: {}", objects.len(), counts.collect::<Vec<_>>().join(", ")),
             details: findings(
                 objects.iter().map(|object| object.warnings).sum(),
                 objects.iter().map(|object| object.dropped).sum(),
@@ -98,14 +70,9 @@ impl Verdict {
     }
 }
 
-pub fn tone(object: &ObjectSummary) -> Tone {
-    match object.outcome {
-        Outcome::Refused => Tone::Error,
-        Outcome::Unknown => Tone::Neutral,
-        Outcome::Accepted if object.dropped > 0 => Tone::Dropped,
-        Outcome::Accepted if object.warnings > 0 => Tone::Warning,
-        Outcome::Accepted => Tone::Good,
-    }
+/// A headline tells a refusal from the rest, and not one refusal from another.
+pub fn outcome(object: &ObjectSummary) -> Outcome {
+    if object.outcome.is_refused() { Outcome::Refused } else { object.outcome }
 }
 
 fn findings(warnings: usize, dropped: usize) -> Vec<String> {

@@ -7,17 +7,17 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use kubecompat_analysis::Playground;
+use kubecompat_analysis::Analyzer;
 use kubecompat_analysis::check::Checker;
 use kubecompat_scenario::Validation;
+use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::positions::Positions;
-use kubecompat_scenario::report::Severity;
 use kubecompat_scenario::schemas::SchemaFile;
 use report::{Format, Report, Style};
 
 use crate::input::{self, Part, Place};
 use crate::terminal::{self, Palette, Progress, Stdout};
-use crate::{Exit, Outcome, server};
+use crate::{CommandResult, Exit, server};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +59,7 @@ fn schema_files(parts: &[Part]) -> Vec<SchemaFile> {
         .collect()
 }
 
-pub fn run(options: &Options) -> Outcome {
+pub fn run(options: &Options) -> CommandResult {
     let schema_paths = options.crd.iter().flat_map(|path| input::files(path));
     let schemas = schema_paths.map(|path| input::read_whole(&path?)).collect::<Result<Vec<Part>, _>>()?;
     let validation = match options.validate {
@@ -68,34 +68,23 @@ pub fn run(options: &Options) -> Outcome {
         Mode::Ignore => Validation::Ignore,
     };
     let mut first = options.server.start(&schema_files(&schemas))?;
-    if !schemas_are_sound(&mut first.playground, options, &schemas) {
+    if !schemas_are_sound(&mut first.analyzer, options, &schemas) {
         return Ok(Exit::Trouble);
     }
-    // The engine's types belong to one thread, so each starts a server of its own.
-    let start = || {
-        Ok(Checker { cluster: options.server.start_quietly(&schema_files(&schemas))?.cluster, validation })
-    };
     let style = Style { format: options.output, palette: Palette::of(&io::stdout()) };
-    let (mut total, mut progress) = (Report::default(), Progress::start());
+    let (mut total, progress) = (Report::default(), Progress::start());
     let mut take = |report: Report| {
         if !report.text.is_empty() {
-            progress.clear();
             let opening =
                 if total.has_text { style.separator().into() } else { style.opening(&options.server) };
-            Stdout::default().write_all((opening + &report.text).as_bytes())?;
+            progress.make_way(|| Stdout::default().write_all((opening + &report.text).as_bytes()))?;
         }
         total.absorb(report);
         progress.show(total.objects());
         Ok(())
     };
-    pool::check_all(
-        &options.paths,
-        Checker { cluster: first.cluster, validation },
-        &start,
-        style,
-        &mut take,
-    )?;
-    progress.clear();
+    pool::check_all(&options.paths, &Checker { cluster: first.cluster, validation }, style, &mut take)?;
+    progress.finish();
     if total.objects() == 0 && total.exit() == Exit::Clean {
         return Err(io::Error::other("the input holds no object"));
     }
@@ -104,9 +93,9 @@ pub fn run(options: &Options) -> Outcome {
     Ok(total.exit())
 }
 
-/// Without a definition its objects would pass as not checked, so one that is refused ends the run.
-fn schemas_are_sound(playground: &mut Playground, options: &Options, schemas: &[Part]) -> bool {
-    let (report, mut are_sound) = (playground.servers.schemas_report(&options.server.setup()), true);
+/// Without a CRD its objects would pass as not checked, so one that is refused ends the run.
+fn schemas_are_sound(analyzer: &mut Analyzer, options: &Options, schemas: &[Part]) -> bool {
+    let (report, mut are_sound) = (analyzer.servers.schemas_report(&options.server.setup()), true);
     let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
     let mut tell = |place: &Place, is_error, message: &str| {
         terminal::to_stderr(&style.line(place, if is_error { "error" } else { "warning" }, message));

@@ -15,7 +15,7 @@ use super::report::{Report, Style};
 use crate::input::{self, Part, Unreadable};
 
 const BATCH_BYTES: usize = 32 << 10;
-/// Each has a server, and a copy of every definition.
+/// Each takes in the input's CRDs for itself.
 const MOST_THREADS: usize = 8;
 /// As the main thread has, for the deepest nesting that the parser lets through.
 const STACK_BYTES: usize = 8 << 20;
@@ -25,7 +25,7 @@ type Item = Result<Arc<Part>, Unreadable>;
 #[derive(Default)]
 struct Batch {
     number: usize,
-    /// The parts of earlier batches that may hold a definition.
+    /// The parts of earlier batches that may hold a CRD.
     defined: Arc<Vec<Arc<Part>>>,
     items: Vec<Item>,
 }
@@ -117,11 +117,9 @@ fn next(batches: &Mutex<Receiver<Batch>>) -> Option<Batch> {
     batches.lock().ok()?.recv().ok()
 }
 
-/// `own` is this thread's checker. `start` makes another, for an input that proves longer than one batch.
 pub fn check_all(
     paths: &[PathBuf],
-    own: Checker,
-    start: &(dyn Fn() -> io::Result<Checker> + Sync),
+    checker: &Checker,
     style: Style,
     take: &mut (dyn FnMut(Report) -> io::Result<()> + Send),
 ) -> io::Result<()> {
@@ -132,8 +130,8 @@ pub fn check_all(
     thread::spawn(move || read_batches(&paths, &sender));
     let (batches, collector) =
         (Mutex::new(batches), Mutex::new(Collector { next: 0, early: BTreeMap::new(), take }));
-    let work = |checker, first: Option<Batch>| {
-        let mut worker = Worker { checker, learnt: 0, style };
+    let work = |first: Option<Batch>| {
+        let mut worker = Worker { checker: checker.clone(), learnt: 0, style };
         first.into_iter().chain(std::iter::from_fn(|| next(&batches))).try_for_each(|batch| {
             let (number, report) = (batch.number, worker.check(batch));
             collector.lock().unwrap_or_else(PoisonError::into_inner).add(number, report)
@@ -141,11 +139,11 @@ pub fn check_all(
     };
     let first = next(&batches);
     thread::scope(|scope| {
-        let help = || next(&batches).map_or(Ok(()), |batch| work(start()?, Some(batch)));
+        let help = || next(&batches).map_or(Ok(()), |batch| work(Some(batch)));
         let helpers: Vec<_> = (1..threads)
             .map(|_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help))
             .collect();
-        work(own, first)?;
+        work(first)?;
         helpers
             .into_iter()
             .try_for_each(|helper| helper?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

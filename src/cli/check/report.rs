@@ -2,26 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use kubecompat_analysis::check::{self, Checked, Found, NEVER_MODELLED, Verdict};
-use kubecompat_document::{Document, JsonMut};
+use kubecompat_analysis::check::{self, Checked, NEVER_MODELLED};
+use kubecompat_document::{Document, JsonMut, Span};
 use kubecompat_scenario::Setup;
-use kubecompat_scenario::report::{Severity, counted};
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Remedy, Severity};
+use kubecompat_scenario::report::counted;
 use serde_json::{Value, json};
 
 use crate::Exit;
 use crate::input::{Place, Places, Unreadable};
-use crate::server::flags_of;
 use crate::terminal::{BOLD, CYAN, Palette, RED, YELLOW, printable};
 
 /// Of the JSON. Members may be added without changing it.
 const VERSION: u32 = 1;
-/// Each verdict's name in JSON, and its words.
-const VERDICTS: [(Verdict, &str, &str); 4] = [
-    (Verdict::Accepted, "accepted", "accepted"),
-    (Verdict::LosesFields, "losesFields", "losing fields"),
-    (Verdict::Refused, "refused", "refused"),
-    (Verdict::NotChecked, "notChecked", "not checked"),
+/// The verdicts of this report: each one's name in JSON, and its words.
+const VERDICTS: [(&str, &str); 4] = [
+    ("accepted", "accepted"),
+    ("losesFields", "losing fields"),
+    ("refused", "refused"),
+    ("notChecked", "not checked"),
 ];
+
+/// An index into `VERDICTS`.
+fn verdict(outcome: Outcome) -> usize {
+    match outcome {
+        Outcome::Accepted | Outcome::Warned => 0,
+        Outcome::Dropped => 1,
+        Outcome::NotServed | Outcome::Refused => 2,
+        Outcome::NotChecked => 3,
+    }
+}
+
 const MOST_NAMED_CHECKS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,7 +67,7 @@ impl Report {
     }
 
     pub fn exit(&self) -> Exit {
-        match self.counts[Verdict::LosesFields as usize] + self.counts[Verdict::Refused as usize] {
+        match self.counts[verdict(Outcome::Dropped)] + self.counts[verdict(Outcome::Refused)] {
             _ if !self.unreadable.is_empty() => Exit::Trouble,
             0 => Exit::Clean,
             _ => Exit::Findings,
@@ -82,18 +93,17 @@ impl Report {
     }
 
     pub fn add(&mut self, style: Style, document: &Document, checked: &Checked, places: &mut Places) {
-        self.counts[checked.verdict as usize] += 1;
+        self.counts[verdict(checked.outcome)] += 1;
         for check in &checked.not_modelled {
             *self.not_modelled.entry(check.clone()).or_default() += 1;
         }
         let word = |severity| match severity {
             Severity::Error => "error",
             Severity::Dropped => "dropped",
-            Severity::Warning if checked.verdict == Verdict::NotChecked => "not checked",
+            Severity::Warning if checked.outcome == Outcome::NotChecked => "not checked",
             Severity::Warning => "warning",
         };
-        self.warnings +=
-            checked.findings.iter().filter(|(severity, ..)| word(*severity) == "warning").count();
+        self.warnings += checked.findings.iter().filter(|found| word(found.severity) == "warning").count();
         let [api_version, kind, name] = check::identity(document);
         if style.format == Format::Text {
             let subject = match (kind, name) {
@@ -101,24 +111,25 @@ impl Report {
                 (_, "") => format!("{kind}: "),
                 _ => format!("{kind}/{name}: "),
             };
-            for (severity, message, span, remedy) in &checked.findings {
+            for Diagnostic { severity, message, location: span, fix, .. } in &checked.findings {
                 self.text +=
                     &style.line(&places.of(span.start), word(*severity), &format!("{subject}{message}"));
-                self.text.extend(
-                    remedy.iter().map(|remedy| format!("  to enable it: {}\n", printable(&flags_of(remedy)))),
-                );
+                self.text
+                    .extend(fix.iter().map(|fix| format!("  to enable it: {}\n", printable(&fix.flags()))));
             }
             return;
         }
         let Place { file, line, column } = places.of(document.root.span.start);
-        let finding = |(severity, message, span, remedy): &Found| {
+        let finding = |Diagnostic { code, severity, path, location: span, message, fix, .. }: &Diagnostic<
+            Span,
+        >| {
             let Place { file, line, column } = places.of(span.start);
             let severity = word(*severity).replace("not checked", "notChecked");
-            json!({"file": file, "line": line, "column": column, "severity": severity, "message": message, "remedy": remedy.as_ref().map(flags_of)})
+            json!({"file": file, "line": line, "column": column, "code": code, "path": path, "severity": severity, "message": message, "remedy": fix.as_ref().map(Remedy::flags)})
         };
         let object = json!({
             "file": file, "line": line, "column": column, "apiVersion": api_version, "kind": kind, "name": name,
-            "verdict": VERDICTS[checked.verdict as usize].1, "notModelled": checked.not_modelled,
+            "verdict": VERDICTS[verdict(checked.outcome)].0, "notModelled": checked.not_modelled,
             "findings": checked.findings.iter().map(finding).collect::<Value>(),
         });
         self.text.extend([if self.text.is_empty() { "" } else { style.separator() }, &object.to_string()]);
@@ -152,7 +163,8 @@ impl Style {
     }
 
     pub fn closing(self, total: &Report, server: &str) -> String {
-        let counts = VERDICTS.map(|(verdict, name, words)| (name, words, total.counts[verdict as usize]));
+        let counts: Vec<_> =
+            VERDICTS.iter().zip(total.counts).map(|((name, words), count)| (*name, *words, count)).collect();
         if self.format == Format::Json {
             let summary: Value = counts
                 .iter()

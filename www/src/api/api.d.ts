@@ -72,6 +72,10 @@ export interface Result {
 export type Grade = "accepted" | "unknown" | "warned" | "dropped" | "not-served" | "refused";
 
 export interface Problem {
+  /** Such as `unknown-field`. A code never changes its meaning, and later releases may add codes. */
+  code: string;
+  /** Of the field, such as `spec.containers[0].image`. Empty if it is about no field. */
+  path: string;
   severity: "error" | "dropped" | "warning";
   message: string;
   /** From 1, in the manifest or else in the schema. */

@@ -14,12 +14,12 @@ import { commonExtensions } from "./common";
 import { type Choice, hints } from "./hints";
 import { indentation } from "./indentation";
 
-/** The parts of `Problem` in src/scenario/report.rs that the editor reads. */
+/** The parts of `Diagnostic` in crates/scenario/src/diagnostic that the editor reads. */
 export interface Problem {
   severity: "Warning" | "Dropped" | "Error";
   message: string;
   location: { from: number; to: number };
-  remedy: { label: string } | undefined;
+  fix: { label: string } | undefined;
 }
 
 export interface Edit {
@@ -111,12 +111,12 @@ export class YamlEditor {
 
   setProblems(problems: Problem[]): void {
     const diagnostics = problems.map(
-      ({ severity, message, location, remedy }): Diagnostic => ({
+      ({ severity, message, location, fix }): Diagnostic => ({
         from: this.#clamp(location.from),
         to: this.#clamp(Math.max(location.from, location.to)),
         severity: SEVERITIES[severity],
         message,
-        actions: remedy ? [{ name: remedy.label, apply: () => this.#choose(remedy) }] : [],
+        actions: fix ? [{ name: fix.label, apply: () => this.#choose(fix) }] : [],
       }),
     );
     if (this.#drawsAlike(diagnostics)) {

@@ -8,13 +8,13 @@ import { describe, type EngineExports, type Reply, type Request, serve } from ".
 /** Less than the page waits for an answer. A slower download goes on, and serves a later question. */
 const RULES_PATIENCE_MS = 6000;
 
-/** The exports of src/bin/worker.rs. */
+/** The exports of src/worker/main.rs. */
 export interface Program extends EngineExports {
   connect_rules(library: { exchange(request: string): string | undefined }): void;
   forget(): void;
 }
 
-/** The exports of src/bin/rules.rs. */
+/** The exports of src/worker/rules.rs. */
 interface Rules {
   serve(request: string): string;
 }

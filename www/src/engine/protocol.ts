@@ -10,7 +10,7 @@ export interface Question {
   panel: string | object;
 }
 
-/** Mirrors `HintQuestion` in src/scenario/hint.rs, as the next two types do theirs. */
+/** Mirrors `HintQuestion` in crates/scenario/src/hint.rs, as the next two types do theirs. */
 export interface HintQuestion {
   scenario: Scenario;
   offset: number;
@@ -65,7 +65,7 @@ export type Reply =
 /** A worker's first message says whether its engine started. The rest are replies. */
 export type Greeting = { type: "ready" } | { type: "not-started" };
 
-/** The exports of src/bin/worker.rs. */
+/** The exports of src/worker/main.rs. */
 export interface EngineExports {
   load_release(json: string): void;
   load_descriptions(json: string): void;

@@ -1,4 +1,4 @@
-// Mirrors src/scenario/strip.rs.
+// Mirrors crates/scenario/src/strip.rs.
 
 export interface Strip {
   subject: string;

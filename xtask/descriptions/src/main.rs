@@ -1,5 +1,5 @@
 //! Prints the descriptions of Kubernetes' types and fields as JSON, in the form that
-//! `src/scenario/descriptions.rs` reads. They are their authors' prose, so the build takes them from a dependency.
+//! `crates/analysis/src/editor/descriptions.rs` reads. They are their authors' prose, so the build takes them from a dependency.
 
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};

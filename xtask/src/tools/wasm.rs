@@ -29,8 +29,11 @@ impl WasmTools {
             tools.directories.insert(0, install_crate("trunk", "trunk", TRUNK_VERSION, &["--locked"])?);
         }
         // The program and the library must be of the very same version.
-        let lock = fs::read_to_string(root().join("Cargo.lock"))?;
-        let version = locked_version(&lock, "wasm-bindgen").context("Cargo.lock has no wasm-bindgen")?;
+        let package = process::output(process::command("cargo").args(["pkgid", "wasm-bindgen"]));
+        let version = package
+            .as_deref()
+            .and_then(|id| id.rsplit('@').next())
+            .context("Cargo.lock has no wasm-bindgen")?;
         if tools.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
             tools.directories.insert(0, install_crate("wasm-bindgen-cli", "wasm-bindgen", version, &[])?);
         }
@@ -88,22 +91,4 @@ fn compiler_flags() -> Vec<String> {
     let registries = cargo_home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
     let hide = |registry: fs::DirEntry| format!("--remap-path-prefix={}=", registry.path().display());
     [keep_apart].into_iter().chain(registries.into_iter().flatten().flatten().map(hide)).collect()
-}
-
-fn locked_version<'a>(lock: &'a str, package: &str) -> Option<&'a str> {
-    let name = format!("name = \"{package}\"");
-    let version = lock.lines().skip_while(|line| *line != name).nth(1)?;
-    version.strip_prefix("version = \"")?.strip_suffix('"')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::locked_version;
-
-    #[test]
-    fn a_locked_version_is_that_of_the_exact_name() {
-        let lock = "name = \"a-macro\"\nversion = \"2.0.0\"\n\nname = \"a\"\nversion = \"1.2.3\"\n";
-        assert_eq!(locked_version(lock, "a"), Some("1.2.3"));
-        assert_eq!(locked_version(lock, "b"), None);
-    }
 }

@@ -1,17 +1,17 @@
 //! Which release of a user's component runs, and the view of it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
-use kubecompat_engine::custom::lifecycle::{Deployment, Lifecycle};
+use kubecompat_engine::custom::lifecycle::{Lifecycle, Operator};
 use kubecompat_meta::Version;
 use kubecompat_scenario::report::GateRow;
 use kubecompat_scenario::schemas::ComponentReport;
 use kubecompat_scenario::{ComponentSetup, Components};
 
 /// A choice that the lifecycle does not offer counts as none.
-pub fn deploy(lifecycle: &Rc<Lifecycle>, components: &Components, config: &Config) -> Rc<Deployment> {
+pub fn operator(lifecycle: &Arc<Lifecycle>, components: &Components, config: &Config) -> Arc<Operator> {
     let setup = components.get(&lifecycle.component).cloned().unwrap_or_default();
     let among = |offered: &[Version], name: &Option<String>| {
         name.as_ref()?.parse().ok().filter(|named| offered.contains(named))
@@ -24,20 +24,20 @@ pub fn deploy(lifecycle: &Rc<Lifecycle>, components: &Components, config: &Confi
     let following =
         lifecycle.going_with(config.emulated).filter(|paired| chosen.is_none() && offered.contains(paired));
     let emulated = among(&offered, &setup.emulated).or(following).unwrap_or(version);
-    Rc::new(Deployment { lifecycle: Rc::clone(lifecycle), version, emulated, settings: setup.gates })
+    Arc::new(Operator { lifecycle: Arc::clone(lifecycle), version, emulated, settings: setup.gates })
 }
 
 pub fn reports(cluster: &Cluster, components: &Components) -> Vec<ComponentReport> {
     let mut reports: Vec<ComponentReport> = Vec::new();
-    for definition in cluster.definitions() {
-        let Some(deployment) = &definition.deployment else { continue };
-        let name = &deployment.lifecycle.component;
+    for crd in cluster.crds() {
+        let Some(operator) = &crd.operator else { continue };
+        let name = &operator.lifecycle.component;
         if reports.iter().all(|report| report.name != *name) {
-            reports.push(report(deployment, components.get(name)));
+            reports.push(report(operator, components.get(name)));
         }
         for report in reports.iter_mut().filter(|report| report.name == *name) {
-            report.warnings.extend(deployment.warnings(definition));
-            for row in gate_rows(deployment, &definition.kind) {
+            report.warnings.extend(operator.warnings(crd));
+            for row in gate_rows(operator, &crd.kind) {
                 match report.gates.iter_mut().find(|same| same.name == row.name) {
                     Some(same) => same.fields.extend(row.fields),
                     None => report.gates.push(row),
@@ -48,11 +48,11 @@ pub fn reports(cluster: &Cluster, components: &Components) -> Vec<ComponentRepor
     reports
 }
 
-fn report(deployment: &Deployment, setup: Option<&ComponentSetup>) -> ComponentReport {
-    let lifecycle = &deployment.lifecycle;
+fn report(operator: &Operator, setup: Option<&ComponentSetup>) -> ComponentReport {
+    let lifecycle = &operator.lifecycle;
     let choices = setup
         .into_iter()
-        .flat_map(|setup| [(&setup.version, deployment.version), (&setup.emulated, deployment.emulated)]);
+        .flat_map(|setup| [(&setup.version, operator.version), (&setup.emulated, operator.emulated)]);
     let passed_over = choices.filter_map(|(chosen, used)| {
         let chosen = chosen.as_ref().filter(|chosen| chosen.parse() != Ok(used))?;
         Some(format!("{chosen} is not on offer here, so {used} is used."))
@@ -60,23 +60,23 @@ fn report(deployment: &Deployment, setup: Option<&ComponentSetup>) -> ComponentR
     ComponentReport {
         name: lifecycle.component.clone(),
         releases: lifecycle.versions_released().rev().map(String::from).collect(),
-        version: deployment.version.into(),
-        emulates: lifecycle.emulated_by(deployment.version).into_iter().map(String::from).collect(),
-        emulated: deployment.emulated.into(),
+        version: operator.version.into(),
+        emulates: lifecycle.emulated_by(operator.version).into_iter().map(String::from).collect(),
+        emulated: operator.emulated.into(),
         follows_kubernetes: lifecycle.releases.iter().any(|release| release.kubernetes.is_some()),
         gates: Vec::new(),
         warnings: passed_over.collect(),
     }
 }
 
-fn gate_rows(deployment: &Deployment, kind: &str) -> impl Iterator<Item = GateRow> {
-    deployment.known_gates().map(move |gate| {
-        let spec = gate.at(deployment.emulated);
+fn gate_rows(operator: &Operator, kind: &str) -> impl Iterator<Item = GateRow> {
+    operator.known_gates().map(move |gate| {
+        let spec = gate.at(operator.emulated);
         GateRow {
-            name: deployment.full_name(gate),
+            name: operator.full_name(gate),
             stage: spec.map(|spec| format!("{:?}", spec.stage)),
             default: spec.is_some_and(|spec| spec.default),
-            enabled: deployment.is_on(gate),
+            enabled: operator.is_on(gate),
             locked: spec.is_some_and(|spec| spec.locked),
             fields: gate.fields.iter().map(|field| format!("{kind}.{field}")).collect(),
         }

@@ -1,44 +1,45 @@
-//! Sends the user's definitions to a new server, and says what came of each.
+//! Sends the user's CRDs to a new server, and says what came of each.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Json, Span, emit};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::custom::sample::Sampler;
-use kubecompat_engine::custom::{Conversion, Definition, acceptance};
+use kubecompat_engine::custom::{Conversion, Crd};
 use kubecompat_engine::release::Release;
-use kubecompat_engine::server::trace::Place;
+use kubecompat_engine::server::trace::Cause;
 use kubecompat_engine::server::{Body, JSON, Request, Trace};
 use kubecompat_meta::{Gather, GroupVersion, Path, Segment};
-use kubecompat_scenario::report::{Severity, counted};
-use kubecompat_scenario::schemas::{DefinedVersion, DefinitionRow, FileReport, SchemasReport, Standing};
+use kubecompat_scenario::diagnostic::{Code, Diagnostic, Severity};
+use kubecompat_scenario::report::counted;
+use kubecompat_scenario::schemas::{CrdRow, CrdVersion, FileReport, SchemasReport, Standing};
 use kubecompat_scenario::{Components, ReleaseEntry};
 
-use super::library::{File, Holdings, Library, Source, problem};
-use super::{component, lint};
-use crate::timeline;
+use super::component;
+use super::library::{File, Holdings, Library, Source};
+use crate::{diagnose, lint, timeline};
 
 pub struct Installation {
     pub cluster: Cluster,
-    base: Rc<Config>,
-    /// One for each definition that the library serves.
+    base: Arc<Config>,
+    /// One for each CRD that the library serves.
     receipts: Vec<Receipt>,
 }
 
 #[derive(Default)]
 pub struct Receipt {
-    pub problems: Vec<(Severity, String, Span)>,
+    pub problems: Vec<Diagnostic<Span>>,
     not_modelled: Vec<String>,
 }
 
 impl Installation {
-    pub fn new(library: &Library, base: Rc<Config>, components: &Components) -> Self {
+    pub fn new(library: &Library, base: Arc<Config>, components: &Components) -> Self {
         let lifecycles = library.served().filter_map(|source| source.lifecycle.as_ref());
-        let deployments =
-            lifecycles.map(|(lifecycle, _)| component::deploy(lifecycle, components, &base)).collect();
-        let mut cluster = Cluster::with_components(Rc::clone(&base), deployments);
+        let operators =
+            lifecycles.map(|(lifecycle, _)| component::operator(lifecycle, components, &base)).collect();
+        let mut cluster = Cluster::with_components(Arc::clone(&base), operators);
         let receipts = send_all(&mut cluster, &library.served().collect::<Vec<_>>());
         Self { cluster, base, receipts }
     }
@@ -46,12 +47,12 @@ impl Installation {
     pub fn report(&self, library: &Library, components: &Components) -> SchemasReport {
         let mut report = files_report(library);
         let (mut receipts, mut of_served_lifecycles) = (self.receipts.iter(), Vec::new());
-        for (index, source) in library.definitions.iter().enumerate() {
+        for (index, source) in library.crds.iter().enumerate() {
             let (positions, successor) = (library.positions(source.place.file), library.successor(index));
-            let alone = successor.map(|_| send(&mut Cluster::new(Rc::clone(&self.base)), source));
+            let alone = successor.map(|_| send(&mut Cluster::new(Arc::clone(&self.base)), source));
             let receipt = alone.as_ref().or_else(|| receipts.next());
-            let served = self.cluster.definitions().iter().find(|served| served.name == source.name);
-            let mut row = DefinitionRow {
+            let served = self.cluster.crds().iter().find(|served| served.name == source.name);
+            let mut row = CrdRow {
                 name: source.name.clone(),
                 kind: source.place.document.root.text_at(&["spec", "names", "kind"]).into(),
                 location: positions
@@ -77,13 +78,11 @@ impl Installation {
                 .extend(successor.map(|later| lint::revision(library, &self.base, source, later)));
             let Some(file) = report.files.get_mut(source.place.file) else { continue };
             let found = receipt.into_iter().flat_map(|receipt| &receipt.problems);
-            file.problems.extend(found.map(|(severity, message, span)| {
-                problem(*severity, message.clone(), positions.locate(*span))
-            }));
-            file.definitions.push(row);
+            file.problems.extend(found.map(|found| positions.locate_diagnostic(found.clone())));
+            file.crds.push(row);
         }
         for finding in of_served_lifecycles {
-            let warning = problem(Severity::Warning, finding.message, finding.location);
+            let warning = Diagnostic { severity: Severity::Warning, ..finding.diagnostic };
             report
                 .files
                 .get_mut(finding.file)
@@ -97,25 +96,19 @@ impl Installation {
 
 /// What can be said without a server.
 pub fn files_report(library: &Library) -> SchemasReport {
-    let file = |(index, file): (usize, &Rc<File>)| {
+    let file = |(index, file): (usize, &Arc<File>)| {
         let of_lifecycles = library.errors.iter().filter(|(own, _)| *own == index).map(|(_, error)| error);
         let errors = file.content.as_ref().err().into_iter().chain(of_lifecycles);
         FileReport {
             summary: file.content.as_ref().map_or("Unreadable".into(), summary),
             is_release: file.content.as_ref().is_ok_and(|holdings| holdings.release.is_some()),
             problems: errors
-                .map(|error| {
-                    problem(
-                        Severity::Error,
-                        error.message.clone(),
-                        library.positions(index).locate(error.span),
-                    )
-                })
+                .map(|error| library.positions(index).locate_diagnostic(diagnose::syntax_error(error)))
                 .collect(),
-            definitions: Vec::new(),
+            crds: Vec::new(),
         }
     };
-    let entry = |(name, release): (&str, &Rc<Release>)| ReleaseEntry {
+    let entry = |(name, release): (&str, &Arc<Release>)| ReleaseEntry {
         version: name.into(),
         emulates: release.emulates.iter().rev().map(ToString::to_string).collect(),
         preview: release.is_preview(),
@@ -132,7 +125,7 @@ fn summary(holdings: &Holdings) -> String {
         return format!("Release {}", release.binary.version_info.text("gitVersion"));
     }
     let counts = [
-        (holdings.definitions.len(), "definition", ""),
+        (holdings.crds.len(), "definition", ""),
         (holdings.lifecycles.len(), "lifecycle", ""),
         (holdings.others, "other object", " passed over"),
     ];
@@ -148,89 +141,99 @@ pub fn send(cluster: &mut Cluster, source: &Source) -> Receipt {
 fn send_all(cluster: &mut Cluster, sources: &[&Source]) -> Vec<Receipt> {
     let mut receipts: Vec<_> = sources.iter().map(|source| store(cluster, source)).collect();
     cluster.catch_up();
-    let served: BTreeSet<&str> = cluster.definitions().iter().map(|served| served.name.as_str()).gather();
+    let served: BTreeSet<&str> = cluster.crds().iter().map(|served| served.name.as_str()).gather();
     for (source, Receipt { problems, .. }) in sources.iter().zip(&mut receipts) {
         if !served.contains(source.name.as_str())
-            && problems.iter().all(|(severity, ..)| *severity != Severity::Error)
+            && problems.iter().all(|problem| problem.severity != Severity::Error)
         {
             let why = "It is stored and not served: another definition in its group has one of its names.";
             let (span, _) = source.place.document.root.locate(&Path::parse("spec.names"));
-            problems.push((Severity::Error, why.into(), span));
+            problems.push(Diagnostic::new(
+                Code::CrdNameConflict,
+                Severity::Error,
+                "spec.names".into(),
+                span,
+                why.into(),
+            ));
         }
     }
     receipts
 }
 
 fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
-    let (document, mut receipt) = (&*source.place.document, Receipt::default());
-    let at = |path: &Path| document.root.locate(path).0;
+    let (document, mut problems) = (&*source.place.document, Vec::new());
+    let mut report = |code, severity, path: &Path, span: Option<Span>, message: String| {
+        let span = span.unwrap_or_else(|| document.root.locate(path).0);
+        problems.push(Diagnostic::new(code, severity, path.to_string(), span, message));
+    };
     let api = GroupVersion::parse(document.root.text_at(&["apiVersion"])).unwrap_or_default();
     if api.group != "apiextensions.k8s.io" || cluster.config().served(&api).next().is_none() {
         let why =
             "This server does not serve definitions in this API version. It has apiextensions.k8s.io/v1.";
-        receipt.problems.push((Severity::Error, why.into(), at(&Path::parse("apiVersion"))));
-        return receipt;
+        report(Code::NotServed, Severity::Error, &Path::parse("apiVersion"), None, why.into());
+        return Receipt { problems, not_modelled: Vec::new() };
     }
     let (url, trace) = (format!("{}/customresourcedefinitions", api.path()), Trace::without_snapshots());
     let response = cluster
         .respond(&Request { method: "POST", url: &url, body: Body::Parsed(document), accept: JSON }, &trace);
     let log = trace.into_log();
-    let mut report = |severity, message: String, span| receipt.problems.push((severity, message, span));
     let (config, gvk) = (cluster.config_for(&document.root), api.with_kind("CustomResourceDefinition"));
-    for stray in &log.strays {
-        report(Severity::Warning, stray.message() + &timeline::beside_stray(config, &gvk, stray), stray.span);
-    }
-    for (path, why) in timeline::inert_in(config, &gvk, &document.root) {
-        report(Severity::Warning, why, at(&path));
-    }
-    for duplicate in &document.duplicates {
+    for strict_error in &log.strict_errors {
+        let message = strict_error.message() + &timeline::beside_strict_error(config, &gvk, strict_error);
         report(
+            diagnose::code_of_strict_error(strict_error),
             Severity::Warning,
-            format!("the key {} is repeated, and its last value wins", duplicate.key),
-            duplicate.span,
+            &strict_error.path,
+            Some(strict_error.span),
+            message,
         );
     }
-    let name = at(&Path::parse("metadata.name"));
-    for warning in response
-        .warnings
-        .iter()
-        .filter(|warning| !warning.starts_with("line ") && !warning.contains(" field \""))
-    {
-        report(Severity::Warning, warning.clone(), name);
+    for (path, why) in timeline::inert_in(config, &gvk, &document.root) {
+        report(Code::FeatureGateOff, Severity::Warning, &path, None, why);
     }
-    match log.refusal {
-        Some(refusal) if refusal.causes.is_empty() => {
-            let place =
-                log.findings.iter().rev().find_map(|finding| {
-                    if let Place::Span(span) = finding.place { Some(span) } else { None }
-                });
-            report(Severity::Error, refusal.message, place.unwrap_or(name));
-        }
-        Some(refusal) => {
-            for cause in refusal.causes {
-                report(
-                    Severity::Error,
-                    cause.to_string() + &timeline::beside_cause(config, &cause),
-                    at(&acceptance::place_of(&cause.field, &document.root)),
-                );
-            }
-        }
-        None => {}
+    for duplicate in &document.duplicates {
+        let message = format!("the key {} is repeated, and its last value wins", duplicate.key);
+        report(Code::DuplicateField, Severity::Warning, &Path::default(), Some(duplicate.span), message);
     }
-    Receipt { not_modelled: log.not_modelled, ..receipt }
+    let name = Path::parse("metadata.name");
+    if let Some(warning) = log.deprecation.filter(|warning| response.warnings.contains(warning)) {
+        report(Code::DeprecatedApi, Severity::Warning, &name, None, warning);
+    }
+    for warning in log.findings.iter().filter(|finding| finding.cause == Cause::Warning) {
+        report(Code::ServerWarning, Severity::Warning, &warning.path, None, warning.message.clone());
+    }
+    if let Some(refusal) = log.refusal {
+        for cause in &refusal.causes {
+            let message = cause.to_string() + &timeline::beside_cause(config, cause);
+            let path = diagnose::path_of(&gvk, cause, &document.root);
+            report(diagnose::code_of_fault(cause.fault), Severity::Error, &path, None, message);
+        }
+        match log.findings.iter().rfind(|finding| finding.span.is_some()) {
+            _ if !refusal.causes.is_empty() => {}
+            Some(found) => report(
+                diagnose::code_of_cause(found.cause),
+                Severity::Error,
+                &found.path,
+                found.span,
+                refusal.message,
+            ),
+            None => report(Code::RequestRefused, Severity::Error, &name, None, refusal.message),
+        }
+    }
+    Receipt { problems, not_modelled: log.not_modelled }
 }
 
-fn describe(row: &mut DefinitionRow, config: &Config, definition: &Definition) {
-    let storage = definition.version(&definition.storage);
-    let versions = definition.versions.iter().map(|version| DefinedVersion {
+fn describe(row: &mut CrdRow, config: &Config, crd: &Crd) {
+    let storage = crd.version(&crd.storage);
+    let versions = crd.versions.iter().map(|version| CrdVersion {
         name: version.name.clone(),
         served: version.unserved.is_none(),
-        storage: version.name == definition.storage,
+        storage: version.name == crd.storage,
         deprecated: version.deprecation.is_some(),
-        loses: storage.map(|storage| definition.lost_between(version, storage)).unwrap_or_default(),
-        hides: storage.map(|storage| definition.lost_between(storage, version)).unwrap_or_default(),
+        loses: storage.map(|storage| crd.lost_between(version, storage)).unwrap_or_default(),
+        hides: storage.map(|storage| crd.lost_between(storage, version)).unwrap_or_default(),
     });
-    let conversion = match definition.conversion {
+    let conversion = match crd.conversion {
         Conversion::None => {
             "Conversion changes only apiVersion, and prunes without a word what the other version lacks."
         }
@@ -242,9 +245,9 @@ fn describe(row: &mut DefinitionRow, config: &Config, definition: &Definition) {
         }
     };
     let spec = [Segment::Field("spec".into())];
-    let sample = definition.versions.iter().filter(|version| version.unserved.is_none());
-    let sample = sample.min_by_key(|version| version.name != definition.storage).map(|version| {
-        let sampler = Sampler::new(config, definition);
+    let sample = crd.versions.iter().filter(|version| version.unserved.is_none());
+    let sample = sample.min_by_key(|version| version.name != crd.storage).map(|version| {
+        let sampler = Sampler::new(config, crd);
         emit::yaml(&sampler.object(
             version,
             &spec,
@@ -253,6 +256,6 @@ fn describe(row: &mut DefinitionRow, config: &Config, definition: &Definition) {
     });
     row.standing = Standing::Served;
     row.versions = versions.collect();
-    row.conversion = (definition.versions.len() > 1).then(|| conversion.into());
+    row.conversion = (crd.versions.len() > 1).then(|| conversion.into());
     row.sample = sample;
 }

@@ -1,15 +1,14 @@
 //! The user's schema files, read once whatever server they go to.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use kubecompat_document::{Content, Document, Json, Node, Span, SyntaxError};
+use kubecompat_document::{Content, Document, Json, Node, Span, SyntaxError, shell};
 use kubecompat_engine::custom::lifecycle::{Lifecycle, is_lifecycle};
 use kubecompat_engine::release::Release;
-use kubecompat_meta::{Path, shell};
+use kubecompat_meta::Path;
 use kubecompat_scenario::manifest;
 use kubecompat_scenario::positions::{Marks, Positions};
-use kubecompat_scenario::report::{Location, Problem, Severity};
 use kubecompat_scenario::schemas::SchemaFile;
 use serde_json::Value;
 
@@ -18,9 +17,9 @@ pub const MAX_SCHEMA_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Library {
-    pub files: Vec<Rc<File>>,
+    pub files: Vec<Arc<File>>,
     /// In the order of the files.
-    pub definitions: Vec<Source>,
+    pub crds: Vec<Source>,
     /// Those of lifecycles, each with the index of its file.
     pub errors: Vec<(usize, SyntaxError)>,
 }
@@ -33,24 +32,24 @@ pub struct File {
 
 #[derive(Default)]
 pub struct Holdings {
-    pub definitions: Vec<Rc<Document>>,
-    pub lifecycles: Vec<Rc<Document>>,
+    pub crds: Vec<Arc<Document>>,
+    pub lifecycles: Vec<Arc<Document>>,
     /// Objects of other kinds, as an operator's installer has many.
     pub others: usize,
-    pub release: Option<Rc<Release>>,
+    pub release: Option<Arc<Release>>,
 }
 
 /// A document, and the index of its file.
 #[derive(Clone)]
 pub struct Place {
     pub file: usize,
-    pub document: Rc<Document>,
+    pub document: Arc<Document>,
 }
 
 pub struct Source {
     pub name: String,
     pub place: Place,
-    pub lifecycle: Option<(Rc<Lifecycle>, Place)>,
+    pub lifecycle: Option<(Arc<Lifecycle>, Place)>,
 }
 
 impl Library {
@@ -67,14 +66,13 @@ impl Library {
                 } else {
                     read(&source.text)
                 };
-                Rc::new(File { source: source.clone(), content, marks: OnceCell::new() })
+                Arc::new(File { source: source.clone(), content, marks: OnceCell::new() })
             })
         };
         let mut library = Self { files: sources.iter().map(file).collect(), ..Self::default() };
         let name = |place: &Place| place.document.root.text_at(&["metadata", "name"]).to_string();
         let source = |place| Source { name: name(&place), place, lifecycle: None };
-        library.definitions =
-            library.places(|holdings| &holdings.definitions).into_iter().map(source).collect();
+        library.crds = library.places(|holdings| &holdings.crds).into_iter().map(source).collect();
         for place in library.places(|holdings| &holdings.lifecycles) {
             let file = place.file;
             library.bind(place).unwrap_or_else(|error| library.errors.push((file, error)));
@@ -82,7 +80,7 @@ impl Library {
         library
     }
 
-    fn places(&self, of: fn(&Holdings) -> &Vec<Rc<Document>>) -> Vec<Place> {
+    fn places(&self, of: fn(&Holdings) -> &Vec<Arc<Document>>) -> Vec<Place> {
         let readable = self
             .files
             .iter()
@@ -90,49 +88,48 @@ impl Library {
             .filter_map(|(file, read)| Some((file, read.content.as_ref().ok()?)));
         readable
             .flat_map(|(file, holdings)| {
-                of(holdings).iter().map(move |document| Place { file, document: Rc::clone(document) })
+                of(holdings).iter().map(move |document| Place { file, document: Arc::clone(document) })
             })
             .collect()
     }
 
-    /// A lifecycle belongs to the last definition of its name that is in its own file or an earlier one,
+    /// A lifecycle belongs to the last CRD of its name that is in its own file or an earlier one,
     /// and failing that to the first.
     fn bind(&mut self, place: Place) -> Result<(), SyntaxError> {
         let root = &place.document.root;
         let is_named = |source: &Source| source.name == root.text_at(&["definition"]);
         let earlier =
-            self.definitions.iter().rposition(|source| is_named(source) && source.place.file <= place.file);
-        let index = earlier.or_else(|| self.definitions.iter().position(is_named));
-        let defined = index
-            .and_then(|index| self.definitions.get(index))
-            .map(|source| versions(&source.place.document.root));
+            self.crds.iter().rposition(|source| is_named(source) && source.place.file <= place.file);
+        let index = earlier.or_else(|| self.crds.iter().position(is_named));
+        let defined =
+            index.and_then(|index| self.crds.get(index)).map(|source| versions(&source.place.document.root));
         let text = self.files.get(place.file).map_or("", |file| &file.source.text);
         let lifecycle = Lifecycle::parse(text, root, defined.as_deref())?;
 
         let error = |key, message: &str| Err(SyntaxError::new(message, root.locate(&Path::parse(key)).0));
-        let others = self.definitions.iter().filter(|source| !is_named(source));
+        let others = self.crds.iter().filter(|source| !is_named(source));
         let mut others = others.filter_map(|source| source.lifecycle.as_ref()).map(|(other, _)| other);
         if others.any(|other| other.component == lifecycle.component && other.releases != lifecycle.releases)
         {
             return error("releases", "Another lifecycle gives this component other releases.");
         }
-        match index.and_then(|index| self.definitions.get_mut(index)) {
+        match index.and_then(|index| self.crds.get_mut(index)) {
             Some(source) if source.lifecycle.is_none() => {
-                source.lifecycle = Some((Rc::new(lifecycle), place.clone()))
+                source.lifecycle = Some((Arc::new(lifecycle), place.clone()))
             }
             _ => return error("definition", "This definition already has a lifecycle."),
         }
         Ok(())
     }
 
-    /// The next revision of a definition, which is served in its place.
+    /// The next revision of a CRD, which is served in its place.
     pub fn successor(&self, index: usize) -> Option<&Source> {
-        let name = &self.definitions.get(index)?.name;
-        self.definitions.iter().skip(index + 1).find(|later| later.name == *name)
+        let name = &self.crds.get(index)?.name;
+        self.crds.iter().skip(index + 1).find(|later| later.name == *name)
     }
 
     pub fn served(&self) -> impl Iterator<Item = &Source> {
-        self.definitions
+        self.crds
             .iter()
             .enumerate()
             .filter(|(index, _)| self.successor(*index).is_none())
@@ -140,13 +137,13 @@ impl Library {
     }
 
     /// Each is named by its full version, so that it stands beside the recorded release of its minor.
-    pub fn releases(&self) -> impl DoubleEndedIterator<Item = (&str, &Rc<Release>)> {
+    pub fn releases(&self) -> impl DoubleEndedIterator<Item = (&str, &Arc<Release>)> {
         let loaded = self.files.iter().filter_map(|file| file.content.as_ref().ok()?.release.as_ref());
         loaded.map(|release| (release.binary.version_info.text("gitVersion"), release))
     }
 
     pub fn positions(&self, file: usize) -> Positions<'_> {
-        match self.files.get(file).map(Rc::as_ref) {
+        match self.files.get(file).map(Arc::as_ref) {
             Some(File { source: SchemaFile { text, .. }, marks, .. }) => {
                 Positions::with_marks(text, marks.get_or_init(|| Marks::of(text)).clone())
             }
@@ -155,13 +152,9 @@ impl Library {
     }
 }
 
-pub fn problem(severity: Severity, message: String, location: Location) -> Problem {
-    Problem { severity, message, location, object: None, remedy: None }
-}
-
 /// With the schema that v1beta1 may state once for all.
-fn versions(definition: &Node) -> Vec<Value> {
-    let spec = definition.get("spec").map(Node::to_value).unwrap_or_default();
+fn versions(crd: &Node) -> Vec<Value> {
+    let spec = crd.get("spec").map(Node::to_value).unwrap_or_default();
     let own_or_shared = |version: &Value| {
         let schema = if version.has("schema") { version.at("schema") } else { spec.at("validation") };
         serde_json::json!({"name": version.at("name"), "schema": schema})
@@ -174,17 +167,17 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
     if json.starts_with('{')
         && ["\"format\"", "\"binary\"", "\"versionInfo\""].iter().all(|key| json.contains(key))
     {
-        let release = Release::parse(json).and_then(with_plain_names);
+        let release = Release::parse(json).map_err(|error| error.to_string()).and_then(with_plain_names);
         let release = release.map_err(|why| SyntaxError::new(why, Span::default()))?;
-        return Ok(Holdings { release: Some(Rc::new(release)), ..Holdings::default() });
+        return Ok(Holdings { release: Some(Arc::new(release)), ..Holdings::default() });
     }
     let mut holdings = Holdings::default();
     for mut document in manifest::objects(text)? {
         if is_lifecycle(&document.root) {
-            holdings.lifecycles.push(Rc::new(document));
+            holdings.lifecycles.push(Arc::new(document));
         } else if document.root.text_at(&["kind"]) == "CustomResourceDefinition" {
             forget_revision(&mut document.root);
-            holdings.definitions.push(Rc::new(document));
+            holdings.crds.push(Arc::new(document));
         } else {
             holdings.others += 1;
         }

@@ -1,9 +1,8 @@
-//! The user's own schemas: definitions, their lifecycles, and release files.
+//! The user's own schemas: CRDs, their lifecycles, and release files.
 
-mod component;
-mod install;
-mod library;
-pub mod lint;
+pub mod component;
+pub mod install;
+pub mod library;
 
-pub(super) use install::{Installation, files_report};
-pub(super) use library::Library;
+pub use install::{Installation, files_report};
+pub use library::Library;

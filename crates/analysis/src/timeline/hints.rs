@@ -2,9 +2,9 @@
 
 use kubecompat_document::Node;
 use kubecompat_engine::config::Config;
-use kubecompat_engine::kinds::gated;
+use kubecompat_engine::gated;
 use kubecompat_engine::schema::Shape;
-use kubecompat_engine::schema::decode::Stray;
+use kubecompat_engine::schema::decode::StrictError;
 use kubecompat_meta::{FieldError, Gvk, Path, Segment, Version};
 use kubecompat_scenario::strip::State;
 
@@ -17,8 +17,8 @@ pub fn where_known(config: &Config, gvk: &Gvk, path: &Path) -> Option<String> {
 }
 
 /// To follow a message. It is empty where there is nothing to add, as are the next two.
-pub fn beside_stray(config: &Config, gvk: &Gvk, stray: &Stray) -> String {
-    let known = stray.unknown_in.and_then(|_| where_known(config, gvk, &stray.path));
+pub fn beside_strict_error(config: &Config, gvk: &Gvk, strict_error: &StrictError) -> String {
+    let known = strict_error.unknown_in.and_then(|_| where_known(config, gvk, &strict_error.path));
     known.map(|known| format!("; {known}")).unwrap_or_default()
 }
 
@@ -34,7 +34,7 @@ pub fn beside_cause(config: &Config, cause: &FieldError) -> String {
     hint.map(|hint| format!("\n({hint})")).unwrap_or_default()
 }
 
-/// The gated keywords that a definition loses on this server, at any depth of its schemas, each with why.
+/// The gated keywords that a CRD loses on this server, at any depth of its schemas, each with why.
 pub fn inert_in(config: &Config, gvk: &Gvk, root: &Node) -> Vec<(Path, String)> {
     let mut found = Vec::new();
     for field in gated::inert_fields(config, gvk) {

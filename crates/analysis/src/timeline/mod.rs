@@ -9,7 +9,7 @@ mod words;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-pub use hints::{beside_cause, beside_dropped, beside_stray, dotted, inert_in, where_known};
+pub use hints::{beside_cause, beside_dropped, beside_strict_error, dotted, inert_in, where_known};
 use kubecompat_engine::release::Stage;
 use kubecompat_engine::schema::{Body, Opaque, Shape, TypeGraph, TypeId};
 use kubecompat_meta::Version;
@@ -21,7 +21,7 @@ pub struct Timeline {
     /// Oldest first.
     pub releases: Vec<Version>,
     pub previews: Vec<Version>,
-    /// By titles such as `apps/v1 Deployment`.
+    /// By titles such as `apps/v1 Operator`.
     pub kinds: BTreeMap<String, Kind>,
     /// The fields of each struct, each with the struct that it holds or else an empty name.
     pub structs: BTreeMap<String, BTreeMap<String, Changes<String>>>,
@@ -88,8 +88,8 @@ impl From<State> for Standing {
 static TIMELINE: OnceLock<Timeline> = OnceLock::new();
 
 /// Until this is called, answers in wasm lack histories and the hints that come from them.
-pub fn load(json: &str) -> Result<(), String> {
-    let timeline = serde_json::from_str(json).map_err(|error| format!("this is not a timeline: {error}"))?;
+pub fn load(json: &str) -> Result<(), serde_json::Error> {
+    let timeline = serde_json::from_str(json)?;
     TIMELINE.get_or_init(|| timeline);
     Ok(())
 }

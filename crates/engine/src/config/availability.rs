@@ -3,7 +3,7 @@
 use kubecompat_meta::{Level, Version};
 
 use super::runtime_config::RuntimeConfig;
-use super::{Config, behavior};
+use super::{Config, StartError, behavior};
 use crate::release::{Api, Resource};
 
 const ADVICE: &str = "Consider setting --runtime-config-emulation-forward-compatible=true";
@@ -24,7 +24,10 @@ pub enum Unserved {
     },
 }
 
-pub fn decide(config: &Config, runtime_config: &RuntimeConfig) -> Result<Vec<Vec<Option<Unserved>>>, String> {
+pub fn decide(
+    config: &Config,
+    runtime_config: &RuntimeConfig,
+) -> Result<Vec<Vec<Option<Unserved>>>, StartError> {
     let decider = Decider { config, runtime_config };
     config.release.apis.iter().map(|api| decider.api(api)).collect()
 }
@@ -35,7 +38,7 @@ struct Decider<'a> {
 }
 
 impl Decider<'_> {
-    fn api(&self, api: &Api) -> Result<Vec<Option<Unserved>>, String> {
+    fn api(&self, api: &Api) -> Result<Vec<Option<Unserved>>, StartError> {
         let unserved: Vec<_> = api.resources.iter().map(|resource| self.unserved(api, resource)).collect();
         if !self.config.has(behavior::REFUSES_LATER_APIS) {
             return Ok(unserved);
@@ -56,19 +59,19 @@ impl Decider<'_> {
                     api.group_version.version,
                     resource.plural()
                 );
-                return Err(format!(
+                return Err(StartError::new(format!(
                     "cannot enable resource {named} in runtime-config because it is introduced at {introduced} after the current version {emulated}. {ADVICE}"
-                ));
+                )));
             }
         }
         if any_too_new
             && unserved.iter().all(Option::is_some)
             && self.runtime_config.names_version(api) == Some(true)
         {
-            return Err(format!(
+            return Err(StartError::new(format!(
                 "cannot enable version {} in runtime-config because all the resources have been introduced after the current version {emulated}. {ADVICE}",
                 api.group_version
-            ));
+            )));
         }
         Ok(unserved)
     }

@@ -2,32 +2,9 @@
 //!
 //! `tests/dates.rs` and `cargo xtask differential` test these dates. 1.19 is not recorded, so a date of 19 or 20 may be the other.
 
-use kubecompat_meta::Version;
+pub use kubecompat_meta::behavior::{ALWAYS, Behavior, Binary, before, between, since};
 
 use crate::release::Release;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Behavior {
-    since: Version,
-    before: Version,
-}
-
-impl Behavior {
-    pub fn holds_in(self, binary: Version) -> bool {
-        (self.since..self.before).contains(&binary)
-    }
-}
-
-/// What knows the binary's version: a configuration, a release, or the version itself.
-pub trait Binary {
-    fn has(&self, behavior: Behavior) -> bool;
-}
-
-impl Binary for Version {
-    fn has(&self, behavior: Behavior) -> bool {
-        behavior.holds_in(*self)
-    }
-}
 
 impl Binary for Release {
     fn has(&self, behavior: Behavior) -> bool {
@@ -40,20 +17,6 @@ impl Binary for super::Config {
         self.release.has(behavior)
     }
 }
-
-pub const fn between(since: u32, before: u32) -> Behavior {
-    Behavior { since: Version::kube(since), before: Version::kube(before) }
-}
-
-pub const fn since(minor: u32) -> Behavior {
-    between(minor, u32::MAX)
-}
-
-pub const fn before(minor: u32) -> Behavior {
-    between(0, minor)
-}
-
-pub const ALWAYS: Behavior = since(0);
 
 // Tables, OpenAPI v2 and strategic merge patch
 pub const JOB_STATUS_COLUMNS: Behavior = since(30);
@@ -164,8 +127,6 @@ pub const CONTROLLER_PREFIX_UNCHECKED: Behavior = since(35);
 
 // Validation: how it is worded
 pub const TOO_LONG_MAY_NOT_BE_MORE: Behavior = since(32);
-pub const SAYS_LOWERCASE_RFC_1123: Behavior = since(20);
-pub const SAYS_NO_DOTS_IN_LABEL: Behavior = since(27);
 pub const IP_EXAMPLE_HAS_IPV6: Behavior = since(21);
 pub const OWNER_ERRORS_OMIT_FIELD: Behavior = since(34);
 pub const CONTROLLERS_NAMED_WITH_KIND: Behavior = since(26);
@@ -193,7 +154,6 @@ pub const ALLOCATION_ERROR_REWORDED: Behavior = since(22);
 pub const CLAIM_TEMPLATE_ERROR_IS_SHORT: Behavior = since(26);
 pub const TOLERATION_ERROR_SHOWS_VALUE: Behavior = since(32);
 pub const RESOURCE_NAMES_UNQUOTED: Behavior = between(29, 34);
-pub const LABEL_ERRORS_COUNT_BYTES: Behavior = since(35);
 pub const RESIZE_ERROR_NAMES_THE_POD: Behavior = since(36);
 pub const RESTART_ACTIONS_LISTED_BY_GATE: Behavior = since(36);
 pub const MAX_REPLICAS_REQUIRED: Behavior = since(36);

@@ -3,8 +3,8 @@
 use kubecompat_meta::Version;
 use kubecompat_meta::text::{parse_bool, quote};
 
-use super::Gates;
 use super::behavior::{self, Binary};
+use super::{Gates, StartError};
 use crate::release::Release;
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct ServerFlags {
 
 impl ServerFlags {
     /// Reads all that it can, and gives the server's first complaint beside it.
-    pub fn parse(release: &Release, arguments: &[String]) -> (Self, Option<String>) {
+    pub fn parse(release: &Release, arguments: &[String]) -> (Self, Option<StartError>) {
         let (mut flags, mut errors, mut positional) = (Self::default(), Vec::new(), Vec::new());
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
@@ -36,10 +36,10 @@ impl ServerFlags {
             }
         }
         if !positional.is_empty() {
-            errors.push(format!(
+            errors.push(StartError::new(format!(
                 "\"kube-apiserver\" does not take any arguments, got [{}]",
                 positional.join(" ")
-            ));
+            )));
         }
         (flags, errors.into_iter().next())
     }
@@ -49,7 +49,7 @@ impl ServerFlags {
         release: &Release,
         flag: &str,
         rest: &mut std::slice::Iter<String>,
-    ) -> Result<(), String> {
+    ) -> Result<(), StartError> {
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         let known = name.replace('_', "-");
         let needs_value = release.flags.get(&known).ok_or_else(|| format!("unknown flag: --{name}"))?;
@@ -59,10 +59,10 @@ impl ServerFlags {
             None => "true",
         };
         self.set(release, &known, value)
-            .map_err(|why| format!("invalid argument {} for \"--{known}\" flag: {why}", quote(value)))
+            .map_err(|why| format!("invalid argument {} for \"--{known}\" flag: {why}", quote(value)).into())
     }
 
-    fn set(&mut self, release: &Release, name: &str, value: &str) -> Result<(), String> {
+    fn set(&mut self, release: &Release, name: &str, value: &str) -> Result<(), StartError> {
         let parts = value.split(',').filter(|part| !part.is_empty()).map(String::from);
         match name {
             "emulated-version" => self.emulated_versions.extend(parts),
@@ -92,17 +92,17 @@ impl ServerFlags {
         Ok(())
     }
 
-    pub fn emulated_version(&self) -> Result<Option<Version>, String> {
+    pub fn emulated_version(&self) -> Result<Option<Version>, StartError> {
         version_of_kube(&self.emulated_versions)
     }
 
-    pub fn min_compatibility_version(&self) -> Result<Option<Version>, String> {
+    pub fn min_compatibility_version(&self) -> Result<Option<Version>, StartError> {
         version_of_kube(&self.min_compatibility_versions)
     }
 }
 
 /// From a flag's settings such as `1.34` and `kube=1.34`.
-fn version_of_kube(settings: &[String]) -> Result<Option<Version>, String> {
+fn version_of_kube(settings: &[String]) -> Result<Option<Version>, StartError> {
     let mut chosen: Option<(Version, &str)> = None;
     for setting in settings {
         let (component, text) = setting
@@ -110,18 +110,20 @@ fn version_of_kube(settings: &[String]) -> Result<Option<Version>, String> {
             .map_or(("kube", setting.as_str()), |(name, text)| (name.trim(), text.trim()));
         let (version, printed, patch) = parse_version(text)?;
         if patch != 0 {
-            return Err(format!("patch version not allowed, got: {component}={printed}"));
+            return Err(StartError::new(format!("patch version not allowed, got: {component}={printed}")));
         } else if component != "kube" {
-            return Err(format!("component not registered: {component}"));
+            return Err(StartError::new(format!("component not registered: {component}")));
         } else if let Some((_, earlier)) = chosen.replace((version, printed)) {
-            return Err(format!("duplicate version flag, kube={earlier} and kube={printed}"));
+            return Err(StartError::new(format!(
+                "duplicate version flag, kube={earlier} and kube={printed}"
+            )));
         }
     }
     Ok(chosen.map(|(version, _)| version))
 }
 
 /// The minor version, the numbers as written, and the patch number.
-fn parse_version(text: &str) -> Result<(Version, &str, u32), String> {
+fn parse_version(text: &str) -> Result<(Version, &str, u32), StartError> {
     let unprefixed = text.trim().trim_start_matches('v');
     let end = unprefixed.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unprefixed.len());
     let printed = unprefixed.split_at(end).0.trim_end_matches('.');
@@ -129,7 +131,7 @@ fn parse_version(text: &str) -> Result<(Version, &str, u32), String> {
         Ok([major, minor, rest @ ..]) => {
             Ok((Version { major: *major, minor: *minor }, printed, rest.first().copied().unwrap_or(0)))
         }
-        Ok(_) => Err(format!("illegal version string {}", quote(text))),
-        Err(_) => Err(format!("could not parse {} as version", quote(text))),
+        Ok(_) => Err(StartError::new(format!("illegal version string {}", quote(text)))),
+        Err(_) => Err(StartError::new(format!("could not parse {} as version", quote(text)))),
     }
 }

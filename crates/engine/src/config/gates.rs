@@ -1,12 +1,12 @@
 //! The state of the feature gates.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use kubecompat_meta::text::{aggregate, parse_bool};
 use kubecompat_meta::{Gather, NameIndex, Version};
 
+use super::StartError;
 use super::behavior::{self, Behavior, Binary};
 use crate::release::{GateSpec, Release, Stage, history};
 
@@ -41,12 +41,12 @@ type Versions = (Version, Version);
 
 #[derive(Debug)]
 pub struct Gates {
-    release: Rc<Release>,
+    release: Arc<Release>,
     emulated: Version,
     settings: Settings,
     of_components: Vec<ComponentGate>,
     /// The gates that are on. Rules ask about several for every object.
-    enabled: OnceCell<Rc<(Vec<String>, NameIndex)>>,
+    enabled: OnceLock<Arc<(Vec<String>, NameIndex)>>,
 }
 
 /// A gate of a user's own component, which has versions of its own.
@@ -63,30 +63,30 @@ pub struct ComponentGate {
 
 impl Gates {
     /// `pairs` are the parts of `--feature-gates`, such as `ImageVolume=true`.
-    pub fn new(release: Rc<Release>, versions: Versions, pairs: &[String]) -> Result<Self, String> {
+    pub fn new(release: Arc<Release>, versions: Versions, pairs: &[String]) -> Result<Self, StartError> {
         let settings = parse(&release, pairs)?;
         let mut errors = errors(&release, versions, &settings);
         let (emulated, _) = versions;
-        let gates = Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() };
+        let gates = Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceLock::new() };
         if errors.is_empty() {
             errors = gates.broken_chains();
         }
-        if errors.is_empty() { Ok(gates) } else { Err(aggregate(errors)) }
+        if errors.is_empty() { Ok(gates) } else { Err(aggregate(errors).into()) }
     }
 
     /// Without the settings that the server would refuse, so that the page can list gates and mend them.
-    pub fn lenient(release: Rc<Release>, emulated: Version, pairs: &[String]) -> Self {
+    pub fn lenient(release: Arc<Release>, emulated: Version, pairs: &[String]) -> Self {
         let settings = pairs
             .iter()
             .filter_map(|pair| parse(&release, std::slice::from_ref(pair)).ok())
             .flatten()
             .gather();
-        Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceCell::new() }
+        Self { release, emulated, settings, of_components: Vec::new(), enabled: OnceLock::new() }
     }
 
     pub(super) fn with_components(&self, of_components: Vec<ComponentGate>) -> Self {
         Self {
-            release: Rc::clone(&self.release),
+            release: Arc::clone(&self.release),
             settings: self.settings.clone(),
             of_components,
             enabled: self.enabled.clone(),
@@ -104,11 +104,11 @@ impl Gates {
     }
 
     /// Older servers check gates as they read the flag, and stop at the first error.
-    pub(super) fn check_early(release: &Release, pairs: &[String]) -> Result<(), String> {
+    pub(super) fn check_early(release: &Release, pairs: &[String]) -> Result<(), StartError> {
         errors(release, (release.version, release.version), &parse(release, pairs)?)
             .into_iter()
             .next()
-            .map_or(Ok(()), Err)
+            .map_or(Ok(()), |first| Err(first.into()))
     }
 
     /// `None` if the binary has no such gate, or not yet at the emulated version.
@@ -126,7 +126,7 @@ impl Gates {
             let all = self.release.gates.keys().chain(lacking);
             let names: Vec<String> = all.filter(|name| self.decide(name)).cloned().collect();
             let index = NameIndex::new(&mut names.iter().map(String::as_str));
-            Rc::new((names, index))
+            Arc::new((names, index))
         });
         index.find(names, name, |own| own == name).is_some()
     }
@@ -238,21 +238,22 @@ impl Gates {
     }
 }
 
-fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
+fn parse(release: &Release, pairs: &[String]) -> Result<Settings, StartError> {
     let by_component = release.has(behavior::GATES_BY_COMPONENT);
     if by_component
         && pairs.iter().any(|pair| pair.starts_with("kube:"))
         && pairs.iter().any(|pair| !pair.contains(':'))
     {
-        return Err(
-            "set kube feature gates with default empty prefix or kube: prefix consistently, do not mix use"
-                .into(),
-        );
+        return Err(StartError::new(
+            "set kube feature gates with default empty prefix or kube: prefix consistently, do not mix use",
+        ));
     }
     let setting = |pair: &String| {
         let pair = match pair.split_once(':').filter(|_| by_component) {
             Some((component, pair)) if component.trim() == "kube" => pair,
-            Some((component, _)) => return Err(format!("component not registered: {}", component.trim())),
+            Some((component, _)) => {
+                return Err(StartError::new(format!("component not registered: {}", component.trim())));
+            }
             None => pair,
         };
         let (name, value) =
@@ -263,7 +264,7 @@ fn parse(release: &Release, pairs: &[String]) -> Result<Settings, String> {
             parse_bool(value).map_err(|why| format!("invalid value of {name}={value}, err: {why}"))?,
         ))
     };
-    Ok(pairs.iter().map(setting).collect::<Result<Vec<_>, String>>()?.into_iter().gather())
+    Ok(pairs.iter().map(setting).collect::<Result<Vec<_>, StartError>>()?.into_iter().gather())
 }
 
 fn errors(release: &Release, (emulated, min_compatibility): Versions, settings: &Settings) -> Vec<String> {

@@ -2,16 +2,17 @@
 
 mod availability;
 pub mod behavior;
+mod error;
 mod flags;
 mod gates;
 mod runtime_config;
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 pub use availability::Unserved;
 use behavior::{Behavior, Binary};
+pub use error::StartError;
 pub use flags::ServerFlags;
 pub use gates::{ComponentGate, Gates};
 use kubecompat_meta::text::aggregate;
@@ -23,7 +24,7 @@ use crate::schema::TypeGraph;
 
 #[derive(Debug)]
 pub struct Config {
-    pub release: Rc<Release>,
+    pub release: Arc<Release>,
     /// The binary's own version unless a flag says otherwise.
     pub emulated: Version,
     /// The oldest version to which a rollback stays possible. It picks storage versions and the CEL library.
@@ -34,12 +35,12 @@ pub struct Config {
     pub flags: ServerFlags,
     /// For each resource of each API in the release.
     unserved: Vec<Vec<Option<Unserved>>>,
-    /// By kind, the indices of the gate rules that apply. `kinds::gated` fills it in when first asked.
-    pub inert_rules: OnceCell<BTreeMap<String, Vec<usize>>>,
+    /// By kind, the indices of the gate rules that apply. `gated` fills it in when first asked.
+    pub inert_rules: OnceLock<BTreeMap<String, Vec<usize>>>,
 }
 
 impl Config {
-    pub fn start(release: Rc<Release>, arguments: &[String]) -> Result<Self, String> {
+    pub fn start(release: Arc<Release>, arguments: &[String]) -> Result<Self, StartError> {
         let (flags, complaint) = ServerFlags::parse(&release, arguments);
         complaint.map_or(Ok(()), Err)?;
         let emulated = flags.emulated_version()?.unwrap_or(release.version);
@@ -47,8 +48,11 @@ impl Config {
             flags.min_compatibility_version()?.unwrap_or(emulated.previous().max(floor(&release)));
         // Below the oldest version the gates' states are not recorded, and the server refuses anyway.
         let oldest = release.emulates.first().copied().unwrap_or(release.version);
-        let gates =
-            Gates::new(Rc::clone(&release), (emulated.max(oldest), min_compatibility), &flags.feature_gates)?;
+        let gates = Gates::new(
+            Arc::clone(&release),
+            (emulated.max(oldest), min_compatibility),
+            &flags.feature_gates,
+        )?;
         let runtime_config = RuntimeConfig::parse(&flags.runtime_config);
 
         let mut errors = version_errors(&release, emulated, min_compatibility);
@@ -64,7 +68,7 @@ impl Config {
         errors.extend(runtime_config.unknown_groups(&release));
         errors.extend(gates.unmet_dependencies());
         if !errors.is_empty() {
-            return Err(aggregate(errors));
+            return Err(StartError::new(aggregate(errors)));
         }
         runtime_config.check_values(&release)?;
 
@@ -77,7 +81,7 @@ impl Config {
             warnings,
             flags,
             unserved: Vec::new(),
-            inert_rules: OnceCell::new(),
+            inert_rules: OnceLock::new(),
         };
         config.unserved = availability::decide(&config, &runtime_config)?;
         Ok(config)
@@ -99,14 +103,14 @@ impl Config {
             unserved.insert(at.min(unserved.len()), reasons);
         }
         Self {
-            release: Rc::new(release),
+            release: Arc::new(release),
             emulated: self.emulated,
             min_compatibility: self.min_compatibility,
             gates: self.gates.with_components(gates),
             warnings: self.warnings.clone(),
             flags: self.flags.clone(),
             unserved,
-            inert_rules: OnceCell::new(),
+            inert_rules: OnceLock::new(),
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use kubecompat_meta::text::{parse_bool, quote};
 use kubecompat_meta::{Gather, GroupVersion, Level, Version};
 
+use super::StartError;
 use super::behavior::{self, Binary};
 use crate::release::{Api, Release, Resource};
 
@@ -31,14 +32,14 @@ impl RuntimeConfig {
     }
 
     /// Each key that names a group version, with that version and the resource if it names one too.
-    fn named(&self) -> impl Iterator<Item = Result<(&str, GroupVersion, Option<&str>), String>> {
+    fn named(&self) -> impl Iterator<Item = Result<(&str, GroupVersion, Option<&str>), StartError>> {
         let keys = self.0.keys().filter(|key| BY_LEVEL.iter().all(|(level, _)| level != key));
         keys.map(|key| match key.split('/').collect::<Vec<_>>().as_slice() {
             [group, version] => Ok((key.as_str(), GroupVersion::new(group, version), None)),
             [group, version, resource] => {
                 Ok((key.as_str(), GroupVersion::new(group, version), Some(*resource)))
             }
-            _ => Err(format!("runtime-config invalid key {key}")),
+            _ => Err(StartError::new(format!("runtime-config invalid key {key}"))),
         })
     }
 
@@ -47,9 +48,9 @@ impl RuntimeConfig {
             return Some("invalid key with only api/all=false".into());
         }
         let groups =
-            match self.named().map(|named| Ok(named?.1.group)).collect::<Result<Vec<String>, String>>() {
+            match self.named().map(|named| Ok(named?.1.group)).collect::<Result<Vec<String>, StartError>>() {
                 Ok(groups) => groups,
-                Err(error) => return Some(error),
+                Err(error) => return Some(error.message),
             };
         let unknown: Vec<String> = groups
             .into_iter()
@@ -78,17 +79,19 @@ impl RuntimeConfig {
         })
     }
 
-    pub fn check_values(&self, release: &Release) -> Result<(), String> {
+    pub fn check_values(&self, release: &Release) -> Result<(), StartError> {
         for (key, _) in BY_LEVEL {
             if let Some(value) = self.0.get(key).filter(|value| *value != "true" && *value != "false") {
-                return Err(format!("invalid value {key}={value}"));
+                return Err(StartError::new(format!("invalid value {key}={value}")));
             }
         }
         for (key, group_version, resource) in self.named().flatten() {
             if resource.is_some() && !can_name_resources(release, &group_version) {
                 continue;
             } else if release.registered().all(|known| *known != group_version) {
-                return Err(format!("group version {group_version} that has not been registered"));
+                return Err(StartError::new(format!(
+                    "group version {group_version} that has not been registered"
+                )));
             }
             if let Some(value) = self.0.get(key).filter(|value| !value.is_empty()) {
                 parse_bool(value).map_err(|why| format!("invalid value of {key}: {value}, err: {why}"))?;
@@ -96,10 +99,10 @@ impl RuntimeConfig {
             if let Some(resource) = resource.filter(|name| {
                 name.to_lowercase() != *name && release.has(behavior::RUNTIME_CONFIG_BY_RESOURCE)
             }) {
-                return Err(format!(
+                return Err(StartError::new(format!(
                     "invalid key {key}: group/version/resource and resource is always lowercase plural, not {}",
                     quote(resource)
-                ));
+                )));
             }
         }
         Ok(())

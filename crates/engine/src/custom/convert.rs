@@ -2,29 +2,29 @@
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::{Path, Status};
+use kubecompat_structural::{COMMON_FIELDS, Schema};
 use serde_json::Value;
 
 use super::decode::print_metadata;
 use super::lifecycle::{between, within};
-use super::schema::{COMMON_FIELDS, Schema};
-use super::{Conversion, DefinedVersion, Definition};
+use super::{Conversion, Crd, CrdVersion};
 use crate::config::Config;
 
-impl Definition {
+impl Crd {
     /// Another version's shape, before that version's schema prunes it.
-    pub fn reshape(&self, mut object: Value, to: &DefinedVersion) -> Result<Value, Status> {
+    pub fn reshape(&self, mut object: Value, to: &CrdVersion) -> Result<Value, Status> {
         let from = self.version_of(&object)?;
         if from.name == to.name {
             return Ok(object);
         }
-        match (self.conversion, &self.deployment) {
+        match (self.conversion, &self.operator) {
             (Conversion::Webhook, _) => {
                 return Err(Status::not_modelled(&format!(
                     "the webhook that converts {} from {} to {}. A lifecycle's moves can stand in for it",
                     self.kind, from.name, to.name
                 )));
             }
-            (Conversion::Moves, Some(deployment)) => deployment.lifecycle.move_fields(&mut object, from, to),
+            (Conversion::Moves, Some(operator)) => operator.lifecycle.move_fields(&mut object, from, to),
             _ => {}
         }
         object.set("apiVersion", to.api_version.as_str());
@@ -32,7 +32,7 @@ impl Definition {
     }
 
     /// What a version's schema does not name is lost here, and the server says nothing.
-    pub fn convert(&self, config: &Config, object: Value, to: &DefinedVersion) -> Result<Value, Status> {
+    pub fn convert(&self, config: &Config, object: Value, to: &CrdVersion) -> Result<Value, Status> {
         let mut converted = self.reshape(object, to)?;
         self.prune(config, to, &mut converted);
         print_metadata(config, &mut converted);
@@ -41,7 +41,7 @@ impl Definition {
     }
 
     /// Stored bytes are pruned and defaulted by today's schema of the version that they were written in.
-    pub fn read(&self, config: &Config, mut stored: Value, to: &DefinedVersion) -> Result<Value, Status> {
+    pub fn read(&self, config: &Config, mut stored: Value, to: &CrdVersion) -> Result<Value, Status> {
         let from = self.version_of(&stored)?;
         self.prune(config, from, &mut stored);
         from.apply_defaults(config, &mut stored);
@@ -49,8 +49,8 @@ impl Definition {
     }
 
     /// The fields of one version for which another has no place. Nothing is known of a webhook's.
-    pub fn lost_between(&self, from: &DefinedVersion, to: &DefinedVersion) -> Vec<String> {
-        let all = self.deployment.iter().filter_map(|deployment| deployment.lifecycle.moves.as_ref());
+    pub fn lost_between(&self, from: &CrdVersion, to: &CrdVersion) -> Vec<String> {
+        let all = self.operator.iter().filter_map(|operator| operator.lifecycle.moves.as_ref());
         let moves: Vec<_> = all.flat_map(|moves| between(moves, &from.name, &to.name)).collect();
         let mut lost = Vec::new();
         if self.prunes && self.conversion != Conversion::Webhook {
@@ -59,7 +59,7 @@ impl Definition {
         lost
     }
 
-    fn version_of(&self, object: &Value) -> Result<&DefinedVersion, Status> {
+    fn version_of(&self, object: &Value) -> Result<&CrdVersion, Status> {
         let api_version = object.text("apiVersion");
         self.versions.iter().find(|version| version.api_version == api_version).ok_or_else(|| {
             Status::internal(format!("request to convert CR from an invalid group/version: {api_version}"))

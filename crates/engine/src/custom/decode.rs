@@ -4,30 +4,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kubecompat_document::{Content, Json, JsonMut, Node, Span};
 use kubecompat_meta::{Path, Segment};
+use kubecompat_structural::{EMBEDDED, Schema};
 use serde_json::{Number, Value};
 
-use super::schema::{EMBEDDED, Schema};
-use super::{DefinedVersion, Definition, behavior, prune, values};
+use super::{Crd, CrdVersion, behavior, prune, values};
 use crate::config::Config;
-use crate::schema::decode::{Decoded, MAX_STRICT_ERRORS, Mismatch, Stray, decode};
+use crate::schema::decode::{Decoded, MAX_STRICT_ERRORS, Mismatch, StrictError, decode};
 use crate::schema::{Form, Shape, TypeId, conform};
 
 pub const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 /// Up to here a float holds every whole number.
 pub const MAX_EXACT: f64 = 9_007_199_254_740_991.0;
 
-impl Definition {
-    /// The strays are in the server's order: duplicates, metadata, what the schema prunes, embedded metadata.
-    pub fn decode(
-        &self,
-        config: &Config,
-        version: &DefinedVersion,
-        root: &Node,
-    ) -> Result<Decoded, Mismatch> {
-        let mut strays = Vec::new();
-        let mut object = plain(root, &mut Path::default(), &mut strays);
+impl Crd {
+    /// The strict errors are in the server's order: duplicates, metadata, what the schema prunes, embedded metadata.
+    pub fn decode(&self, config: &Config, version: &CrdVersion, root: &Node) -> Result<Decoded, Mismatch> {
+        let mut strict_errors = Vec::new();
+        let mut object = plain(root, &mut Path::default(), &mut strict_errors);
         let mut seen = BTreeSet::new();
-        strays.retain(|stray| seen.len() < MAX_STRICT_ERRORS && seen.insert(stray.message()));
+        strict_errors
+            .retain(|strict_error| seen.len() < MAX_STRICT_ERRORS && seen.insert(strict_error.message()));
 
         let located = |(path, message): Flaw| Mismatch { span: root.locate(&path).0, path, message };
         let mut unknown = read_metadata(config, &mut object, &Path::default()).map_err(located)?;
@@ -38,15 +34,15 @@ impl Definition {
                 .map_err(located)?;
             unknown.extend(in_order(embedded));
         }
-        strays.extend(unknown.into_iter().map(|path| Stray {
+        strict_errors.extend(unknown.into_iter().map(|path| StrictError {
             span: key_span(root, &path),
             unknown_in: Some(owner(config, version.type_id, &path)),
             path,
         }));
-        Ok(Decoded { object, strays, most_named: usize::MAX })
+        Ok(Decoded { object, strict_errors, most_named: usize::MAX })
     }
 
-    pub(super) fn prune(&self, config: &Config, version: &DefinedVersion, object: &mut Value) -> Vec<Path> {
+    pub(super) fn prune(&self, config: &Config, version: &CrdVersion, object: &mut Value) -> Vec<Path> {
         if !self.prunes {
             return Vec::new();
         }
@@ -58,7 +54,7 @@ impl Definition {
     }
 }
 
-impl DefinedVersion {
+impl CrdVersion {
     pub fn apply_defaults(&self, config: &Config, object: &mut Value) {
         prune::apply_defaults(self.schema(), object, config.has(behavior::NULLS_ARE_PRUNED));
     }
@@ -70,7 +66,7 @@ fn in_order(paths: Vec<Path>) -> impl Iterator<Item = Path> {
 }
 
 /// The last of a repeated key wins. A number is an int64 if it can be, and else a float.
-fn plain(node: &Node, path: &mut Path, duplicates: &mut Vec<Stray>) -> Value {
+fn plain(node: &Node, path: &mut Path, duplicates: &mut Vec<StrictError>) -> Value {
     match &node.content {
         Content::Number(digits) => digits.parse::<i64>().map(Value::from).unwrap_or_else(|_| {
             let float: f64 = digits.parse().unwrap_or_default();
@@ -92,7 +88,11 @@ fn plain(node: &Node, path: &mut Path, duplicates: &mut Vec<Stray>) -> Value {
                 path.0.push(Segment::Field(entry.key.clone()));
                 let value = plain(&entry.value, path, duplicates);
                 if members.insert(entry.key.clone(), value).is_some() {
-                    duplicates.push(Stray { path: path.clone(), span: entry.key_span, unknown_in: None });
+                    duplicates.push(StrictError {
+                        path: path.clone(),
+                        span: entry.key_span,
+                        unknown_in: None,
+                    });
                 }
                 path.0.pop();
             }
@@ -114,7 +114,7 @@ pub(super) fn read_metadata(config: &Config, object: &mut Value, path: &Path) ->
     let decoded = decode(config.types(), id, &Node::from(&*metadata))
         .map_err(|mismatch| (whole(mismatch.path), mismatch.message))?;
     *metadata = decoded.object;
-    Ok(decoded.strays.into_iter().map(|stray| whole(stray.path)).collect())
+    Ok(decoded.strict_errors.into_iter().map(|strict_error| whole(strict_error.path)).collect())
 }
 
 pub(super) fn print_metadata(config: &Config, object: &mut Value) {

@@ -8,7 +8,7 @@ use kubecompat_meta::time::{self, Precision};
 use super::behavior;
 use super::values::Patterns;
 use crate::config::Config;
-use crate::kinds::validation::formats::{Cidr, dns_label, dns_subdomain, parse_ip};
+use crate::validation::formats::{Cidr, dns_label, dns_subdomain, parse_ip};
 
 const FORMATS: [&str; 24] = [
     "bsonobjectid",

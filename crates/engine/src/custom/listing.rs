@@ -1,14 +1,14 @@
 //! Adds custom resources to a server's configuration, where discovery, routes and OpenAPI find them.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::Json;
 use kubecompat_meta::{GroupVersion, Version};
 use serde_json::{Value, json};
 
-use super::definition::rank;
-use super::{DefinedVersion, Definition, behavior};
+use super::crd::rank;
+use super::{Crd, CrdVersion, behavior};
 use crate::config::{Config, Unserved};
 use crate::release::format::{Deprecation, Listing, Operation};
 use crate::release::{Api, Release, Resource};
@@ -17,27 +17,27 @@ const VERBS: [&str; 8] = ["delete", "deletecollection", "get", "list", "patch", 
 const EVER: Version = Version { major: 0, minor: 0 };
 
 /// `base` has no custom resources.
-pub fn extend(base: &Config, definitions: &[Rc<Definition>]) -> Config {
+pub fn extend(base: &Config, crds: &[Arc<Crd>]) -> Config {
     let mut release = Release::clone(&base.release);
     let first_operation = release.operations.len();
     release.operations.extend(operations(base));
     let (mut apis, mut gates) = (BTreeMap::new(), Vec::new());
-    for definition in definitions {
-        release.types.set_layer(definition.layer, Rc::clone(&definition.types));
-        if let Some(deployment) = &definition.deployment {
-            gates.extend(deployment.gates());
-            release.gated.rules.extend(deployment.gate_rules(definition));
+    for crd in crds {
+        release.types.set_layer(crd.layer, Arc::clone(&crd.types));
+        if let Some(operator) = &crd.operator {
+            gates.extend(operator.gates());
+            release.gated.rules.extend(operator.gate_rules(crd));
         }
-        for version in &definition.versions {
-            let gvk = definition.gvk(version);
-            // The server routes a group version to itself or to definitions, never to both.
+        for version in &crd.versions {
+            let gvk = crd.gvk(version);
+            // The server routes a group version to itself or to CRDs, never to both.
             if base.release.api(&gvk.group_version).is_some() {
                 continue;
             }
             let (api, unserved) = apis
-                .entry((definition.group.clone(), rank(&version.name)))
+                .entry((crd.group.clone(), rank(&version.name)))
                 .or_insert_with(|| (empty_api(base, &gvk.group_version), Vec::new()));
-            api.resources.extend(resources(definition, version, first_operation));
+            api.resources.extend(resources(crd, version, first_operation));
             unserved.resize(api.resources.len(), version.unserved.clone().map(Unserved::Custom));
             release.custom_kinds.insert(gvk, version.type_id);
         }
@@ -55,7 +55,7 @@ fn empty_api(base: &Config, group_version: &GroupVersion) -> Api {
     }
 }
 
-/// The part of the server that publishes definitions knows fewer groups, and in older releases none.
+/// The part of the server that publishes CRDs knows fewer groups, and in older releases none.
 fn shared_schemas(base: &Config) -> BTreeMap<String, Value> {
     const KINDS: &str = "x-kubernetes-group-version-kind";
     const SHARED: [&str; 3] = [
@@ -115,20 +115,20 @@ fn operations(base: &Config) -> Vec<Operation> {
     ACTIONS.iter().map(adapted).collect::<Option<_>>().unwrap_or_default()
 }
 
-fn resources(definition: &Definition, version: &DefinedVersion, first_operation: usize) -> Vec<Resource> {
-    let scope = if definition.namespaced { "namespaces/{namespace}/" } else { "" };
+fn resources(crd: &Crd, version: &CrdVersion, first_operation: usize) -> Vec<Resource> {
+    let scope = if crd.namespaced { "namespaces/{namespace}/" } else { "" };
     let path = |pattern: String, actions: std::ops::Range<usize>| {
         (pattern, actions.map(|action| first_operation + action).collect::<Vec<_>>())
     };
     let strings = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect();
     let subresource = |name: &str| Resource {
         listing: Listing {
-            name: format!("{}/{name}", definition.plural()),
+            name: format!("{}/{name}", crd.plural()),
             singular_name: String::new(),
-            namespaced: definition.namespaced,
+            namespaced: crd.namespaced,
             group: (name == "scale").then(|| "autoscaling".into()),
             version: (name == "scale").then(|| "v1".into()),
-            kind: if name == "scale" { "Scale".into() } else { definition.kind.clone() },
+            kind: if name == "scale" { "Scale".into() } else { crd.kind.clone() },
             verbs: strings(&["get", "patch", "update"]),
             short_names: Vec::new(),
             categories: Vec::new(),
@@ -144,14 +144,14 @@ fn resources(definition: &Definition, version: &DefinedVersion, first_operation:
     };
     let mut main = subresource("");
     main.listing = Listing {
-        name: definition.plural().into(),
-        singular_name: definition.names.text("singular").into(),
+        name: crd.plural().into(),
+        singular_name: crd.names.text("singular").into(),
         verbs: strings(&VERBS),
-        short_names: definition.names.texts("shortNames").map(String::from).collect(),
-        categories: definition.names.texts("categories").map(String::from).collect(),
+        short_names: crd.names.texts("shortNames").map(String::from).collect(),
+        categories: crd.names.texts("categories").map(String::from).collect(),
         ..main.listing
     };
-    main.storage.insert(EVER, GroupVersion::new(&definition.group, &definition.storage));
+    main.storage.insert(EVER, GroupVersion::new(&crd.group, &crd.storage));
     main.paths.clear();
     main.paths.extend([
         path("*".into(), 0..1),

@@ -1,21 +1,21 @@
-//! Custom resources: their definitions, schemas and lifecycles.
+//! Custom resources: their CRDs, schemas and lifecycles.
 
-pub mod acceptance;
-mod behavior;
+pub(crate) mod behavior;
 mod convert;
+mod crd;
 mod decode;
-mod definition;
-mod formats;
+pub(crate) mod formats;
 pub mod lifecycle;
 mod listing;
-mod prune;
-mod review;
+pub(crate) mod prune;
+pub(crate) mod review;
+pub mod rules;
 pub mod sample;
-pub mod schema;
+mod strategy;
 mod types;
-mod values;
+pub(crate) mod values;
 
-pub use definition::{Conversion, DefinedVersion, Definition};
+pub use crd::{Conversion, Crd, CrdVersion};
 pub use listing::extend;
-pub use schema::{Schema, at_path_mut};
+pub use strategy::CustomResource;
 pub use types::list_type;

@@ -2,9 +2,8 @@
 
 use kubecompat_document::Json;
 use kubecompat_meta::{Path, Segment};
+use kubecompat_structural::{COMMON_FIELDS, EMBEDDED, PRESERVE, Schema};
 use serde_json::Value;
-
-use super::schema::{COMMON_FIELDS, EMBEDDED, PRESERVE, Schema};
 
 /// Removes the fields that the schema does not name, and returns their paths.
 /// `is_resource` spares `apiVersion`, `kind` and `metadata`.
@@ -57,7 +56,7 @@ pub(super) fn is_collection(value: &Value) -> bool {
     matches!(value, Value::Array(_) | Value::Object(_))
 }
 
-fn is_stray_null(schema: Schema, value: &Value) -> bool {
+fn is_forbidden_null(schema: Schema, value: &Value) -> bool {
     value.is_null() && schema.is_given() && !schema.is_true("nullable")
 }
 
@@ -71,7 +70,7 @@ pub fn drop_nulls(schema: Schema, value: &mut Value) {
         Value::Object(members) => members.retain(|name, member| {
             let Some(inner) = schema.member(name) else { return true };
             drop_nulls(inner, member);
-            !is_stray_null(inner, member) || inner.has("default")
+            !is_forbidden_null(inner, member) || inner.has("default")
         }),
         _ => {}
     }
@@ -79,7 +78,7 @@ pub fn drop_nulls(schema: Schema, value: &mut Value) {
 
 /// Defaults apply within defaults, but never below a field that is absent.
 pub fn apply_defaults(schema: Schema, value: &mut Value, replaces_nulls: bool) {
-    if replaces_nulls && is_stray_null(schema, value) {
+    if replaces_nulls && is_forbidden_null(schema, value) {
         *value = schema.at("default").clone();
     }
     match value {

@@ -4,91 +4,100 @@ use std::collections::BTreeMap;
 
 use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
-use kubecompat_meta::{Fault, FieldError, GroupVersion};
+use kubecompat_meta::{Fault, FieldError, GroupVersion, Path};
+use kubecompat_structural::{EMBEDDED, LIST_TYPE, Schema};
 use serde_json::Value;
 
 use super::prune::is_collection;
-use super::schema::{EMBEDDED, LIST_TYPE, Schema};
 use super::values::{Checker, NO_FIELD, printed};
-use super::{DefinedVersion, Definition, behavior};
+use super::{CustomResource, behavior};
 use crate::config::Config;
-use crate::kinds::Write;
-use crate::kinds::validation::formats::{dns_1035_label, dns_subdomain, path_segment, qualified_name};
-use crate::kinds::validation::{At, Findings, Review, metadata};
+use crate::strategy::Write;
+use crate::validation::formats::{dns_1035_label, dns_subdomain, path_segment, qualified_name};
+use crate::validation::{At, Findings, Warning, metadata};
 
-impl Definition {
-    /// `object` and the old one are in the version of the request.
-    pub fn review(&self, version: &DefinedVersion, object: &Value, write: &Write) -> Review {
-        let (config, schema) = (write.config, version.schema());
-        let findings = Findings::new(config);
-        let root = At::root(object, &findings);
-        let mut checker = Checker::new(config, &self.patterns, "");
-        let mut errors = Vec::new();
-        if object.text("kind") == self.kind {
-            write
-                .old
-                .into_iter()
-                .for_each(|old| metadata::validate_update(&root.get("metadata"), old.at("metadata")));
+impl CustomResource<'_> {
+    pub(super) fn check_metadata(&self, object: &At, write: &Write) {
+        if object.text("kind") != self.crd.kind {
+            return;
+        }
+        let place = object.get("metadata");
+        if let Some(old) = write.old {
+            metadata::validate_update(&place, old.at("metadata"));
             // An update has these checked twice more, and reports each time.
-            for _ in (0..2).filter(|_| !write.is_create()) {
-                metadata::labels(&root.get("metadata.labels"));
-                metadata::annotations(&root.get("metadata.annotations"));
+            for _ in 0..2 {
+                metadata::labels(&place.get("labels"));
+                metadata::annotations(&place.get("annotations"));
             }
-            let name_format = if write.is_create() { dns_subdomain } else { path_segment };
-            metadata::validate_with(&root.get("metadata"), name_format);
-            let forgivable = write.old.filter(|_| config.is_on("CRDValidationRatcheting"));
-            errors = match object.get("status") {
-                _ if !write.is_status || !config.has(behavior::STATUS_IS_CHECKED_ALONE) => {
-                    checker.check(schema, object, forgivable)
-                }
-                Some(status) => {
-                    let is_rooted = forgivable.is_some() && config.has(behavior::STATUS_ERRORS_START_AT_ROOT);
-                    let prefix = if is_rooted { "status" } else { "" };
-                    checker = Checker::new(config, &self.patterns, prefix);
-                    let old = forgivable
-                        .filter(|_| config.has(behavior::STATUS_IS_RATCHETED))
-                        .and_then(|old| old.get("status"));
-                    checker.check(schema.property("status").unwrap_or(Schema::NONE), status, old)
-                }
-                None => Vec::new(),
-            };
-            replicas(&root, version.source.at("subresources.scale"), write);
+        }
+        metadata::validate_with(&place, if write.is_create() { dns_subdomain } else { path_segment });
+    }
+
+    /// The object and the old one are in the version of the request.
+    pub(super) fn check(&self, root: &At, write: &Write) {
+        let (config, schema) = (write.config, self.version.schema());
+        let mut errors = Vec::new();
+        if root.text("kind") == self.crd.kind {
+            errors = self.schema_errors(root, write);
+            replicas(root, self.version.source.at("subresources.scale"), write);
         } else {
-            root.get("kind").invalid(&format!("must be {}", self.kind));
+            root.get("kind").invalid(&format!("must be {}", self.crd.kind));
         }
         walk(schema, &root.when(!write.is_status), &embedded);
         if config.has(behavior::LIST_TYPES_CHECKED)
             && write.old.is_none_or(|old| has_sound_lists(config, schema, old))
         {
-            walk(schema, &root, &list);
+            walk(schema, root, &list);
         }
         finalizers(&root.get("metadata.finalizers").since(behavior::WARNS_OF_FINALIZERS), write);
-
-        let mut review = findings.into_review();
-        review.errors.append(&mut errors);
-        review.not_modelled.extend(checker.not_checked);
-        match &version.rules {
-            Some(_) if review.errors.iter().any(|error| stops_rules(config, error)) => {
-                let why = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
-                review.errors.push(FieldError::new(
-                    Fault::Invalid,
-                    NO_FIELD,
-                    Some(printed(config, &Value::Null)),
-                    why,
-                ));
-            }
-            Some(rules) => review.absorb(rules.validate(config, object, write.old), write),
-            None => {}
-        }
-        review
+        errors.into_iter().for_each(|error| root.add(error));
+        self.check_rules(root, write);
     }
-}
 
-impl Review {
-    pub(super) fn absorb(&mut self, outcome: crate::cel::Outcome, write: &Write) {
-        write.warn(outcome.warnings);
-        self.errors.extend(outcome.errors);
-        self.not_modelled.extend(outcome.not_evaluated);
+    fn schema_errors(&self, root: &At, write: &Write) -> Vec<FieldError> {
+        let (config, schema) = (write.config, self.version.schema());
+        let forgivable = write.old.filter(|_| config.is_on("CRDValidationRatcheting"));
+        let (prefix, schema, value, old) = match root.value.get("status") {
+            _ if !write.is_status || !config.has(behavior::STATUS_IS_CHECKED_ALONE) => {
+                ("", schema, root.value, forgivable)
+            }
+            Some(status) => {
+                let is_rooted = forgivable.is_some() && config.has(behavior::STATUS_ERRORS_START_AT_ROOT);
+                let old = forgivable
+                    .filter(|_| config.has(behavior::STATUS_IS_RATCHETED))
+                    .and_then(|old| old.get("status"));
+                (
+                    if is_rooted { "status" } else { "" },
+                    schema.property("status").unwrap_or(Schema::NONE),
+                    status,
+                    old,
+                )
+            }
+            None => return Vec::new(),
+        };
+        let mut checker = Checker::new(config, &self.crd.patterns, prefix);
+        let errors = checker.check(schema, value, old);
+        checker.not_checked.iter().for_each(|check| root.not_modelled(check));
+        errors
+    }
+
+    fn check_rules(&self, root: &At, write: &Write) {
+        let (config, Some(rules)) = (write.config, &self.version.rules) else { return };
+        if root.has_error(|error| stops_rules(config, error)) {
+            let why = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
+            return root.add(FieldError::new(
+                Fault::Invalid,
+                NO_FIELD,
+                Some(printed(config, &Value::Null)),
+                why,
+            ));
+        }
+        let results = rules.validate(config, root.value, write.old);
+        let warning =
+            |error: &FieldError| Warning { path: Path::parse(&error.field), text: error.to_string() };
+        write.warn(results.forgiven.iter().map(warning));
+        results.errors.into_iter().for_each(|error| root.add(error));
+        results.not_evaluated.iter().for_each(|check| root.not_modelled(check));
     }
 }
 
@@ -103,7 +112,7 @@ fn stops_rules(config: &Config, error: &FieldError) -> bool {
 }
 
 /// Calls `check` with every list and map that has a schema.
-pub(super) fn walk(schema: Schema, at: &At, check: &dyn Fn(Schema, &At)) {
+pub fn walk(schema: Schema, at: &At, check: &dyn Fn(Schema, &At)) {
     if !schema.is_given() || !is_collection(at.value) {
         return;
     }
@@ -119,13 +128,13 @@ pub(super) fn walk(schema: Schema, at: &At, check: &dyn Fn(Schema, &At)) {
     }
 }
 
-pub(super) fn embedded(schema: Schema, object: &At) {
+pub fn embedded(schema: Schema, object: &At) {
     if schema.is_true(EMBEDDED) && object.value.is_object() {
         resource(object);
     }
 }
 
-pub(super) fn resource(object: &At) {
+pub fn resource(object: &At) {
     let (api_version, kind) = (object.get("apiVersion"), object.get("kind"));
     for field in [api_version, kind] {
         field.when(!field.is_set()).missing(field.either(
@@ -135,7 +144,10 @@ pub(super) fn resource(object: &At) {
         ));
         field.when(*field.value == "").invalid("must not be empty");
     }
-    GroupVersion::parse(api_version.str()).err().into_iter().for_each(|why| api_version.invalid(&why));
+    GroupVersion::parse(api_version.str())
+        .err()
+        .into_iter()
+        .for_each(|why| api_version.invalid(&why.message));
     kind_name(&kind);
     if let Some(mut described) = object.value.get("metadata").and_then(Value::as_object).cloned() {
         described.entry("name").or_insert("unnamed".into());
@@ -143,7 +155,7 @@ pub(super) fn resource(object: &At) {
     }
 }
 
-pub(super) fn kind_name(kind: &At) {
+pub fn kind_name(kind: &At) {
     let complaints = dns_1035_label(&kind.str().to_lowercase(), kind.config());
     kind.when(!kind.str().is_empty() && !complaints.is_empty())
         .invalid(&format!("may have mixed case, but should otherwise match: {}", complaints.join(",")));

@@ -2,11 +2,11 @@
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Segment;
+use kubecompat_structural::{EMBEDDED, INT_OR_STRING, LIST_KEYS, Schema};
 use serde_json::{Value, json};
 
-use super::schema::{EMBEDDED, INT_OR_STRING, LIST_KEYS, Schema};
 use super::values::Checker;
-use super::{DefinedVersion, Definition};
+use super::{Crd, CrdVersion};
 use crate::config::Config;
 
 /// No sample is longer than this, in characters or in items.
@@ -35,26 +35,26 @@ const TEXTS: [&str; 18] = [
 
 pub struct Sampler<'a> {
     config: &'a Config,
-    definition: &'a Definition,
+    crd: &'a Crd,
     budget: std::cell::Cell<usize>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(config: &'a Config, definition: &'a Definition) -> Self {
-        Self { config, definition, budget: MAX_VALUES.into() }
+    pub fn new(config: &'a Config, crd: &'a Crd) -> Self {
+        Self { config, crd, budget: MAX_VALUES.into() }
     }
 
     pub fn accepts(&self, schema: Schema, value: &Value) -> bool {
-        Checker::new(self.config, &self.definition.patterns, "").check(schema, value, None).is_empty()
+        Checker::new(self.config, &self.crd.patterns, "").check(schema, value, None).is_empty()
     }
 
     /// An object with what is required, and with `value` at a path such as `spec.ports[].name`.
     /// `None` leaves that field out, and has only its parents.
-    pub fn object(&self, version: &DefinedVersion, path: &[Segment], value: Option<Value>) -> Value {
+    pub fn object(&self, version: &CrdVersion, path: &[Segment], value: Option<Value>) -> Value {
         self.budget.set(MAX_VALUES);
         let mut object = self.around(version.schema(), path, value);
         object.set("apiVersion", version.api_version.as_str());
-        object.set("kind", self.definition.kind.as_str());
+        object.set("kind", self.crd.kind.as_str());
         object.set_default("metadata.name", "example");
         object
     }

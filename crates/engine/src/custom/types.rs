@@ -1,14 +1,14 @@
-//! A definition's schemas as types of the graph, for the tree of fields, the editor and OpenAPI.
+//! A CRD's schemas as types of the graph, for the tree of fields, the editor and OpenAPI.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
+use kubecompat_structural::{COMMON_FIELDS, EMBEDDED, INT_OR_STRING, PRESERVE, Schema};
 use serde_json::{Map, Value, json};
 
 use super::behavior;
 use super::decode::OBJECT_META;
-use super::schema::{COMMON_FIELDS, EMBEDDED, INT_OR_STRING, PRESERVE, Schema};
 use crate::config::Config;
 use crate::schema::{Body, Field, Omit, Opaque, Shape, Type, TypeId, publish};
 
@@ -30,7 +30,7 @@ impl<'a> Builder<'a> {
         Self { config, layer, types: Vec::new() }
     }
 
-    pub fn finish(self) -> Rc<[Type]> {
+    pub fn finish(self) -> Arc<[Type]> {
         self.types.into()
     }
 

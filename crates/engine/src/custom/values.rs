@@ -1,17 +1,16 @@
 //! Checks a value against the keywords of a schema, with the server's messages.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use kubecompat_document::Json;
 use kubecompat_meta::pattern::{self, Pattern};
 use kubecompat_meta::text::{float, go_syntax, quote};
 use kubecompat_meta::{Fault, FieldError};
+use kubecompat_structural::{INT_OR_STRING, Schema};
 use serde_json::{Map, Value};
 
 use super::decode::MAX_EXACT;
-use super::schema::{INT_OR_STRING, Schema};
 use super::{behavior, formats};
 use crate::config::Config;
 use crate::config::behavior::VALUES_AS_JSON;
@@ -23,11 +22,11 @@ pub const NO_FIELD: &str = "<nil>";
 const PATTERN_BUDGET: usize = 50_000_000;
 
 #[derive(Debug, Default)]
-pub struct Patterns(RefCell<pattern::Cache>);
+pub struct Patterns(Mutex<pattern::Cache>);
 
 impl Patterns {
     fn get(&self, source: &str) -> Option<Arc<Pattern>> {
-        self.0.try_borrow_mut().ok()?.get(source).ok()
+        self.0.lock().ok()?.get(source).ok()
     }
 
     /// `None` if we cannot tell.

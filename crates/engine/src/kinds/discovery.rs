@@ -4,17 +4,31 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 use serde_json::Value;
 
-use super::{Constant, Family, Write};
 use crate::config::{Config, behavior};
+use crate::kinds::{Group, Plain};
+use crate::strategy::{Defaulter, Generation, Settings, Strategy, Write, constant};
+use crate::validation::{At, addresses};
+
+pub(super) const GROUP: Group = Group { kinds: &[("EndpointSlice", &EndpointSlice)], others: &Plain::USUAL };
 
 const ZONE: &str = "topology.kubernetes.io/zone";
 const HOSTNAME: &str = "kubernetes.io/hostname";
 
-pub struct Discovery;
+const DEFAULTS: &[Defaulter] =
+    &[constant("EndpointPort", "name", r#""""#), constant("EndpointPort", "protocol", r#""TCP""#)];
 
-impl Family for Discovery {
-    fn constants(&self) -> &'static [Constant] {
-        &[("EndpointPort", "name", r#""""#), ("EndpointPort", "protocol", r#""TCP""#)]
+pub struct EndpointSlice;
+
+impl Strategy for EndpointSlice {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        Settings {
+            generation: Generation::Of(&["addressType", "endpoints", "ports", "metadata.labels"]),
+            ..Settings::USUAL
+        }
+    }
+
+    fn defaults(&self) -> &'static [Defaulter] {
+        DEFAULTS
     }
 
     fn to_hub(&self, from: &Gvk, slice: &mut Value, config: &Config) {
@@ -26,6 +40,18 @@ impl Family for Discovery {
             }
             let rest = endpoint.remove("topology");
             endpoint.set("deprecatedTopology", Some(rest).filter(|rest| !rest.lacks("")));
+        }
+    }
+
+    fn leave_hub(&self, to: &Gvk, slice: &mut Value, config: &Config) {
+        for endpoint in slice.items_mut("endpoints").iter_mut().filter(|_| has_topology(to, config)) {
+            endpoint.rename("deprecatedTopology", "topology");
+            if endpoint.has("zone") {
+                endpoint.set_entry("topology", ZONE, endpoint.at("zone").clone());
+            }
+            if endpoint.entry_of("topology", HOSTNAME).is_none() {
+                endpoint.set_entry("topology", HOSTNAME, endpoint.at("nodeName").clone());
+            }
         }
     }
 
@@ -46,16 +72,14 @@ impl Family for Discovery {
         (write.explain)(slice, "deprecatedTopology cannot be written through v1");
     }
 
-    fn leave_hub(&self, to: &Gvk, slice: &mut Value, config: &Config) {
-        for endpoint in slice.items_mut("endpoints").iter_mut().filter(|_| has_topology(to, config)) {
-            endpoint.rename("deprecatedTopology", "topology");
-            if endpoint.has("zone") {
-                endpoint.set_entry("topology", ZONE, endpoint.at("zone").clone());
-            }
-            if endpoint.entry_of("topology", HOSTNAME).is_none() {
-                endpoint.set_entry("topology", HOSTNAME, endpoint.at("nodeName").clone());
-            }
+    /// Only its IP addresses are checked.
+    fn validate(&self, slice: &At, write: &Write) {
+        let is_new = write.changes("endpoints", slice.value);
+        for endpoint in slice.each("endpoints").filter(|_| slice.text("addressType") == "IPv4") {
+            endpoint.each("addresses").for_each(|address| addresses::check_endpoint(&address, is_new));
         }
+        let kind = slice.get("addressType").since(behavior::WARNS_OF_FQDN_ENDPOINTS);
+        kind.when(kind.str() == "FQDN").warn_plainly("spec.addressType: FQDN endpoints are deprecated");
     }
 }
 

@@ -4,38 +4,49 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 use serde_json::Value;
 
-use super::{Constant, Family};
 use crate::config::{Config, behavior};
+use crate::kinds::{Group, Plain};
 use crate::schema::Type;
+use crate::strategy::{ALL_METADATA, Defaulter, Generation, Settings, Strategy, computed, constant};
+
+pub(super) const GROUP: Group = Group {
+    kinds: &[
+        ("PriorityLevelConfiguration", &PriorityLevelConfiguration),
+        ("FlowSchema", &Plain(SETTINGS, &[constant("FlowSchemaSpec", "matchingPrecedence", "1000")])),
+    ],
+    others: &Plain::USUAL,
+};
+
+const SETTINGS: Settings = Settings {
+    generation: Generation::Of(&["spec"]),
+    kept_by_status_update: ALL_METADATA,
+    ..Settings::USUAL
+};
 
 const ASSURED: &str = "spec.limited.assuredConcurrencyShares";
 const NOMINAL: &str = "spec.limited.nominalConcurrencyShares";
 /// In v1beta3 zero means unset, unless this annotation is there.
 const KEEPS_ZERO: &str = "flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares";
 
-const CONSTANTS: &[Constant] = &[
-    ("ExemptPriorityLevelConfiguration", "lendablePercent", "0"),
-    ("ExemptPriorityLevelConfiguration", "nominalConcurrencyShares", "0"),
-    ("FlowSchemaSpec", "matchingPrecedence", "1000"),
-    ("LimitedPriorityLevelConfiguration", "lendablePercent", "0"),
-    ("QueuingConfiguration", "handSize", "8"),
-    ("QueuingConfiguration", "queueLengthLimit", "50"),
-    ("QueuingConfiguration", "queues", "64"),
+const DEFAULTS: &[Defaulter] = &[
+    constant("ExemptPriorityLevelConfiguration", "lendablePercent", "0"),
+    constant("ExemptPriorityLevelConfiguration", "nominalConcurrencyShares", "0"),
+    constant("LimitedPriorityLevelConfiguration", "lendablePercent", "0"),
+    constant("QueuingConfiguration", "handSize", "8"),
+    constant("QueuingConfiguration", "queueLengthLimit", "50"),
+    constant("QueuingConfiguration", "queues", "64"),
+    computed("PriorityLevelConfiguration", default_shares),
 ];
 
-pub struct FlowControl;
+pub struct PriorityLevelConfiguration;
 
-impl Family for FlowControl {
-    fn constants(&self) -> &'static [Constant] {
-        CONSTANTS
+impl Strategy for PriorityLevelConfiguration {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        SETTINGS
     }
 
-    fn default(&self, owner: &Type, level: &mut Value, _: &Config) {
-        let version = owner.package().trim_start_matches("flowcontrol.");
-        let keeps_zero = version == "v1beta3" && level.entry_of("metadata.annotations", KEEPS_ZERO).is_some();
-        if owner.short_name() == "PriorityLevelConfiguration" && level.has("spec.limited") && !keeps_zero {
-            level.set_default(shares_in(version), 30);
-        }
+    fn defaults(&self) -> &'static [Defaulter] {
+        DEFAULTS
     }
 
     fn to_hub(&self, from: &Gvk, level: &mut Value, _: &Config) {
@@ -54,6 +65,14 @@ impl Family for FlowControl {
             level.set_entry("metadata.annotations", KEEPS_ZERO, "");
         }
         level.rename(NOMINAL, shares_in(to.version()));
+    }
+}
+
+fn default_shares(owner: &Type, level: &mut Value, _: &Config) {
+    let version = owner.package().trim_start_matches("flowcontrol.");
+    let keeps_zero = version == "v1beta3" && level.entry_of("metadata.annotations", KEEPS_ZERO).is_some();
+    if level.has("spec.limited") && !keeps_zero {
+        level.set_default(shares_in(version), 30);
     }
 }
 

@@ -7,17 +7,43 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 use serde_json::{Value, json};
 
-use super::validation::selectors::is_empty;
-use super::{Constant, Family};
 use crate::config::{Config, behavior};
+use crate::kinds::{Group, Plain};
+use crate::strategy::{Folder, Generation, NameRule, Settings, Strategy, Write, constant};
+use crate::validation::At;
+use crate::validation::selectors::{self, is_empty};
+
+pub(super) const GROUP: Group = Group {
+    kinds: &[
+        ("PodDisruptionBudget", &PodDisruptionBudget),
+        (
+            "PodSecurityPolicy",
+            &Plain(
+                Settings {
+                    return_deleted_object: true,
+                    folder: Folder::Named("podsecuritypolicy"),
+                    ..Settings::USUAL
+                },
+                &[constant("PodSecurityPolicySpec", "allowPrivilegeEscalation", "true")],
+            ),
+        ),
+    ],
+    others: &Plain::USUAL,
+};
 
 const MARKER: &str = "pdb.kubernetes.io/deprecated-v1beta1-empty-selector-match";
 
-pub struct Policy;
+pub struct PodDisruptionBudget;
 
-impl Family for Policy {
-    fn constants(&self) -> &'static [Constant] {
-        &[("PodSecurityPolicySpec", "allowPrivilegeEscalation", "true")]
+impl Strategy for PodDisruptionBudget {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        Settings {
+            name: NameRule::NONE,
+            generation: Generation::Of(&["spec"]),
+            counts_dropped_fields: true,
+            allow_unconditional_update: false,
+            ..Settings::USUAL
+        }
     }
 
     fn to_hub(&self, from: &Gvk, budget: &mut Value, config: &Config) {
@@ -50,6 +76,21 @@ impl Family for Policy {
             Some(selector) if *selector == marked("Exists") => *selector = json!({}),
             _ => {}
         }
+    }
+
+    fn validate(&self, budget: &At, _: &Write) {
+        let spec = budget.get("spec");
+        spec.when(spec.has("minAvailable") && spec.has("maxUnavailable"))
+            .invalid("minAvailable and maxUnavailable cannot be both set");
+        for field in ["minAvailable", "maxUnavailable"] {
+            spec.get(field).count_or_percent().at_most_100_percent();
+        }
+        selectors::label_selector(&spec.get("selector"));
+        spec.get("unhealthyPodEvictionPolicy").optional().one_of(&["AlwaysAllow", "IfHealthyBudget"]);
+    }
+
+    fn is_validated(&self) -> bool {
+        true
     }
 }
 

@@ -1,6 +1,6 @@
 //! What discovery tells the client.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::Json;
 use kubecompat_meta::{GroupVersion, Gvk};
@@ -19,7 +19,7 @@ const AGGREGATED_BETA: &str = "application/json;g=apidiscovery.k8s.io;v=v2beta1;
 #[derive(Default)]
 pub struct Catalog {
     pub versions: Vec<GroupVersion>,
-    pub resources: Vec<Rc<Resource>>,
+    pub resources: Vec<Arc<Resource>>,
 }
 
 #[derive(Clone)]
@@ -56,12 +56,12 @@ impl Resource {
 
 impl Catalog {
     /// Each resource once, in the best version that has it.
-    pub fn preferred(&self) -> impl Iterator<Item = &Rc<Resource>> {
+    pub fn preferred(&self) -> impl Iterator<Item = &Arc<Resource>> {
         self.resources.iter().filter(|resource| {
-            let is_same = |other: &&Rc<Resource>| {
+            let is_same = |other: &&Arc<Resource>| {
                 other.plural == resource.plural && other.gvk.group() == resource.gvk.group()
             };
-            self.resources.iter().find(is_same).is_some_and(|first| Rc::ptr_eq(first, resource))
+            self.resources.iter().find(is_same).is_some_and(|first| Arc::ptr_eq(first, resource))
         })
     }
 
@@ -73,7 +73,7 @@ impl Catalog {
             let (plural, kind) = (either("name", "resource"), either("kind", "responseKind.kind"));
             let singular = Some(either("singularName", "singularResource")).filter(|name| !name.is_empty());
             if !plural.contains('/') {
-                self.resources.push(Rc::new(Resource {
+                self.resources.push(Arc::new(Resource {
                     gvk: api.with_kind(kind),
                     plural: plural.into(),
                     singular: singular.map_or_else(|| kind.to_lowercase(), String::from),
@@ -89,9 +89,9 @@ impl Catalog {
 }
 
 impl Session<'_, '_> {
-    pub fn catalog(&mut self) -> Attempt<Rc<Catalog>> {
+    pub fn catalog(&mut self) -> Attempt<Arc<Catalog>> {
         if let Some(catalog) = &self.cache.catalog {
-            return Ok(Rc::clone(catalog));
+            return Ok(Arc::clone(catalog));
         }
         let source = self.source.take();
         let (mut catalog, unlisted) = self.discover_groups()?;
@@ -100,7 +100,7 @@ impl Session<'_, '_> {
             catalog.add(&api, list.items("resources"));
         }
         self.source = source;
-        Ok(Rc::clone(self.cache.catalog.insert(Rc::new(catalog))))
+        Ok(Arc::clone(self.cache.catalog.insert(Arc::new(catalog))))
     }
 
     /// With the versions whose resources take a request of their own.

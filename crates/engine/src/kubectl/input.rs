@@ -1,6 +1,6 @@
 //! Standard input: its documents, checked and mapped to resources one by one.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Content, Document, Json, JsonMut, Node, Span, SyntaxError, json, yaml};
 use kubecompat_meta::GroupVersion;
@@ -59,7 +59,7 @@ fn metadata_fault(root: &Node) -> Option<String> {
         let strings: Vec<&Node> = match (entry.key.as_str(), &node.content) {
             ("name" | "generateName" | "namespace" | "resourceVersion", _) => vec![node],
             ("creationTimestamp" | "deletionTimestamp", Content::String(text)) => {
-                return time::normalize(text, Precision::Seconds).err();
+                return time::normalize(text, Precision::Seconds).err().map(String::from);
             }
             ("labels" | "annotations", Content::Map(entries)) => {
                 entries.iter().map(|entry| &entry.value).collect()
@@ -69,8 +69,8 @@ fn metadata_fault(root: &Node) -> Option<String> {
             ("finalizers", _) => return Some(fault(node, &field, "[]string")),
             _ => return None,
         };
-        let stray = strings.into_iter().find(|node| !node.is_null() && node.as_str().is_none())?;
-        Some(fault(stray, &field, "string"))
+        let odd = strings.into_iter().find(|node| !node.is_null() && node.as_str().is_none())?;
+        Some(fault(odd, &field, "string"))
     })
 }
 
@@ -236,7 +236,7 @@ impl Session<'_, '_> {
     }
 
     /// The inner error is that discovery lacks the kind.
-    fn map(&mut self, object: &Value) -> Attempt<Result<Rc<Resource>, String>> {
+    fn map(&mut self, object: &Value) -> Attempt<Result<Arc<Resource>, String>> {
         let (api, kind) = (
             GroupVersion::parse(object.text("apiVersion")).unwrap_or_else(|_| GroupVersion::new("", "")),
             object.text("kind"),
@@ -249,13 +249,13 @@ impl Session<'_, '_> {
                 .filter(|resource| resource.gvk.kind == kind || resource.gvk.kind.to_lowercase() == kind)
         };
         if let Some(resource) = of_kind().find(|resource| resource.gvk.group_version == api) {
-            return Ok(Ok(Rc::clone(resource)));
+            return Ok(Ok(Arc::clone(resource)));
         }
         if let Some(resource) =
             of_kind().find(|resource| api.version.is_empty() && resource.gvk.group() == api.group)
         {
             // The URL has the object's own version, though that is none.
-            return Ok(Ok(Rc::new(Resource { gvk: api.with_kind(kind), ..Resource::clone(resource) })));
+            return Ok(Ok(Arc::new(Resource { gvk: api.with_kind(kind), ..Resource::clone(resource) })));
         }
         let served: Vec<String> = of_kind().map(|resource| resource.gvk.group_version.to_string()).collect();
         let instead = if served.is_empty() { "no other version either".into() } else { served.join(", ") };
@@ -286,7 +286,7 @@ impl Session<'_, '_> {
         }
     }
 
-    fn visit_object(&mut self, pass: &mut Pass, resource: Rc<Resource>, mut object: Value) {
+    fn visit_object(&mut self, pass: &mut Pass, resource: Arc<Resource>, mut object: Value) {
         let namespace: String = match (object.text("metadata.namespace"), pass.namespace) {
             _ if !resource.namespaced => String::new(),
             ("", asked) => asked.unwrap_or("default").into(),

@@ -34,7 +34,7 @@ pub fn newest_client() -> Version {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outcome {
+pub struct Output {
     /// As kubectl's, or 2 for something that is not modelled.
     pub exit: u8,
     pub stdout: String,
@@ -56,7 +56,7 @@ pub struct Exchange {
 }
 
 /// Runs `kubectl ARGS` of the release `client`, with an empty cache, in the namespace `default`.
-pub fn run(transport: &mut Transport, client: Version, args: &[String], stdin: &str) -> Outcome {
+pub fn run(transport: &mut Transport, client: Version, args: &[String], stdin: &str) -> Output {
     run_with(&mut Cache::default(), transport, client, args, stdin)
 }
 
@@ -67,7 +67,7 @@ pub fn run_with(
     client: Version,
     args: &[String],
     stdin: &str,
-) -> Outcome {
+) -> Output {
     let mut session = Session::new(transport, cache, client, stdin);
     let result = commands::run(&mut session, args);
     session.finish(result)

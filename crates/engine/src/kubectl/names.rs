@@ -1,6 +1,6 @@
 //! From what the user typed to resources and objects.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Json, Span};
 use kubecompat_meta::Gvk;
@@ -15,7 +15,7 @@ use super::since;
 
 /// An object, or without a name a collection.
 pub struct Target {
-    pub resource: Rc<Resource>,
+    pub resource: Arc<Resource>,
     /// Empty for a resource that has none, and for all namespaces.
     pub namespace: String,
     pub name: Option<String>,
@@ -79,7 +79,7 @@ impl Pattern<'_> {
 
 impl Session<'_, '_> {
     /// `deploy`, `deployments.apps`, `deployments.v1.apps` or `Deployment.v1.apps`.
-    pub fn resolve(&mut self, typed: &str) -> Attempt<Rc<Resource>> {
+    pub fn resolve(&mut self, typed: &str) -> Attempt<Arc<Resource>> {
         let (name, rest) = typed.split_once('.').unwrap_or((typed, ""));
         self.find_resource(typed)?.ok_or_else(|| {
             if !rest.is_empty() {
@@ -92,7 +92,7 @@ impl Session<'_, '_> {
         })
     }
 
-    pub fn find_resource(&mut self, typed: &str) -> Attempt<Option<Rc<Resource>>> {
+    pub fn find_resource(&mut self, typed: &str) -> Attempt<Option<Arc<Resource>>> {
         let catalog = self.catalog()?;
         let (name, rest) = typed.split_once('.').unwrap_or((typed, ""));
         let versioned = rest.split_once('.').map(|(version, group)| Pattern { name, version, group });
@@ -101,11 +101,11 @@ impl Session<'_, '_> {
             let expanded = self.expand(&catalog, pattern);
             if let Some(found) = catalog.resources.iter().find(|resource| expanded.matches(resource)) {
                 self.explain_choice(&catalog, typed, (pattern, expanded), found);
-                return Ok(Some(Rc::clone(found)));
+                return Ok(Some(Arc::clone(found)));
             }
         }
         let by_kind = |pattern: Pattern| {
-            let is_of_kind = |resource: &&Rc<Resource>| {
+            let is_of_kind = |resource: &&Arc<Resource>| {
                 resource.gvk.kind == name
                     && resource.gvk.group() == pattern.group
                     && ["", resource.gvk.version()].contains(&pattern.version)
@@ -118,7 +118,7 @@ impl Session<'_, '_> {
     /// Replaces a short name, unless it is also a full one.
     fn expand<'p>(&mut self, catalog: &'p Catalog, pattern: Pattern<'p>) -> Pattern<'p> {
         let Pattern { name, group, .. } = pattern;
-        let in_group = |resource: &&Rc<Resource>| group.is_empty() || resource.gvk.group() == group;
+        let in_group = |resource: &&Arc<Resource>| group.is_empty() || resource.gvk.group() == group;
         if catalog
             .resources
             .iter()
@@ -204,7 +204,7 @@ impl Session<'_, '_> {
     /// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`.
     pub fn named_targets(&mut self, arguments: &Arguments) -> Attempt<Vec<Target>> {
         let words = &arguments.words;
-        let mut wanted: Vec<(Rc<Resource>, Option<&str>)> = Vec::new();
+        let mut wanted: Vec<(Arc<Resource>, Option<&str>)> = Vec::new();
         if words.iter().any(|word| word.contains('/')) {
             if !words.iter().all(|word| word.contains('/')) {
                 return Err("there is no need to specify a resource type as a separate argument when passing arguments in resource/name form (e.g. 'kubectl get resource/<resource_name>' instead of 'kubectl get resource resource/<resource_name>'".into());
@@ -221,11 +221,11 @@ impl Session<'_, '_> {
             for resource in self.resolve_types(types)? {
                 let named =
                     names.iter().map(|name| Some(name.as_str())).chain(names.is_empty().then_some(None));
-                wanted.extend(named.map(|name| (Rc::clone(&resource), name)));
+                wanted.extend(named.map(|name| (Arc::clone(&resource), name)));
             }
         }
         let everywhere = arguments.is_on("all-namespaces");
-        let target = |(resource, name): (Rc<Resource>, Option<&str>)| {
+        let target = |(resource, name): (Arc<Resource>, Option<&str>)| {
             if everywhere && resource.namespaced && name.is_some() {
                 return Err("a resource cannot be retrieved by name across all namespaces".into());
             }
@@ -245,10 +245,10 @@ impl Session<'_, '_> {
         wanted.into_iter().map(target).collect()
     }
 
-    fn resolve_types(&mut self, types: &str) -> Attempt<Vec<Rc<Resource>>> {
-        let (catalog, mut resources) = (self.catalog()?, Vec::<Rc<Resource>>::new());
+    fn resolve_types(&mut self, types: &str) -> Attempt<Vec<Arc<Resource>>> {
+        let (catalog, mut resources) = (self.catalog()?, Vec::<Arc<Resource>>::new());
         for typed in types.split(',') {
-            let is_member = |resource: &&Rc<Resource>| {
+            let is_member = |resource: &&Arc<Resource>| {
                 resource.entry.texts("categories").any(|category| category == typed)
             };
             let mut members: Vec<_> = catalog.preferred().filter(is_member).cloned().collect();
@@ -259,7 +259,7 @@ impl Session<'_, '_> {
                     members.iter().map(|member| member.with_group(&member.plural)).collect();
                 self.note(format!("{typed} is a category, which holds {}.", names.join(", ")));
             }
-            members.retain(|member| !resources.iter().any(|known| Rc::ptr_eq(known, member)));
+            members.retain(|member| !resources.iter().any(|known| Arc::ptr_eq(known, member)));
             resources.extend(members);
         }
         Ok(resources)

@@ -1,6 +1,6 @@
 //! What OpenAPI tells the client. Real kubectl downloads a whole document, and this one reads it in excerpts.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::Json;
 use kubecompat_meta::{GroupVersion, Gvk, Version};
@@ -29,27 +29,27 @@ impl Session<'_, '_> {
     }
 
     /// The name of a kind's `definition`, and its `patch` operation.
-    pub fn about_kind(&mut self, document: &str, gvk: &Gvk, why: &str) -> Rc<Value> {
+    pub fn about_kind(&mut self, document: &str, gvk: &Gvk, why: &str) -> Arc<Value> {
         self.excerpt(document, OF_KIND, &format!("{}/{}", gvk.group_version, gvk.kind), why)
     }
 
     /// Only after `about_kind`, which lists the request.
-    pub fn definition(&mut self, document: &str, name: &str) -> Rc<Value> {
+    pub fn definition(&mut self, document: &str, name: &str) -> Arc<Value> {
         self.excerpt(document, OF_DEFINITION, name, "")
     }
 
-    fn excerpt(&mut self, document: &str, parameter: &str, subject: &str, why: &str) -> Rc<Value> {
+    fn excerpt(&mut self, document: &str, parameter: &str, subject: &str, why: &str) -> Arc<Value> {
         let subject: String = form_urlencoded::byte_serialize(subject.as_bytes()).collect();
         let url = format!("{document}?{parameter}={subject}");
         if let Some(known) = self.cache.excerpts.get(&url) {
-            return Rc::clone(known);
+            return Arc::clone(known);
         }
         let response = (self.transport)(&Request::get(&url));
         if self.outcome.requests.iter().all(|listed| listed.url != document) {
             self.list_request("GET", document, response.status, why);
         }
-        let excerpt = Rc::new(if response.status == 200 { response.body } else { Value::Null });
-        self.cache.excerpts.insert(url, Rc::clone(&excerpt));
+        let excerpt = Arc::new(if response.status == 200 { response.body } else { Value::Null });
+        self.cache.excerpts.insert(url, Arc::clone(&excerpt));
         excerpt
     }
 }

@@ -1,7 +1,7 @@
 //! One run of kubectl: what it has asked, learnt and printed.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Json, Span};
 use kubecompat_meta::{Status, Version};
@@ -9,22 +9,22 @@ use serde_json::{Value, json};
 
 use super::catalog::Catalog;
 use super::failure::{Attempt, Failure};
-use super::{Exchange, Outcome, Transport, since};
+use super::{Exchange, Output, Transport, since};
 use crate::server::{Body, JSON, Request};
 
 /// What kubectl keeps of a server from one run to the next.
 #[derive(Default)]
 pub struct Cache {
-    pub(super) catalog: Option<Rc<Catalog>>,
+    pub(super) catalog: Option<Arc<Catalog>>,
     /// Excerpts of OpenAPI by their URL; null where the server has none.
-    pub(super) excerpts: BTreeMap<String, Rc<Value>>,
+    pub(super) excerpts: BTreeMap<String, Arc<Value>>,
 }
 
 pub struct Session<'a, 't> {
     pub transport: &'a mut Transport<'t>,
     pub client: Version,
     pub stdin: &'a str,
-    pub outcome: Outcome,
+    pub outcome: Output,
     /// The object that requests are now about.
     pub source: Option<Span>,
     pub warnings_are_errors: bool,
@@ -43,7 +43,7 @@ impl<'a, 't> Session<'a, 't> {
             transport,
             client,
             stdin,
-            outcome: Outcome::default(),
+            outcome: Output::default(),
             source: None,
             warnings_are_errors: false,
             cache,
@@ -123,7 +123,7 @@ impl<'a, 't> Session<'a, 't> {
         }
     }
 
-    pub fn finish(mut self, result: Attempt) -> Outcome {
+    pub fn finish(mut self, result: Attempt) -> Output {
         let result = result.and_then(|()| match self.warnings.len() {
             count @ 1.. if self.warnings_are_errors => {
                 let (label, plural) = (self.error_label(), if count == 1 { "" } else { "s" });

@@ -50,7 +50,7 @@ fn kind_of(object: &Value) -> Result<Gvk, Vec<String>> {
         Value::Null => Err(format!("{key} not set")),
         other => other.as_str().ok_or_else(|| format!("{key} isn't string type")),
     };
-    match (text("apiVersion").and_then(GroupVersion::parse), text("kind")) {
+    match (text("apiVersion").and_then(|text| Ok(GroupVersion::parse(text)?)), text("kind")) {
         (Ok(api), Ok(kind)) => Ok(api.with_kind(kind)),
         (api, kind) => Err(api.err().into_iter().chain(kind.err()).collect()),
     }

@@ -1,9 +1,10 @@
 //! The arguments of a typed line.
 
-use kubecompat_meta::shell::{self, Origin};
+use kubecompat_document::shell::{self, Origin};
+use kubecompat_meta::ParseError;
 
 /// The arguments after `kubectl` or `k`, which may be left out. Fails on what only a shell can do.
-pub fn split_line(line: &str) -> Result<Vec<String>, String> {
+pub fn split_line(line: &str) -> Result<Vec<String>, ParseError> {
     let mut words = shell::words(line, Origin::Prompt)?;
     for prefix in [&["$"][..], &["kubectl", "k"]] {
         if words.first().is_some_and(|first| prefix.contains(&first.as_str())) {
@@ -27,8 +28,8 @@ mod tests {
     fn what_needs_a_shell_is_refused() {
         assert_eq!(
             split_line("get po | wc"),
-            Err("| needs a shell, and this prompt runs only kubectl".into())
+            Err(kubecompat_meta::ParseError::new("| needs a shell, and this prompt runs only kubectl"))
         );
-        assert_eq!(split_line("get 'po"), Err("the quote ' is not closed".into()));
+        assert_eq!(split_line("get 'po"), Err(kubecompat_meta::ParseError::new("the quote ' is not closed")));
     }
 }

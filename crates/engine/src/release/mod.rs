@@ -1,15 +1,17 @@
 //! What was recorded from one kube-apiserver binary.
 
 mod dependencies;
+mod error;
 pub mod format;
 pub mod gated;
 pub mod history;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use dependencies::Dependencies;
+pub use error::ReleaseError;
 pub use format::{Api, GateSpec, Resource, Stage};
 use format::{Binary, FORMAT, Operation, ReleaseFile};
 use kubecompat_meta::{GroupVersion, Gvk, NameIndex, Version};
@@ -31,29 +33,26 @@ pub struct Release {
     pub operations: Vec<Operation>,
     pub gated: gated::GatedFields,
     registered: Vec<GroupVersion>,
-    kinds: Rc<(Vec<(Gvk, TypeId)>, NameIndex)>,
+    kinds: Arc<(Vec<(Gvk, TypeId)>, NameIndex)>,
     /// Empty as recorded. A server with custom resources runs on a copy that has theirs added.
     pub custom_kinds: BTreeMap<Gvk, TypeId>,
 }
 
 impl Release {
-    pub fn parse(json: &str) -> Result<Self, String> {
+    pub fn parse(json: &str) -> Result<Self, ReleaseError> {
         #[derive(serde::Deserialize)]
         struct Header {
             format: u32,
         }
-        let later = |format| {
-            format!("this release file has format {format}, and this kubecompat reads format {FORMAT}")
-        };
         let file: ReleaseFile =
             serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
-                Ok(Header { format }) if format != FORMAT => later(format),
-                _ => format!("this is not a release file: {error}"),
+                Ok(Header { format }) if format != FORMAT => ReleaseError::OtherFormat(format),
+                _ => ReleaseError::Malformed(error),
             })?;
         if file.format != FORMAT {
-            return Err(later(file.format));
+            return Err(ReleaseError::OtherFormat(file.format));
         }
-        let (types, mut kinds) = (TypeGraph::new(file.types)?, Vec::new());
+        let (types, mut kinds) = (TypeGraph::new(file.types).map_err(ReleaseError::Types)?, Vec::new());
         for (group_version, type_names) in &file.kinds {
             for (kind, type_name) in type_names {
                 kinds.extend(types.find(type_name).map(|id| (group_version.with_kind(kind), id)));
@@ -73,7 +72,7 @@ impl Release {
             operations: file.operations,
             gated: file.gated,
             registered: file.kinds.into_keys().collect(),
-            kinds: Rc::new((kinds, by_kind)),
+            kinds: Arc::new((kinds, by_kind)),
             custom_kinds: BTreeMap::new(),
         })
     }

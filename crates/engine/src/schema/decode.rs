@@ -22,7 +22,7 @@ pub struct Decoded {
     /// In memory form.
     pub object: Value,
     /// In the order of the document.
-    pub strays: Vec<Stray>,
+    pub strict_errors: Vec<StrictError>,
     /// How many of them the server names at most.
     pub most_named: usize,
 }
@@ -31,14 +31,14 @@ pub const MAX_STRICT_ERRORS: usize = 100;
 
 /// A key that field validation objects to.
 #[derive(Clone, Debug)]
-pub struct Stray {
+pub struct StrictError {
     pub path: Path,
     pub span: Span,
     /// The struct that has no such field; `None` if the key is a duplicate.
     pub unknown_in: Option<TypeId>,
 }
 
-impl Stray {
+impl StrictError {
     pub fn message(&self) -> String {
         format!(
             "{} field {}",
@@ -61,7 +61,7 @@ pub fn decode(graph: &TypeGraph, id: TypeId, root: &Node) -> Result<Decoded, Mis
         graph,
         trail: Vec::with_capacity(16),
         seen: Vec::with_capacity(32),
-        strays: Vec::new(),
+        strict_errors: Vec::new(),
         first_mismatch: None,
     };
     let mut object = Value::Null;
@@ -69,7 +69,7 @@ pub fn decode(graph: &TypeGraph, id: TypeId, root: &Node) -> Result<Decoded, Mis
     if let Some(mismatch) = decoder.first_mismatch {
         return Err(mismatch);
     }
-    Ok(Decoded { object, strays: decoder.strays, most_named: MAX_STRICT_ERRORS })
+    Ok(Decoded { object, strict_errors: decoder.strict_errors, most_named: MAX_STRICT_ERRORS })
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ struct Decoder<'a> {
     trail: Vec<Step<'a>>,
     /// The positions of the fields read so far, in each struct that is open.
     seen: Vec<usize>,
-    strays: Vec<Stray>,
+    strict_errors: Vec<StrictError>,
     first_mismatch: Option<Mismatch>,
 }
 
@@ -193,8 +193,12 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    fn stray(&mut self, entry: &Entry, unknown_in: Option<TypeId>) {
-        self.strays.push(Stray { path: self.path().field(&entry.key), span: entry.key_span, unknown_in });
+    fn strict_error(&mut self, entry: &Entry, unknown_in: Option<TypeId>) {
+        self.strict_errors.push(StrictError {
+            path: self.path().field(&entry.key),
+            span: entry.key_span,
+            unknown_in,
+        });
     }
 
     fn map(&mut self, shape: &Shape, entries: &'a [Entry], earlier: Value) -> Result<Value, Mismatch> {
@@ -202,7 +206,7 @@ impl<'a> Decoder<'a> {
         for entry in entries {
             let slot = map.entry(&entry.key);
             if matches!(slot, Slot::Occupied(_)) {
-                self.stray(entry, None);
+                self.strict_error(entry, None);
             }
             let target = slot.or_insert(Value::Null);
             *target = Value::Null;
@@ -219,11 +223,11 @@ impl<'a> Decoder<'a> {
         let outer_seen = self.seen.len();
         for entry in entries {
             let Some((position, field)) = owner.numbered_field(&entry.key) else {
-                self.stray(entry, Some(id));
+                self.strict_error(entry, Some(id));
                 continue;
             };
             if self.seen.iter().skip(outer_seen).any(|seen| *seen == position) {
-                self.stray(entry, None);
+                self.strict_error(entry, None);
             } else {
                 self.seen.push(position);
             }
@@ -247,9 +251,9 @@ impl<'a> Decoder<'a> {
             (Content::List(_), false) => Shape::List(Box::new(Shape::Named(schema))),
             (_, false) => return Ok(Value::Null),
         };
-        let (reported, mut value) = (self.strays.len(), Value::Null);
+        let (reported, mut value) = (self.strict_errors.len(), Value::Null);
         self.value(&shape, node, &mut value)?;
-        self.strays.truncate(reported);
+        self.strict_errors.truncate(reported);
         Ok(value)
     }
 

@@ -1,11 +1,11 @@
 //! API types as Go declares them. Pointers and `omitempty` decide which zero values a reply shows,
 //! and OpenAPI tells neither.
 
+use std::any::Any;
 use std::collections::BTreeMap;
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use kubecompat_meta::NameIndex;
+use kubecompat_meta::{NameIndex, ParseError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,7 +38,7 @@ pub enum Omit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TypeId {
-    /// 0 for a release's own types. Each custom resource definition has another.
+    /// 0 for a release's own types. Each custom resource CRD has another.
     pub layer: usize,
     pub index: usize,
 }
@@ -74,8 +74,8 @@ pub struct Type {
     /// For each form, the indices of the fields that show even when unset.
     pub(super) always_shown: [OnceLock<Vec<usize>>; 2],
     field_index: OnceLock<NameIndex>,
-    /// The defaults without a condition, by path. `kinds::defaults` fills them in when first asked.
-    pub constants: OnceLock<Vec<(&'static str, Value)>>,
+    /// Where `kinds::defaults` keeps what it has looked up for this type.
+    pub(crate) defaults: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 #[derive(Debug)]
@@ -131,7 +131,7 @@ impl Type {
             schema_patch,
             always_shown: Default::default(),
             field_index: OnceLock::new(),
-            constants: OnceLock::new(),
+            defaults: OnceLock::new(),
         }
     }
 
@@ -171,7 +171,7 @@ impl Type {
 
 /// The types by layer. Those of the release are sorted by name.
 #[derive(Clone, Debug)]
-pub struct TypeGraph(Vec<Rc<[Type]>>);
+pub struct TypeGraph(Vec<Arc<[Type]>>);
 
 /// Of a type in Go's notation, and of the structs that one struct holds by value. A release file is user input.
 const MAX_NOTATION: usize = 250;
@@ -184,11 +184,11 @@ static NO_TYPE: Type = Type {
     starts: (0, 0),
     always_shown: [OnceLock::new(), OnceLock::new()],
     field_index: OnceLock::new(),
-    constants: OnceLock::new(),
+    defaults: OnceLock::new(),
 };
 
 impl TypeGraph {
-    pub fn new(records: BTreeMap<String, TypeRecord>) -> Result<Self, String> {
+    pub fn new(records: BTreeMap<String, TypeRecord>) -> Result<Self, ParseError> {
         let names: Vec<String> = records.keys().cloned().collect();
         let types = records.into_iter().map(|(name, record)| {
             let field = |FieldRecord(name, notation, omit)| {
@@ -205,15 +205,15 @@ impl TypeGraph {
                 (Some(opaque), _) => Body::Opaque(opaque),
                 (None, Some(notation)) => Body::Alias(parse_shape(&notation, &names)?),
                 (None, None) => {
-                    Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, String>>()?)
+                    Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, ParseError>>()?)
                 }
             };
             Ok(Type::new(name, body, record.schema))
         });
-        let graph = Self(vec![types.collect::<Result<_, String>>()?]);
+        let graph = Self(vec![types.collect::<Result<_, ParseError>>()?]);
         let endless = graph.iter().find(|(id, _)| !graph.is_finite(&Shape::Named(*id), &mut { MAX_HELD }));
         match endless.map(|(_, declared)| format!("the type {} holds itself", declared.name)) {
-            Some(why) => Err(why),
+            Some(why) => Err(ParseError::new(why)),
             None => Ok(graph),
         }
     }
@@ -239,9 +239,9 @@ impl TypeGraph {
         }
     }
 
-    pub fn set_layer(&mut self, layer: usize, types: Rc<[Type]>) {
-        self.0.resize(self.0.len().max(layer + 1), Rc::new([]));
-        self.0.get_mut(layer).into_iter().for_each(|slot| *slot = Rc::clone(&types));
+    pub fn set_layer(&mut self, layer: usize, types: Arc<[Type]>) {
+        self.0.resize(self.0.len().max(layer + 1), Arc::new([]));
+        self.0.get_mut(layer).into_iter().for_each(|slot| *slot = Arc::clone(&types));
     }
 
     #[inline]
@@ -309,10 +309,12 @@ impl TypeGraph {
     }
 }
 
-fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, String> {
+fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, ParseError> {
     let inside = |prefix| notation.strip_prefix(prefix).map(|inner| parse_shape(inner, names).map(Box::new));
     match notation {
-        _ if notation.len() > MAX_NOTATION => Err(format!("a type is longer than {MAX_NOTATION} bytes")),
+        _ if notation.len() > MAX_NOTATION => {
+            Err(ParseError::new(format!("a type is longer than {MAX_NOTATION} bytes")))
+        }
         "bool" => Ok(Shape::Bool),
         "int32" => Ok(Shape::Int32),
         "int64" => Ok(Shape::Int64),
@@ -326,7 +328,7 @@ fn parse_shape(notation: &str, names: &[String]) -> Result<Shape, String> {
                 let found = names.binary_search_by(|name| name.as_str().cmp(notation));
                 found
                     .map(|index| Shape::Named(TypeId { layer: 0, index }))
-                    .map_err(|_| format!("the type {notation} is not declared"))
+                    .map_err(|_| ParseError::new(format!("the type {notation} is not declared")))
             }),
     }
 }

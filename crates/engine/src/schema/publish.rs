@@ -1,10 +1,11 @@
 //! A type's OpenAPI v3 schema.
 
-use kubecompat_document::{JsonMut, patch};
+use kubecompat_document::{Json, JsonMut, patch};
 use kubecompat_meta::Gather;
+use kubecompat_structural::{INT_OR_STRING, PRESERVE};
 use serde_json::{Map, Value, json};
 
-use super::{Body, Shape, TypeGraph, TypeId};
+use super::{Body, Opaque, Shape, TypeGraph, TypeId};
 
 pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
@@ -28,6 +29,32 @@ pub fn implied_schema(graph: &TypeGraph, id: TypeId) -> Value {
         schema.set("properties", properties);
     }
     schema
+}
+
+/// A type's schema with its references resolved, for `kubecompat_structural::Schema` to read.
+/// Where a type holds itself, the inner one preserves unknown fields.
+pub fn structural(graph: &TypeGraph, id: TypeId) -> Value {
+    resolved(graph, id, &mut Vec::new())
+}
+
+fn resolved(graph: &TypeGraph, id: TypeId, outer: &mut Vec<TypeId>) -> Value {
+    match graph.get(id).body {
+        Body::Opaque(Opaque::IntOrString | Opaque::Quantity) => return json!({INT_OR_STRING: true}),
+        _ if outer.contains(&id) => return json!({"type": "object", PRESERVE: true}),
+        _ => outer.push(id),
+    }
+    let mut whole = schema(graph, id);
+    edit_each(&mut whole, &mut |inner| {
+        let reference = inner.items("allOf").first().unwrap_or(inner).text("$ref");
+        if let Some(target) = reference.strip_prefix(REFERENCE_PREFIX).and_then(|name| graph.find(name)) {
+            let mut own = std::mem::replace(inner, resolved(graph, target, outer));
+            own.remove("allOf");
+            own.remove("$ref");
+            patch::merge(inner, &own);
+        }
+    });
+    outer.pop();
+    whole
 }
 
 pub fn reference(type_name: &str) -> Value {

@@ -1,87 +1,21 @@
-//! From a request's options and body to a typed object, with field validation.
+//! From a request's body to a typed object, with field validation.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use kubecompat_document::{Content, Document, Node, Span, SyntaxError, json, yaml};
+use kubecompat_document::{Content, Document, Node, SyntaxError, json, yaml};
 use kubecompat_meta::text::quote;
-use kubecompat_meta::{FieldError, GroupVersion, Gvk, Path, Status};
+use kubecompat_meta::{GroupVersion, Gvk, Path, Status};
 use serde_json::Value;
 
-use super::route::Target;
-use super::trace::{Finding, Place, Stage};
-use super::{Body, JSON, Request, Server, YAML, convert};
-use crate::config::{Config, behavior};
-use crate::kinds;
-use crate::schema::decode::{Decoded, Stray, decode};
+use super::codec::DecodeError;
+use super::request::{FieldValidation, Options, ResourceRequest};
+use super::trace::{Cause, Finding, Stage};
+use super::{Body, JSON, Server, YAML};
+use crate::config::behavior;
+use crate::schema::decode::{Decoded, Mismatch, StrictError};
 
 const MAX_BYTES: usize = 3 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum FieldValidation {
-    Ignore,
-    Warn,
-    Strict,
-}
-
-pub struct Options {
-    pub dry_run: bool,
-    pub field_validation: FieldValidation,
-}
-
-/// Whether the `fieldValidation` parameter has any effect.
-pub fn validates_fields(config: &Config) -> bool {
-    config.is_on("ServerSideFieldValidation")
-}
-
-impl Options {
-    /// `kind` names the options in an error, such as `CreateOptions`.
-    pub fn read(config: &Config, request: &Request, kind: &str) -> Result<Self, Status> {
-        let mut errors = Vec::new();
-        let (mut dry_run, mut mode) = (Vec::new(), None);
-        for (key, value) in request.parameters() {
-            match &*key {
-                "dryRun" => dry_run.push(value),
-                "fieldValidation" => mode = mode.or(Some(value)),
-                _ => {}
-            }
-        }
-        if dry_run.iter().any(|value| value != "All") {
-            let listed = dry_run.iter().map(|value| quote(value)).collect::<Vec<_>>();
-            let printed = if config.has(behavior::VALUES_AS_JSON) {
-                format!("[{}]", listed.join(","))
-            } else {
-                format!("[]string{{{}}}", listed.join(", "))
-            };
-            errors.push(FieldError::not_supported("dryRun", printed, &["All"]));
-        }
-        let mode = mode.filter(|_| config.has(behavior::FIELD_VALIDATION_PARAMETER));
-        let field_validation = match mode.as_deref() {
-            Some("Ignore") => FieldValidation::Ignore,
-            Some("Strict") => FieldValidation::Strict,
-            Some("Warn" | "") | None => FieldValidation::Warn,
-            Some(other) => {
-                errors.push(FieldError::not_supported(
-                    "fieldValidation",
-                    quote(other),
-                    &["", "Ignore", "Strict", "Warn"],
-                ));
-                FieldValidation::Warn
-            }
-        };
-        if !errors.is_empty() {
-            return Err(Status::invalid("meta.k8s.io", kind, "", errors));
-        }
-        Ok(Self {
-            dry_run: !dry_run.is_empty(),
-            field_validation: if validates_fields(config) {
-                field_validation
-            } else {
-                FieldValidation::Ignore
-            },
-        })
-    }
-}
 
 /// The media type without its parameters.
 pub fn media_type(content_type: &str) -> &str {
@@ -101,7 +35,7 @@ pub fn check_size(bytes: usize) -> Result<(), Status> {
     Ok(())
 }
 
-fn unsupported_media_type(accepted: &str) -> Status {
+pub fn unsupported_media_type(accepted: &str) -> Status {
     Status::new(
         415,
         "UnsupportedMediaType",
@@ -113,95 +47,62 @@ fn unsupported_media_type(accepted: &str) -> Status {
 
 impl Server<'_> {
     /// The object of a create or an update: in the request's version and in memory form, without defaults.
-    pub(super) fn read_object(
-        &mut self,
-        target: &Target,
-        body: Body,
-        options: &Options,
-    ) -> Result<Value, Status> {
+    pub(super) fn decode(&mut self, request: &ResourceRequest) -> Result<Value, Status> {
+        let (config, codec, expected) = (self.config, request.target.codec(), request.target.gvk());
         let unrecognized = |why: &str| {
             Status::bad_request(format!(
                 "the object provided is unrecognized (must be of type {}): {why}",
-                target.gvk.kind
+                expected.kind
             ))
         };
-        let document = parse(body)?.map_err(|error| {
+        let document = parse(request.http.body)?.map_err(|error| {
             if error.own_limit { Status::not_modelled(&error.message) } else { unrecognized(&error.message) }
         })?;
-        let mut sent = declared_kind(&document.root, &target.gvk).map_err(|why| unrecognized(&why))?;
-        if target.custom.is_some() {
-            // Nothing completes a custom resource from its URL.
-            sent.group_version = GroupVersion::parse(
-                document.root.get("apiVersion").and_then(Node::as_str).unwrap_or_default(),
-            )
-            .unwrap_or_default();
-        }
+        let root = &document.root;
+        let sent = codec.sent_kind(root, declared_kind(root, expected).map_err(|why| unrecognized(&why))?);
         let cannot_handle = |why: &str| {
+            let version = quote(if sent.version().is_empty() { expected.version() } else { sent.version() });
             Status::bad_request(format!(
-                "{} in version {} cannot be handled as a {}: {why}",
-                sent.kind,
-                quote(if sent.version().is_empty() { target.gvk.version() } else { sent.version() }),
-                target.gvk.kind
+                "{} in version {version} cannot be handled as a {}: {why}",
+                sent.kind, expected.kind
             ))
         };
-        let id = match target.custom {
-            Some(custom) => custom.version.type_id,
-            None => self
-                .config
-                .release
-                .type_of(&sent)
-                .ok_or_else(|| cannot_handle(&convert::not_registered(self.config, &sent)))?,
-        };
-        if target.custom.is_some()
-            && document.root.get("kind").and_then(Node::as_str).is_none_or(str::is_empty)
-        {
-            let text = match body {
-                Body::Text { content_type, text } if media_type(content_type) == JSON => text.into(),
-                _ => document.root.to_value().to_string(),
-            };
-            let why = format!("Object 'Kind' is missing in '{text}'");
-            return Err(if options.field_validation == FieldValidation::Ignore {
-                cannot_handle(&why)
-            } else {
-                unrecognized(&why)
-            });
-        }
-        let decoded = match target.custom {
-            Some(_) => target.decode(self.config, &document.root),
-            None => decode(self.config.types(), id, &document.root),
-        };
-        let decoded = decoded.map_err(|mismatch| {
-            self.point_at(format!("{}: {}", mismatch.path, mismatch.message), mismatch.span);
-            if self.config.has(behavior::JSONITER_DECODER) {
-                self.trace.not_modelled("this release's wording of a type error; that of 1.23 is shown");
+        let decoded = codec.decode_body(config, &sent, root).map_err(|error| match error {
+            DecodeError::Unhandled(why) => cannot_handle(&why),
+            DecodeError::MissingKind => {
+                let text = match request.http.body {
+                    Body::Text { content_type, text } if media_type(content_type) == JSON => text.into(),
+                    _ => root.to_value().to_string(),
+                };
+                let why = format!("Object 'Kind' is missing in '{text}'");
+                if request.options.field_validation == FieldValidation::Ignore {
+                    cannot_handle(&why)
+                } else {
+                    unrecognized(&why)
+                }
             }
-            cannot_handle(&mismatch.message)
+            DecodeError::Mismatch(Mismatch { message, path, span }) => {
+                self.trace.found(Finding {
+                    cause: Cause::Type,
+                    message: format!("{path}: {message}"),
+                    path,
+                    span: Some(span),
+                });
+                if config.has(behavior::JSONITER_DECODER) {
+                    self.trace.not_modelled("this release's wording of a type error; that of 1.23 is shown");
+                }
+                cannot_handle(&message)
+            }
         })?;
-        if target.custom.is_none() && !kinds::share_hub(&sent, &target.gvk) {
-            let hub_package = kinds::home_group(&target.gvk)
-                .split('.')
-                .next()
-                .filter(|label| !label.is_empty())
-                .unwrap_or("core");
-            let from = self.config.types().get(id).go_name();
-            return Err(cannot_handle(&format!(
-                "converting ({from}) to ({hub_package}.{}): unknown conversion",
-                target.gvk.kind
-            )));
-        }
-        self.validate_fields(&document, &decoded, options).map_err(|why| cannot_handle(&why))?;
-        if sent.group_version != target.gvk.group_version {
-            let (found, expected) = (&sent.group_version, &target.gvk.group_version);
+        self.validate_fields(&document, &decoded, &request.options).map_err(|why| cannot_handle(&why))?;
+        if sent.group_version != expected.group_version {
+            let (found, expected) = (&sent.group_version, &expected.group_version);
             return Err(Status::bad_request(format!(
                 "the API version in the data ({found}) does not match the expected API version ({expected})"
             )));
         }
-        self.trace.step(Stage::Decoded, || ("decoded".into(), target.printed(self.config, &decoded.object)));
+        self.trace.step(Stage::Decoded, || ("decoded".into(), codec.printed(config, &decoded.object)));
         Ok(decoded.object)
-    }
-
-    fn point_at(&self, message: String, span: Span) {
-        self.trace.record(|log| log.findings.push(Finding { message, place: Place::Span(span) }));
     }
 
     /// Warns of unknown and duplicate fields, or fails with the strict decoding error.
@@ -211,36 +112,45 @@ impl Server<'_> {
         decoded: &Decoded,
         options: &Options,
     ) -> Result<(), String> {
-        self.trace.record(|log| log.strays.clone_from(&decoded.strays));
-        let is_clean = decoded.strays.is_empty() && document.duplicates.is_empty();
+        self.trace.record(|log| log.strict_errors.clone_from(&decoded.strict_errors));
+        let is_clean = decoded.strict_errors.is_empty() && document.duplicates.is_empty();
         if is_clean || options.field_validation == FieldValidation::Ignore {
             return Ok(());
         }
-        let in_yaml: Vec<_> = document
-            .duplicates
-            .iter()
-            .map(|key| (format!("line {}: key {} already set in map", key.line, key.key), key.span))
-            .collect();
+        let in_yaml = document.duplicates.iter().map(|key| Finding {
+            cause: Cause::DuplicateField,
+            message: format!("line {}: key {} already set in map", key.line, key.key),
+            path: Path::default(),
+            span: Some(key.span),
+        });
         let mut seen = BTreeSet::new();
         let has_paths = self.config.has(behavior::STRICT_ERRORS_HAVE_PATHS);
-        let message = |stray: &Stray| match stray.path.fields().next_back() {
-            Some(name) if !has_paths && stray.unknown_in.is_none_or(|owner| !owner.is_custom()) => {
-                Stray { path: Path::default().field(name), ..*stray }.message()
+        let message = |strict_error: &StrictError| match strict_error.path.fields().next_back() {
+            Some(name) if !has_paths && strict_error.unknown_in.is_none_or(|owner| !owner.is_custom()) => {
+                StrictError { path: Path::default().field(name), ..*strict_error }.message()
             }
-            _ => stray.message(),
+            _ => strict_error.message(),
         };
-        let distinct = decoded
-            .strays
-            .iter()
-            .map(|stray| (message(stray), stray.span))
-            .filter(|(message, _)| seen.insert(message.clone()));
-        let in_json: Vec<_> = distinct.take(decoded.most_named).collect();
-        in_yaml.iter().chain(&in_json).for_each(|(message, span)| self.point_at(message.clone(), *span));
-
-        let (in_yaml, in_json) = (
-            in_yaml.into_iter().map(|(message, _)| message),
-            in_json.into_iter().map(|(message, _)| message),
-        );
+        let finding = |strict_error: &StrictError| Finding {
+            cause: if strict_error.unknown_in.is_some() {
+                Cause::UnknownField
+            } else {
+                Cause::DuplicateField
+            },
+            message: message(strict_error),
+            path: strict_error.path.clone(),
+            span: Some(strict_error.span),
+        };
+        let distinct =
+            decoded.strict_errors.iter().map(finding).filter(|finding| seen.insert(finding.message.clone()));
+        let report = |finding: Finding| {
+            let message = finding.message.clone();
+            self.trace.found(finding);
+            message
+        };
+        let in_yaml: Vec<String> = in_yaml.map(report).collect();
+        let in_json: Vec<String> = distinct.take(decoded.most_named).map(report).collect();
+        let (in_yaml, in_json) = (in_yaml.into_iter(), in_json.into_iter());
         if options.field_validation == FieldValidation::Warn {
             self.warnings.extend(in_yaml.chain(in_json));
             return Ok(());

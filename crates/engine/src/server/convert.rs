@@ -6,7 +6,7 @@ use kubecompat_meta::{GroupVersion, Gvk, Status};
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::kinds::{apply_defaults, family};
+use crate::kinds::{apply_defaults, strategy_of};
 use crate::schema::{Form, TypeId, conform};
 
 pub fn not_registered(config: &Config, gvk: &Gvk) -> String {
@@ -24,12 +24,12 @@ pub fn type_of(config: &Config, gvk: &Gvk) -> Result<TypeId, Status> {
 pub fn to_hub(config: &Config, from: &Gvk, mut object: Value) -> Value {
     object.remove("apiVersion");
     object.remove("kind");
-    family(from).to_hub(from, &mut object, config);
+    strategy_of(from).to_hub(from, &mut object, config);
     object
 }
 
 pub fn from_hub(config: &Config, to: &Gvk, mut object: Value, form: Form) -> Result<Value, Status> {
-    family(to).leave_hub(to, &mut object, config);
+    strategy_of(to).leave_hub(to, &mut object, config);
     Ok(in_form(config, to, type_of(config, to)?, object, form))
 }
 

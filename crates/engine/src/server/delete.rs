@@ -4,47 +4,48 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Status;
 use serde_json::{Value, json};
 
-use super::body::{self, Options};
+use super::request::ResourceRequest;
 use super::route::Target;
-use super::{Reply, Request, Server};
+use super::{Reply, Server};
+use super::{Trace, body};
 use crate::config::behavior;
-use crate::kinds::strategy;
 use crate::schema::Form;
 
 const ORPHAN: &str = "orphan";
 const FOREGROUND: &str = "foregroundDeletion";
 
 impl Server<'_> {
-    pub(super) fn delete(&mut self, target: &Target, request: &Request) -> Reply {
+    pub(super) fn delete(&mut self, request: &ResourceRequest) -> Reply {
+        let (target, strategy, http) = (&request.target, request.target.strategy(), request.http);
         let mut options =
-            body::parse(request.body)?.map(|document| document.root.to_value()).unwrap_or_default();
-        options.set_default("propagationPolicy", request.parameter("propagationPolicy"));
+            body::parse(http.body)?.map(|document| document.root.to_value()).unwrap_or_default();
+        options.set_default("propagationPolicy", http.parameter("propagationPolicy"));
         options.set_default(
             "gracePeriodSeconds",
-            request.parameter("gracePeriodSeconds").and_then(|seconds| seconds.parse::<i64>().ok()),
+            http.parameter("gracePeriodSeconds").and_then(|seconds| seconds.parse::<i64>().ok()),
         );
-        let dry_run =
-            Options::read(self.config, request, "DeleteOptions")?.dry_run || !options.lacks("dryRun");
+        let dry_run = request.options.dry_run || !options.lacks("dryRun");
         if options.has("preconditions") {
             return Err(Status::not_modelled("the preconditions of a delete"));
         }
         let mut record = self.find(target)?.clone();
-        let (key, kind) = (target.key(target.name.unwrap_or_default()), target.built_in_kind());
-        let mut hub = target.read(self.config, record.object.clone())?;
-        if kind == "CustomResourceDefinition" {
-            return self.delete_definition(target, hub, dry_run);
+        let key = target.key(target.name.unwrap_or_default());
+        let mut hub = target.codec().read(self.config, record.object.clone())?;
+        if let Some(folder) = strategy.owned_folder(&hub) {
+            return self.delete_with_folder(target, hub, &folder, dry_run);
         }
-        let grace_period = strategy::grace_period(kind, &hub, options.at("gracePeriodSeconds").as_i64());
+        let grace_period = strategy.grace_period(&hub, options.at("gracePeriodSeconds").as_i64());
         set_finalizers(&mut hub, target, options.text("propagationPolicy"));
 
         let lingers = !hub.lacks("metadata.finalizers")
             || !hub.lacks("spec.finalizers")
             || grace_period.is_some_and(|seconds| seconds > 0);
         if lingers || grace_period.is_some() {
-            self.mark_deleted(&mut hub, kind, grace_period);
-            record.object = target.to_storage(self.config, hub)?;
+            strategy.mark_deleted(&mut hub, grace_period.unwrap_or(0));
+            hub.set_default("metadata.deletionTimestamp", self.store.time_in(grace_period.unwrap_or(0)));
+            record.object = target.codec().to_storage(self.config, hub, &Trace::default())?;
             if !dry_run {
-                record.revision = self.store.put(&key, record.object.clone(), record.managers.clone());
+                record.revision = self.store.put(&key, record.clone());
             }
         }
         if !lingers && !dry_run {
@@ -53,7 +54,7 @@ impl Server<'_> {
                 record.revision = self.store.revision();
             }
         }
-        if lingers || (target.custom.is_none() && strategy::delete_returns_object(self.config, &target.gvk)) {
+        if lingers || target.settings.return_deleted_object {
             return Ok((200, self.present(target, &record)?));
         }
         let mut details = json!({"name": target.name, "kind": target.resource.plural(), "uid": record.object.at("metadata.uid")});
@@ -64,11 +65,10 @@ impl Server<'_> {
         ))
     }
 
-    /// The server's own finalizer deletes a definition's objects, and then the definition.
-    fn delete_definition(&mut self, target: &Target, mut hub: Value, dry_run: bool) -> Reply {
+    /// The server's own finalizer deletes a CRD's objects, and then the CRD.
+    fn delete_with_folder(&mut self, target: &Target, mut hub: Value, folder: &str, dry_run: bool) -> Reply {
         let (key, has_others) = (target.key(hub.text("metadata.name")), !hub.lacks("metadata.finalizers"));
-        let folder = format!("/registry/{}/{}/", hub.text("spec.group"), hub.text("spec.names.plural"));
-        let objects: Vec<_> = self.store.below(&folder).collect();
+        let objects = self.store.below(folder);
         if has_others || objects.iter().any(|(_, record)| !record.object.lacks("metadata.finalizers")) {
             return Err(Status::not_modelled(
                 "deleting a definition while finalizers hold it or its objects",
@@ -79,19 +79,7 @@ impl Server<'_> {
         hub.set("metadata.finalizers", vec!["customresourcecleanup.apiextensions.k8s.io"]);
         keys.iter().filter(|_| !dry_run).for_each(|key| self.store.remove(key));
         hub.set("metadata.resourceVersion", self.store.revision().to_string());
-        Ok((200, target.leave_hub(self.config, hub, Form::Wire)?))
-    }
-
-    fn mark_deleted(&self, hub: &mut Value, kind: &str, grace_period: Option<i64>) {
-        let is_first = !hub.has("metadata.deletionTimestamp");
-        hub.set_default("metadata.deletionTimestamp", self.store.time_in(grace_period.unwrap_or(0)));
-        if kind == "Namespace" {
-            return hub.set("status.phase", "Terminating");
-        }
-        hub.set("metadata.deletionGracePeriodSeconds", grace_period.unwrap_or(0));
-        if is_first && hub.has("metadata.generation") {
-            hub.set("metadata.generation", hub.int("metadata.generation").saturating_add(1));
-        }
+        Ok((200, target.codec().leave_hub(self.config, hub, Form::Wire)?))
     }
 }
 
@@ -104,7 +92,7 @@ fn set_finalizers(hub: &mut Value, target: &Target, policy: &str) {
         "" => hub
             .texts("metadata.finalizers")
             .find(is_its_own)
-            .or((target.custom.is_none() && strategy::orphans_by_default(&target.gvk)).then_some(ORPHAN)),
+            .or(target.settings.orphans_by_default.then_some(ORPHAN)),
         _ => None,
     };
     let finalizers: Value =

@@ -11,7 +11,7 @@ use super::{Reply, Request, openapi, validates_fields};
 use crate::config::{Config, behavior};
 use crate::schema::publish;
 
-/// For `apps/v1/Deployment`: the name of its `definition`, and its `patch` operation.
+/// For `apps/v1/Operator`: the name of its `definition`, and its `patch` operation.
 pub const OF_KIND: &str = "x-kubecompat-kind";
 pub const OF_DEFINITION: &str = "x-kubecompat-definition";
 
@@ -51,7 +51,7 @@ fn of_kind(config: &Config, named: &str) -> Option<Value> {
             let names = operation.query.iter().map(|(name, _)| name.as_str());
             let offered: Value =
                 names.filter(|name| *name != "fieldValidation" || validates_fields(config)).collect();
-            json!({"parameters": offered, "consumes": media_types(id.is_custom())})
+            json!({"parameters": offered, "consumes": media_types(!id.is_custom())})
         });
     let mut excerpt = json!({"definition": config.types().get(id).name});
     excerpt.set("patch", patch);

@@ -6,7 +6,6 @@ use kubecompat_meta::{Gather, GroupVersion};
 
 use super::route::Target;
 use crate::config::{Config, behavior};
-use crate::kinds::strategy;
 
 /// Each API version that has written to an object, and each gated field that it sent.
 /// Ownership is noted before such a field is dropped, so the object changes though the field never shows.
@@ -24,16 +23,14 @@ impl Managers {
     ) -> Self {
         let is_tracked = earlier
             .map_or(config.has(behavior::MANAGED_FIELDS_ON_EVERY_OBJECT), |earlier| !earlier.0.is_empty());
-        let is_fragile = strategy::has_fragile_managers(config, target.built_in_kind());
         // The server forgets a manager whose version it has no schema for.
-        let is_readable = |version: &GroupVersion| match target.custom {
-            Some(custom) => custom.definition.version(&version.version).is_some(),
-            None if is_fragile && version.group != target.group() => false,
-            None => config.served(version).any(|resource| resource.name() == target.resource.plural()),
+        let is_readable = |version: &GroupVersion| {
+            let is_lost = target.settings.forgets_managers_of_other_groups && version.group != target.group();
+            !is_lost && target.codec().knows_version(config, target.resource.plural(), version)
         };
         let kept = earlier.iter().flat_map(|earlier| &earlier.0).filter(|(version, _)| is_readable(version));
         let own =
             is_changed.then(String::new).into_iter().chain(dropped.iter().cloned()).filter(|_| is_tracked);
-        Self(kept.cloned().chain(own.map(|field| (target.gvk.group_version.clone(), field))).gather())
+        Self(kept.cloned().chain(own.map(|field| (target.gvk().group_version.clone(), field))).gather())
     }
 }

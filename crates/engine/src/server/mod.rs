@@ -2,8 +2,9 @@
 
 mod body;
 mod codec;
+mod commit;
 pub mod convert;
-mod definitions;
+mod crds;
 mod delete;
 mod discovery;
 pub mod excerpt;
@@ -13,36 +14,45 @@ pub mod openapi;
 mod patch;
 mod prepare;
 mod read;
+mod request;
 mod route;
 mod store;
 pub mod table;
 pub mod trace;
+mod transaction;
+mod update;
+mod validate;
 mod write;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-pub use body::validates_fields;
-pub use definitions::Running;
+pub use crds::Running;
 pub use discovery::aggregated_media_type;
 pub use http::{Body, JSON, Request, Response, YAML};
 use kubecompat_meta::Status;
 pub use patch::{MERGE_PATCH, STRATEGIC_MERGE_PATCH, strategic};
+pub use request::validates_fields;
+use request::{Operation, ResourceRequest};
 pub use route::storage_key;
 use route::{Route, Target};
 use serde_json::Value;
 pub use store::Store;
 pub use trace::Trace;
+pub use transaction::Footprint;
+pub(crate) use transaction::Transaction;
 
 use crate::config::{Config, behavior};
-use crate::custom::Definition;
+use crate::custom::Crd;
 
 /// What one request works with.
 pub(super) struct Server<'a> {
     pub config: &'a Config,
-    pub definitions: &'a [Rc<Definition>],
-    pub store: &'a mut Store,
+    pub crds: &'a [Arc<Crd>],
+    pub store: Transaction<'a>,
     pub trace: &'a Trace,
     pub warnings: Vec<String>,
+    /// See `Cluster::validate`.
+    pub only_validates: bool,
 }
 
 /// A status code and a body.
@@ -65,9 +75,9 @@ impl Server<'_> {
             return reply;
         }
         let config = self.config;
-        let route = route::resolve(config, self.definitions, request.path())?;
+        let route = route::resolve(config, self.crds, request.path())?;
         match route {
-            Route::Resource(target) => self.serve(&target, request),
+            Route::Resource(target) => self.serve(*target, request),
             Route::Unknown => Ok((404, "404 page not found\n".into())),
             _ if request.method != "GET" => Err(Status::method_not_allowed()),
             Route::Version => Ok((200, discovery::version(config))),
@@ -79,41 +89,24 @@ impl Server<'_> {
         }
     }
 
-    fn serve(&mut self, target: &Target, request: &Request) -> Reply {
-        let verb = match (request.method, target.name, target.resource.subresource()) {
-            ("GET", None, _) => "list",
-            ("GET", Some(_), _) => "get",
-            ("POST", None, _) | ("POST", _, Some(_)) => "create",
-            ("PUT", Some(_), _) => "update",
-            ("PATCH", Some(_), _) => "patch",
-            ("DELETE", Some(_), _) => "delete",
-            ("DELETE", None, _) => "deletecollection",
-            _ => return Err(Status::method_not_allowed()),
-        };
-        let lacks_namespace = target.resource.listing.namespaced && target.namespace.is_none();
-        if !target.resource.allows(verb) || (lacks_namespace && verb != "list") {
-            return Err(Status::method_not_allowed());
+    fn serve(&mut self, target: Target, http: &Request) -> Reply {
+        let operation = Operation::of(http.method, &target)?;
+        if let Some(deprecation) = self.config.deprecation(target.resource) {
+            self.trace.record(|log| log.deprecation = Some(deprecation.into()));
+            self.warnings.push(deprecation.into());
         }
-        self.warnings.extend(self.config.deprecation(target.resource).map(String::from));
-        match target.resource.subresource() {
-            Some("status") | None if target.stored_as.is_some() => {}
-            Some(subresource) => return Err(Status::not_modelled(&format!("the {subresource} subresource"))),
-            None => {
-                return Err(Status::not_modelled(&format!(
-                    "{}, which the server answers without storing",
-                    target.gvk.kind
-                )));
-            }
-        }
-        match verb {
-            "get" | "list" if table::is_wanted(request) => self.table(target, request),
-            "get" => self.get(target),
-            "list" => self.list(target, request),
-            "create" => self.create(target, request),
-            "update" => self.update(target, request),
-            "patch" => self.patch(target, request),
-            "delete" => self.delete(target, request),
-            _ => Err(Status::not_modelled("deleting a collection")),
+        target.check_is_modelled()?;
+        let mut request = ResourceRequest::new(self.config, operation, target, http)?;
+        request.options.skips_storage = self.only_validates && request.options.dry_run;
+        match request.operation {
+            Operation::Get | Operation::List if table::is_wanted(http) => self.table(&request.target, http),
+            Operation::Get => self.get(&request.target),
+            Operation::List => self.list(&request.target, http),
+            Operation::Create => self.create(&request),
+            Operation::Update => self.update(&request),
+            Operation::Patch => self.patch(&request),
+            Operation::Delete => self.delete(&request),
+            Operation::DeleteCollection => Err(Status::not_modelled("deleting a collection")),
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::validates_fields;
 use crate::config::{Config, behavior};
 use crate::custom;
-use crate::kinds::gated::{self, InertField};
+use crate::gated::{self, InertField};
 use crate::release::format::Operation;
 use crate::release::{Api, Resource};
 use crate::schema::{Shape, TypeGraph, TypeId, publish};
@@ -132,7 +132,8 @@ fn mark_custom_fields(config: &Config, api: &Api, schemas: &mut Map<String, Valu
         for field in gated::inert_fields(config, &api.group_version.with_kind(kind)) {
             for path in field.paths {
                 let whole = schemas.get_mut(&config.types().get(root).name);
-                let property = whole.and_then(|whole| custom::at_path_mut(whole, &Path::parse(path).0));
+                let property =
+                    whole.and_then(|whole| kubecompat_structural::at_path_mut(whole, &Path::parse(path).0));
                 property.into_iter().for_each(|property| property.set(MARK, gated::mark(config, field.rule)));
             }
         }

@@ -7,46 +7,46 @@ use kubecompat_meta::text::quote;
 use kubecompat_meta::{Fault, FieldError, Status};
 use serde_json::Value;
 
-use super::body::{self, Options};
+use super::body;
+use super::request::ResourceRequest;
 use super::route::Target;
-use super::{Body, Reply, Request, Server};
+use super::{Body, Reply, Server};
 
 const JSON_PATCH: &str = "application/json-patch+json";
 pub const MERGE_PATCH: &str = "application/merge-patch+json";
 pub const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
 const APPLY: &str = "application/apply-patch+yaml";
 
-/// A custom resource has no Go type to say how its lists merge.
-pub(super) fn media_types(is_custom: bool) -> &'static [&'static str] {
-    if is_custom {
-        &[JSON_PATCH, MERGE_PATCH, APPLY]
-    } else {
+pub(super) fn media_types(has_merge_strategies: bool) -> &'static [&'static str] {
+    if has_merge_strategies {
         &[JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, APPLY]
+    } else {
+        &[JSON_PATCH, MERGE_PATCH, APPLY]
+    }
+}
+
+fn type_and_text(body: Body<'_>) -> (&str, &str) {
+    match body {
+        Body::Text { content_type, text } => (body::media_type(content_type), text),
+        Body::Parsed(_) => ("", ""),
+    }
+}
+
+pub(super) fn check_media_type(target: &Target, body: Body) -> Result<(), Status> {
+    let ((patch_type, text), has_strategies) = (type_and_text(body), target.codec().has_merge_strategies());
+    let accepted = media_types(has_strategies);
+    match patch_type {
+        APPLY => Err(Status::not_modelled("server-side apply")),
+        _ if accepted.contains(&patch_type) => body::check_size(text.len()),
+        _ if has_strategies => Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
+        _ => Err(body::unsupported_media_type(&accepted.join(", "))),
     }
 }
 
 impl Server<'_> {
-    pub(super) fn patch(&mut self, target: &Target, request: &Request) -> Reply {
-        let (patch_type, text) = match request.body {
-            Body::Text { content_type, text } => (body::media_type(content_type), text),
-            Body::Parsed(_) => ("", ""),
-        };
-        let accepted = media_types(target.custom.is_some());
-        match patch_type {
-            _ if target.custom.is_some() && !accepted.contains(&patch_type) => {
-                let known = "the body of the request was in an unknown format - accepted media types include";
-                return Err(Status::new(
-                    415,
-                    "UnsupportedMediaType",
-                    format!("{known}: {}", accepted.join(", ")),
-                ));
-            }
-            JSON_PATCH | MERGE_PATCH | STRATEGIC_MERGE_PATCH => body::check_size(text.len())?,
-            APPLY => return Err(Status::not_modelled("server-side apply")),
-            _ => return Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
-        }
+    pub(super) fn patch(&mut self, request: &ResourceRequest) -> Reply {
+        let (target, (patch_type, text)) = (&request.target, type_and_text(request.http.body));
         let is_strategic = patch_type == STRATEGIC_MERGE_PATCH;
-        let options = Options::read(self.config, request, "PatchOptions")?;
         let mut patched = self.present(target, self.find(target)?)?;
         let unreadable = |error: SyntaxError| {
             let why =
@@ -70,7 +70,7 @@ impl Server<'_> {
                 vec![FieldError::new(Fault::Invalid, "patch", Some(quote(&shown)), why)],
             )
         };
-        let mut decoded = target.decode(self.config, &document.root).map_err(|mismatch| {
+        let mut decoded = target.codec().decode(self.config, &document.root).map_err(|mismatch| {
             invalid(&if is_strategic {
                 strategic::reword(self.config, id, &patched, mismatch)
             } else {
@@ -79,11 +79,14 @@ impl Server<'_> {
         })?;
         if patch_type != JSON_PATCH {
             // Keys that the patch repeats are gone from the patched object.
-            let in_patch = target.decode(self.config, &patch).map(|read| read.strays).unwrap_or_default();
-            decoded.strays.splice(..0, in_patch.into_iter().filter(|stray| stray.unknown_in.is_none()));
+            let in_patch =
+                target.codec().decode(self.config, &patch).map(|read| read.strict_errors).unwrap_or_default();
+            decoded
+                .strict_errors
+                .splice(..0, in_patch.into_iter().filter(|strict_error| strict_error.unknown_in.is_none()));
         }
-        self.validate_fields(&document, &decoded, &options).map_err(|why| invalid(&why))?;
-        self.replace(target, decoded.object, &options)
+        self.validate_fields(&document, &decoded, &request.options).map_err(|why| invalid(&why))?;
+        self.replace(request, decoded.object)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Get and list.
 
-use kubecompat_document::{Json, JsonMut};
+use kubecompat_document::JsonMut;
 use kubecompat_meta::Status;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::route::Target;
 use super::store::Record;
@@ -17,7 +17,7 @@ impl Server<'_> {
     }
 
     pub(super) fn present(&self, target: &Target, record: &Record) -> Result<Value, Status> {
-        target.leave_hub(self.config, target.read_record(self.config, record)?, Form::Wire)
+        target.codec().leave_hub(self.config, target.codec().read_record(self.config, record)?, Form::Wire)
     }
 
     pub(super) fn get(&self, target: &Target) -> Reply {
@@ -31,9 +31,10 @@ impl Server<'_> {
             return Err(Status::not_modelled(&format!("the list option {option}")));
         }
         let prefix = target.key("");
-        let mut items = self
+        let items = self
             .store
             .below(&prefix)
+            .into_iter()
             .map(|(_, record)| self.present(target, record))
             .collect::<Result<Vec<_>, _>>()?;
         if request
@@ -43,16 +44,8 @@ impl Server<'_> {
         {
             return Err(Status::not_modelled("lists in several pages"));
         }
-        for item in items.iter_mut().filter(|_| target.custom.is_none()) {
-            item.remove("apiVersion");
-            item.remove("kind");
-        }
-        let mut list = json!({"apiVersion": target.gvk.group_version, "kind": format!("{}List", target.gvk.kind), "items": items});
+        let mut list = target.codec().list_of(items);
         list.set("metadata.resourceVersion", self.store.revision().to_string());
-        if let Some(custom) = target.custom {
-            list.set("kind", custom.definition.names.text("listKind"));
-            list.set("metadata.continue", "");
-        }
         Ok((200, list))
     }
 }

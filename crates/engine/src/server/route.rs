@@ -1,16 +1,17 @@
 //! From a path to what it names.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_meta::{GroupVersion, Gvk, Status};
 
-use super::codec::Custom;
+use super::codec::{Codec, Typed};
 use super::{Running, openapi};
 use crate::config::Config;
-use crate::custom::Definition;
-use crate::kinds::{self, strategy};
+use crate::custom::{Crd, CustomResource};
+use crate::kinds;
 use crate::release::{Api, Resource};
 use crate::schema::TypeId;
+use crate::strategy::{Folder, Settings, Strategy};
 
 pub enum Route<'a> {
     Version,
@@ -19,7 +20,7 @@ pub enum Route<'a> {
     Resources(&'a Api),
     OpenApiIndex,
     OpenApi(&'a Api),
-    Resource(Target<'a>),
+    Resource(Box<Target<'a>>),
     Unknown,
 }
 
@@ -29,28 +30,67 @@ pub struct Target<'a> {
     pub resource: &'a Resource,
     pub namespace: Option<&'a str>,
     pub name: Option<&'a str>,
-    pub gvk: Gvk,
-    /// `None` for a resource that is never stored.
-    pub stored_as: Option<Gvk>,
-    pub custom: Option<Custom<'a>>,
+    is_stored: bool,
+    typed: Typed,
+    pub settings: Settings,
+    kind: Kind<'a>,
+}
+
+/// Only routing tells the two apart. All else sees a strategy and a codec.
+enum Kind<'a> {
+    BuiltIn(&'static dyn Strategy),
+    Custom(CustomResource<'a>),
 }
 
 impl Target<'_> {
+    pub fn strategy(&self) -> &dyn Strategy {
+        match &self.kind {
+            Kind::BuiltIn(strategy) => *strategy,
+            Kind::Custom(resource) => resource,
+        }
+    }
+
+    pub fn codec(&self) -> &dyn Codec {
+        match &self.kind {
+            Kind::BuiltIn(_) => &self.typed,
+            Kind::Custom(resource) => resource,
+        }
+    }
+
+    pub fn is_status(&self) -> bool {
+        self.resource.subresource().is_some()
+    }
+
+    pub fn check_is_modelled(&self) -> Result<(), Status> {
+        match self.resource.subresource() {
+            Some("status") | None if self.is_stored => Ok(()),
+            Some(subresource) => Err(Status::not_modelled(&format!("the {subresource} subresource"))),
+            None => Err(Status::not_modelled(&format!(
+                "{}, which the server answers without storing",
+                self.gvk().kind
+            ))),
+        }
+    }
+
+    pub fn gvk(&self) -> &Gvk {
+        &self.typed.gvk
+    }
+
     pub fn group(&self) -> &str {
         &self.api.group_version.group
     }
 
     pub fn type_id(&self, config: &Config) -> Result<TypeId, Status> {
-        super::convert::type_of(config, &self.gvk)
+        super::convert::type_of(config, self.gvk())
     }
 
     /// The start of the keys of every namespace.
     pub fn folder(&self) -> String {
-        if self.custom.is_some() {
-            return ["/registry/", self.group(), "/", self.resource.plural(), "/"].concat();
+        match self.settings.folder {
+            Folder::Plural => ["/registry/", self.resource.plural(), "/"].concat(),
+            Folder::GroupAndPlural => ["/registry/", self.group(), "/", self.resource.plural(), "/"].concat(),
+            Folder::Named(folder) => ["/registry/", folder, "/"].concat(),
         }
-        ["/registry/", &strategy::storage_folder(kinds::home_group(&self.gvk), self.resource.plural()), "/"]
-            .concat()
     }
 
     /// With an empty name, the start of the collection's keys.
@@ -71,19 +111,14 @@ impl Target<'_> {
 }
 
 pub fn storage_key(running: &Running, url: &str) -> Option<String> {
-    let Ok(Route::Resource(target)) =
-        resolve(running.config_at(url), &running.definitions, url.split('?').next()?)
+    let Ok(Route::Resource(target)) = resolve(running.config_at(url), &running.crds, url.split('?').next()?)
     else {
         return None;
     };
     Some(target.key(target.name?))
 }
 
-pub fn resolve<'a>(
-    config: &'a Config,
-    definitions: &'a [Rc<Definition>],
-    path: &'a str,
-) -> Result<Route<'a>, Status> {
+pub fn resolve<'a>(config: &'a Config, crds: &'a [Arc<Crd>], path: &'a str) -> Result<Route<'a>, Status> {
     let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
     let served = |group: &str, version: &str| {
         let wanted = GroupVersion::new(group, version);
@@ -108,7 +143,7 @@ pub fn resolve<'a>(
         ["apis", group, version, rest @ ..] if has_group(group) => (*group, *version, rest),
         _ => return Ok(Route::Unknown),
     };
-    // Definitions leave what they do not serve to the server's last handler.
+    // CRDs leave what they do not serve to the server's last handler.
     let is_custom = config.release.custom_kinds.keys().any(|gvk| gvk.group() == group);
     let absent = || if is_custom { Ok(Route::Unknown) } else { Err(Status::no_such_resource()) };
     let Some(api) = served(group, version) else { return absent() };
@@ -117,28 +152,24 @@ pub fn resolve<'a>(
     }
     let find = |rest: &[&'a str]| {
         let in_namespace = match rest {
-            ["namespaces", namespace, rest @ ..] => target(config, api, Some(namespace), rest),
+            ["namespaces", namespace, rest @ ..] => target(config, crds, api, Some(namespace), rest),
             _ => None,
         };
-        in_namespace.or_else(|| target(config, api, None, rest))
+        in_namespace.or_else(|| target(config, crds, api, None, rest))
     };
-    let Some(mut target) = find(rest) else {
+    let Some(target) = find(rest) else {
         let owner = rest
             .split_last()
             .and_then(|(_, owner)| find(owner))
             .filter(|owner| is_custom && owner.name.is_some());
         return owner.map_or_else(absent, |owner| Err(owner.not_found()));
     };
-    let definition = definitions
-        .iter()
-        .find(|definition| definition.group == group && definition.plural() == target.resource.plural());
-    target.custom =
-        definition.and_then(|definition| Some(Custom { definition, version: definition.version(version)? }));
-    Ok(Route::Resource(target))
+    Ok(Route::Resource(Box::new(target)))
 }
 
 fn target<'a>(
     config: &'a Config,
+    crds: &'a [Arc<Crd>],
     api: &'a Api,
     namespace: Option<&'a str>,
     segments: &[&'a str],
@@ -156,13 +187,18 @@ fn target<'a>(
     let fits_scope =
         if main.listing.namespaced { namespace.is_some() || name.is_none() } else { namespace.is_none() };
     let stored_as = config.storage_version(main).map(|version| version.with_kind(&main.listing.kind));
-    fits_scope.then(|| Target {
-        api,
-        resource,
-        namespace,
-        name,
-        gvk: api.kind_of(resource),
-        stored_as,
-        custom: None,
-    })
+    let GroupVersion { group, version } = &api.group_version;
+    let crd = crds.iter().find(|crd| crd.group == *group && crd.plural() == plural);
+    let gvk = api.kind_of(resource);
+    let (settings, kind) =
+        match crd.and_then(|crd| Some(CustomResource { crd, version: crd.version(version)? })) {
+            Some(custom) => (custom.settings(config, &gvk), Kind::Custom(custom)),
+            None => {
+                let strategy = kinds::strategy_of(&gvk);
+                (strategy.settings(config, &gvk), Kind::BuiltIn(strategy))
+            }
+        };
+    let (is_stored, typed) =
+        (stored_as.is_some(), Typed { stored_as: stored_as.unwrap_or_else(|| gvk.clone()), gvk });
+    fits_scope.then_some(Target { api, resource, namespace, name, is_stored, typed, settings, kind })
 }

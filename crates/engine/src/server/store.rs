@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_meta::time;
 use serde_json::Value;
 
 use super::managers::Managers;
-use crate::kinds;
 
-const EPOCH: (i64, i64, i64) = (2025, 1, 1);
+/// The start of 2025.
+const EPOCH: i64 = 1_735_689_600;
 /// A new cluster has already written its own objects.
 const FIRST_REVISION: u64 = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
-    /// Shared, so that a copy of a store with large definitions is cheap.
-    records: BTreeMap<String, Rc<Record>>,
+    /// Shared, so that a copy of a store with large CRDs is cheap.
+    records: BTreeMap<String, Arc<Record>>,
     /// The holder of each address and node port.
-    claims: BTreeMap<String, Rc<Record>>,
+    holders: BTreeMap<String, Arc<Record>>,
     writes: u64,
 }
 
@@ -29,14 +29,16 @@ pub struct Record {
     pub object: Value,
     pub revision: u64,
     pub(super) managers: Managers,
+    /// The addresses and node ports that it holds.
+    pub(super) allocations: Vec<String>,
 }
 
 impl Store {
     pub fn get(&self, key: &str) -> Option<&Record> {
-        self.records.get(key).map(Rc::as_ref)
+        self.records.get(key).map(Arc::as_ref)
     }
 
-    pub fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a String, &'a Rc<Record>)> {
+    pub fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a String, &'a Arc<Record>)> {
         self.records
             .range::<str, _>((Bound::Included(prefix), Bound::Unbounded))
             .take_while(move |(key, _)| key.starts_with(prefix))
@@ -46,41 +48,50 @@ impl Store {
         FIRST_REVISION + self.writes
     }
 
-    /// Returns the object's revision, which stays as it is if nothing changed.
-    pub(super) fn put(&mut self, key: &str, object: Value, managers: Managers) -> u64 {
-        if let Some(same) =
-            self.get(key).filter(|record| record.object == object && record.managers == managers)
-        {
+    pub(super) fn shared(&self, key: &str) -> Option<&Arc<Record>> {
+        self.records.get(key)
+    }
+
+    /// The object that holds an address or a node port.
+    pub(super) fn holder(&self, allocation: &str) -> Option<&Arc<Record>> {
+        self.holders.get(allocation)
+    }
+
+    /// Gives the record its revision and returns that. It stays as it is if nothing changed.
+    pub(super) fn put(&mut self, key: &str, record: Record) -> u64 {
+        let is_same = |stored: &&Record| stored.object == record.object && stored.managers == record.managers;
+        if let Some(same) = self.get(key).filter(is_same) {
             return same.revision;
         }
-        self.remove(key);
-        let record = Rc::new(Record { object, revision: self.revision(), managers });
-        for claim in kinds::claims(&record.object) {
-            self.claims.insert(claim, Rc::clone(&record));
-        }
-        self.records.insert(key.into(), record);
+        self.write(key, Some(Arc::new(Record { revision: self.revision() + 1, ..record })));
         self.revision()
     }
 
-    pub fn pass_write(&mut self) {
+    /// `None` removes the key.
+    pub(super) fn write(&mut self, key: &str, record: Option<Arc<Record>>) {
         self.writes += 1;
+        self.replace(key, record);
     }
 
-    pub(super) fn remove(&mut self, key: &str) {
-        self.writes += 1;
-        for claim in self.records.remove(key).map(|old| kinds::claims(&old.object)).unwrap_or_default() {
-            self.claims.remove(&claim);
+    /// Takes back the last write, which replaced `earlier`.
+    pub(super) fn take_back(&mut self, key: &str, earlier: Option<Arc<Record>>) {
+        self.writes = self.writes.saturating_sub(1);
+        self.replace(key, earlier);
+    }
+
+    fn replace(&mut self, key: &str, record: Option<Arc<Record>>) {
+        for allocation in self.records.remove(key).iter().flat_map(|old| &old.allocations) {
+            self.holders.remove(allocation);
         }
-    }
-
-    pub(super) fn is_claimed(&self, claim: &str, except_by: &str) -> bool {
-        let is_own = |holder| self.records.get(except_by).is_some_and(|own| Rc::ptr_eq(own, holder));
-        self.claims.get(claim).is_some_and(|holder| !is_own(holder))
+        if let Some(record) = record {
+            self.holders.extend(record.allocations.iter().map(|name| (name.clone(), Arc::clone(&record))));
+            self.records.insert(key.into(), record);
+        }
     }
 
     /// The clock moves one second with each write.
     pub(super) fn time_in(&self, seconds: i64) -> String {
-        time::print(EPOCH, (self.writes as i64).saturating_add(seconds.clamp(0, i32::MAX.into())), "")
+        time::print(EPOCH + self.writes as i64 + seconds.clamp(0, i32::MAX.into()), "")
     }
 
     pub(super) fn next_uid(&self) -> String {

@@ -1,14 +1,16 @@
 //! The record of what a write did to an object, and why.
 
 use std::cell::RefCell;
+use std::fmt::Display;
 
 use kubecompat_document::Span;
 use kubecompat_meta::{Path, Status};
 use serde_json::Value;
 
+use super::Footprint;
 use crate::custom::lifecycle::Promoted;
 use crate::release::gated::GateRule;
-use crate::schema::decode::Stray;
+use crate::schema::decode::StrictError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -29,6 +31,12 @@ pub enum Reason {
     Lost(String),
 }
 
+impl Reason {
+    pub(super) fn converted_to(api_version: &impl Display) -> Self {
+        Self::Converted(format!("converted to {api_version}"))
+    }
+}
+
 impl From<&str> for Reason {
     fn from(text: &str) -> Self {
         Self::Said(text.into())
@@ -43,24 +51,34 @@ pub struct Step {
     pub object: Value,
 }
 
-/// A warning or an error whose place is known.
+/// A warning or a decoding error, with its place.
 #[derive(Debug)]
 pub struct Finding {
+    pub cause: Cause,
     pub message: String,
-    pub place: Place,
+    pub path: Path,
+    /// In the body. It tells the two of a repeated key apart, which a path cannot.
+    pub span: Option<Span>,
 }
 
-#[derive(Debug)]
-pub enum Place {
-    Span(Span),
-    Path(Path),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    UnknownField,
+    DuplicateField,
+    /// A value is not of its field's type.
+    Type,
+    /// One of the kind's own warnings.
+    Warning,
 }
 
 #[derive(Debug, Default)]
 pub struct Log {
+    pub footprint: Footprint,
+    /// The warning for a deprecated API version.
+    pub deprecation: Option<String>,
     pub steps: Vec<Step>,
     /// Unknown and duplicate fields, whether or not the request asked about them.
-    pub strays: Vec<Stray>,
+    pub strict_errors: Vec<StrictError>,
     pub findings: Vec<Finding>,
     /// The annotations that a lifecycle has made fields.
     pub promoted: Vec<Promoted>,
@@ -71,12 +89,11 @@ pub struct Log {
     pub not_modelled: Vec<String>,
 }
 
-/// Records nothing, and costs nothing, unless made by `recording`.
+/// It only observes: a request has the same answer with and without one. The default records nothing.
 #[derive(Debug, Default)]
 pub struct Trace {
     log: Option<RefCell<Log>>,
     takes_snapshots: bool,
-    pub(super) ends_at_verdict: bool,
 }
 
 impl Trace {
@@ -87,12 +104,6 @@ impl Trace {
     /// Everything but the steps, each of which costs a copy of the object.
     pub fn without_snapshots() -> Self {
         Self { log: Some(RefCell::default()), ..Self::default() }
-    }
-
-    /// The same for a caller that needs no reply. A built-in object then does not go to storage and back,
-    /// which can neither refuse it nor warn. In place of the reply it gets the validated object, in no particular form.
-    pub fn until_verdict() -> Self {
-        Self { ends_at_verdict: true, ..Self::without_snapshots() }
     }
 
     pub fn into_log(self) -> Log {
@@ -115,6 +126,10 @@ impl Trace {
                 log.steps.push(Step { stage, reason, object });
             }
         });
+    }
+
+    pub(super) fn found(&self, finding: Finding) {
+        self.record(|log| log.findings.push(finding));
     }
 
     pub(super) fn not_modelled(&self, check: &str) {

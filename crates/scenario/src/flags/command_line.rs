@@ -1,6 +1,6 @@
 //! Flags as text: what a user pastes, and what a shell takes.
 
-use kubecompat_meta::shell::{self, Origin};
+use kubecompat_document::shell::{self, Origin};
 
 use super::{Flags, Switch, value_of};
 

@@ -11,6 +11,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 pub use look::one_of;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 pub use share::{MAX_LINK_LENGTH, Share};
 
 use crate::file::{self, OpenError};
@@ -239,26 +240,20 @@ fn unpack(packed: &str) -> Result<String, OpenError> {
     String::from_utf8(bytes).map_err(|_| OpenError::Damaged)
 }
 
-/// Unlike form encoding, it leaves what is common in flags readable.
 fn percent_encode(text: &str, encoded: &mut String) {
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-._/=,:".contains(&byte) {
-            encoded.push(char::from(byte));
-        } else {
-            let digits = [byte >> 4, byte & 15].map(|digit| char::from_digit(digit.into(), 16));
-            encoded.push('%');
-            encoded.extend(digits.into_iter().flatten().map(|digit| digit.to_ascii_uppercase()));
-        }
-    }
+    const ESCAPED: AsciiSet = NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'/')
+        .remove(b'=')
+        .remove(b',')
+        .remove(b':');
+    encoded.extend(utf8_percent_encode(text, &ESCAPED));
 }
 
+/// `None` for a broken escape, which a link that was cut short may end in.
 pub fn percent_decode(text: &str) -> Option<String> {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next()?.as_bytes().to_vec();
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
+    let decoded = percent_decode_str(text).decode_utf8().ok()?;
+    (text.len() == decoded.len() + 2 * text.matches('%').count()).then(|| decoded.into_owned())
 }

@@ -1,6 +1,7 @@
 //! The versions and gates of the components that the user's lifecycles describe.
 
 use kubecompat_scenario::ComponentSetup;
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::GateRow;
 use kubecompat_scenario::schemas::ComponentReport;
 use yew::prelude::*;
@@ -8,7 +9,6 @@ use yew::prelude::*;
 use super::gates;
 use crate::components::widgets::{Choice, Popover, Select, callout};
 use crate::components::{Dispatch, edit};
-use crate::model::verdict::Tone;
 use crate::model::{Action, Menu, State};
 
 pub fn rows(state: &State, dispatch: &Dispatch) -> Html {
@@ -69,7 +69,7 @@ fn row(
                 </Popover>
             }
             for warning in &component.warnings {
-                {callout(Tone::Warning, warning)}
+                {callout(Outcome::Warned, warning)}
             }
         </div>
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::link::{Link, Share};
 use kubecompat_scenario::look::Look;
 use kubecompat_scenario::{Scenario, file};
@@ -12,7 +13,6 @@ use crate::components::use_dispatch;
 use crate::components::widgets::{CopyButton, button, callout, hint};
 use crate::hooks::files::pick_files;
 use crate::model::FileKind;
-use crate::model::verdict::Tone;
 
 const SECRET: &str = "This holds a Secret. Anybody who gets the link, the file or a snippet can read it.";
 const TOO_LARGE: &str =
@@ -33,13 +33,13 @@ pub fn ShareSheet(ShareProps { scenario, look }: &ShareProps) -> Html {
     html! {
         <div class="sheet-form share">
             if has_secret {
-                {callout(Tone::Warning, SECRET)}
+                {callout(Outcome::Warned, SECRET)}
             }
             if let Some(link) = link {
                 {offer("Link", "the link", link, "1")}
                 {hint("The manifest, the schemas, the steps and the settings are all in the link. No server sees them.")}
             } else {
-                {callout(Tone::Neutral, TOO_LARGE)}
+                {callout(Outcome::NotChecked, TOO_LARGE)}
             }
             {omits_flags.then(|| hint("Flags that change no result are left out, since they may be private."))}
             <div class="bar">

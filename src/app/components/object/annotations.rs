@@ -1,12 +1,12 @@
 //! Annotations that became fields: what comes of each, and the button that replaces it.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::{AnnotationNote, AnnotationStanding};
 use yew::prelude::*;
 
 use crate::components::Dispatch;
-use crate::components::widgets::{symbol, tone_class};
+use crate::components::widgets::{outcome_class, symbol};
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 pub fn list(notes: &[AnnotationNote], dispatch: &Dispatch) -> Html {
     html! {
@@ -19,14 +19,14 @@ pub fn list(notes: &[AnnotationNote], dispatch: &Dispatch) -> Html {
 }
 
 fn entry(note: &AnnotationNote, dispatch: &Dispatch) -> Html {
-    let (tone, word) = match note.standing {
-        AnnotationStanding::Honoured => (Tone::Good, "Honoured"),
-        AnnotationStanding::Ignored => (Tone::Dropped, "Ignored"),
-        AnnotationStanding::InConflict => (Tone::Warning, "In conflict"),
+    let (outcome, word) = match note.standing {
+        AnnotationStanding::Honoured => (Outcome::Accepted, "Honoured"),
+        AnnotationStanding::Ignored => (Outcome::Dropped, "Ignored"),
+        AnnotationStanding::InConflict => (Outcome::Warned, "In conflict"),
     };
     html! {
-        <li class={tone_class(tone)}>
-            {symbol(tone)}
+        <li class={outcome_class(outcome)}>
+            {symbol(outcome)}
             <p class="subject">
                 <strong>{word}</strong>
                 <button type="button" title={format!("Go to line {}", note.location.line)}

@@ -6,7 +6,8 @@ mod stages;
 
 use std::rc::Rc;
 
-use kubecompat_scenario::report::{ObjectPanel, ObjectSummary, Outcome, Problem, Remedy, Severity};
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Remedy, Severity};
+use kubecompat_scenario::report::{ObjectPanel, ObjectSummary};
 use kubecompat_scenario::steps::Step;
 use yew::prelude::*;
 
@@ -18,7 +19,7 @@ use super::widgets::{
 };
 use super::{Dispatch, edit, history, use_dispatch};
 use crate::bindings;
-use crate::model::verdict::{Tone, Verdict};
+use crate::model::verdict::Headline;
 use crate::model::{Action, ObjectFocus, Results, State};
 
 /// Under a refusal. The list of problems has them all.
@@ -44,7 +45,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
             {messages(results, panel)}
             {history::of_object(panel, state.workspace.scenario.steps.is_empty(), dispatch)}
             if !panel.notes.is_empty() {
-                <div class="card notes">{notes(Tone::Neutral, &panel.notes)}</div>
+                <div class="card notes">{notes(Outcome::NotChecked, &panel.notes)}</div>
             }
             {annotations::list(&panel.annotations, dispatch)}
             {result(panel, state, dispatch)}
@@ -71,16 +72,16 @@ fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps)
         current.iter().for_each(|current| bindings::reveal(current, "nearest"));
     });
     let entry = |(index, object): (usize, &ObjectSummary)| {
-        let Verdict { tone, headline, details } = if left_out.contains(&index) {
-            Verdict::plain(Tone::Neutral, "Not in this step")
+        let Headline { outcome, headline, details } = if left_out.contains(&index) {
+            Headline::plain(Outcome::NotChecked, "Not in this step")
         } else {
-            Verdict::of_object(object)
+            Headline::of_object(object)
         };
         html! {
             <li>
                 <button type="button" aria-current={(index == *selected).then_some("true")}
                     onclick={dispatch.on_click(Action::SelectObject(index))}>
-                    {symbol(tone)}
+                    {symbol(outcome)}
                     <span class="name" title={object.api_version.clone()}><strong>{&object.kind}</strong>{" "}{&object.name}</span>
                     <span class="outcome">{[vec![headline], details].concat().join(" · ")}</span>
                 </button>
@@ -94,30 +95,30 @@ fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps)
 fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     let problems = || results.problems.iter().filter(|problem| problem.object == Some(panel.object));
     let is_unknown =
-        results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::Unknown);
-    let tone = if is_unknown { Tone::Neutral } else { Tone::Error };
-    let with_remedy = |tone, message, remedy: Option<Remedy>| {
-        callout_with(tone, message, html! { <RemedyButton {remedy} /> })
+        results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::NotChecked);
+    let outcome = if is_unknown { Outcome::NotChecked } else { Outcome::Refused };
+    let with_remedy = |outcome, message, remedy: Option<Remedy>| {
+        callout_with(outcome, message, html! { <RemedyButton {remedy} /> })
     };
-    let is_error = |problem: &&Problem| problem.severity == Severity::Error;
-    let is_untold = |problem: &&Problem| {
+    let is_error = |problem: &&Diagnostic| problem.severity == Severity::Error;
+    let is_untold = |problem: &&Diagnostic| {
         !panel.notes.contains(&problem.message)
             && panel.refusal.as_ref().is_none_or(|refusal| !is_error(problem) && *refusal != problem.message)
     };
     // Such as a likely cause, or "did you mean".
-    let says_more = |problem: &&Problem| {
+    let says_more = |problem: &&Diagnostic| {
         is_error(problem) && panel.refusal.as_ref().is_some_and(|refusal| !refusal.contains(&problem.message))
     };
     html! {
         <div class="callouts">
             if let Some(refusal) = &panel.refusal {
-                {with_remedy(tone, refusal, problems().filter(is_error).find_map(|problem| problem.remedy.clone()))}
+                {with_remedy(outcome, refusal, problems().filter(is_error).find_map(|problem| problem.fix.clone()))}
             }
             for problem in problems().filter(says_more).take(MOST_CAUSES) {
-                {note(Tone::Neutral, &problem.message)}
+                {note(Outcome::NotChecked, &problem.message)}
             }
             for problem in problems().filter(is_untold) {
-                {with_remedy(problem.severity.into(), &problem.message, problem.remedy.clone())}
+                {with_remedy(problem.severity.into(), &problem.message, problem.fix.clone())}
             }
         </div>
     }

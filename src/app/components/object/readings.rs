@@ -1,5 +1,6 @@
 //! The stored object, read back in one API version or two.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::{DiffLine, Mark, ObjectPanel, Reading};
 use yew::prelude::*;
 
@@ -7,7 +8,6 @@ use crate::components::Dispatch;
 use crate::components::diff::Diff;
 use crate::components::widgets::{Choice, CopyButton, Select, callout, command_line};
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 pub fn pickers(panel: &ObjectPanel, reading: bool, dispatch: &Dispatch) -> Html {
     let mut read = panel.readings.iter().filter(|_| reading).map(|reading| reading.api_version.clone());
@@ -68,7 +68,7 @@ fn reading(reading: &Reading, is_paired: bool) -> Html {
                 <CopyButton text={yaml} what={format!("the object in {}", reading.api_version)} />
             </div>
             for warning in &reading.warnings {
-                {callout(Tone::Warning, warning)}
+                {callout(Outcome::Warned, warning)}
             }
             <Diff {lines} whole=true />
             {command_line(&reading.command)}

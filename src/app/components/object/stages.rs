@@ -1,12 +1,12 @@
 //! The stages of the write pipeline.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::StageView;
 use yew::prelude::*;
 
 use crate::components::Dispatch;
 use crate::components::diff::Diff;
 use crate::components::widgets::symbol;
-use crate::model::verdict::Tone;
 use crate::model::{Action, ObjectFocus};
 
 /// The stage that the user picked, else the one that lost a field to a gate, lost any, or changed most.
@@ -38,7 +38,7 @@ pub fn stepper(stages: &[StageView], shown: Option<&StageView>, dispatch: &Dispa
                             <span class="removed">{format!(" −{}", stage.removed)}</span>
                         }
                         if loses(stage) {
-                            <span class="lost">{symbol(Tone::Dropped)}{" lost"}</span>
+                            <span class="lost">{symbol(Outcome::Dropped)}{" lost"}</span>
                         }
                     </span>
                 </button>

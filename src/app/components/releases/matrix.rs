@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use kubecompat_scenario::Setup;
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::releases::{MatrixColumn, MatrixLine, MatrixPanel, MatrixRow, MatrixRun};
 use yew::prelude::*;
 
-use crate::components::widgets::{empty_state, hint, note, notes, symbol, tone_class};
+use crate::components::widgets::{empty_state, hint, note, notes, outcome_class, symbol};
 use crate::components::{Dispatch, use_dispatch};
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 #[derive(PartialEq, Properties)]
 pub struct MatrixProps {
@@ -97,7 +97,7 @@ impl Table<'_> {
         let Some((_, first)) = cells.clone().next() else { return Html::default() };
         let main = cells.clone().position(|(column, _)| !column.is_preview).unwrap_or_default();
         let buttons = cells.enumerate().map(|(index, (column, cell))| {
-            let name = [&row.name, " on ", &column.title, ": ", cell.grade.word()].concat();
+            let name = [&row.name, " on ", &column.title, ": ", cell.outcome.word()].concat();
             html! {
                 <button type="button" class={column.is_preview.then_some("preview")} tabindex={if index == main { "0" } else { "-1" }}
                     title={[&name, "\n", &cell.detail].concat()} aria-label={name}
@@ -105,9 +105,9 @@ impl Table<'_> {
             }
         });
         html! {
-            <td colspan={run.columns.len().to_string()} class={tone_class(first.grade.into())}>
+            <td colspan={run.columns.len().to_string()} class={outcome_class(first.outcome.into())}>
                 <div class="run">
-                    <p>{symbol(first.grade.into())}<span class="range">{&run.range}{" "}</span><span>{&run.label}</span></p>
+                    <p>{symbol(first.outcome.into())}<span class="range">{&run.range}{" "}</span><span>{&run.label}</span></p>
                     {for buttons}
                 </div>
             </td>
@@ -127,10 +127,10 @@ fn conversion(row: &MatrixRow, dispatch: &Dispatch) -> Html {
                 {dispatch.button("button remedy rewrite", &conversion.rewrite.label, Action::Rewrite(conversion.rewrite.edits.clone()))}
             </div>
             if conversion.lost.is_empty() {
-                {note(Tone::Good, "Nothing is lost, and no default is added.")}
+                {note(Outcome::Accepted, "Nothing is lost, and no default is added.")}
             }
-            {notes(Tone::Dropped, &conversion.lost)}
-            {notes(Tone::Neutral, &conversion.notes)}
+            {notes(Outcome::Dropped, &conversion.lost)}
+            {notes(Outcome::NotChecked, &conversion.notes)}
             <details><summary>{"Preview"}</summary><pre>{&conversion.yaml}</pre></details>
         </section>
     }

@@ -24,7 +24,7 @@ pub fn planner(state: &State, dispatch: &Dispatch) -> Html {
                 <Select id="plan-to" label="To" {choices} value={query.to}
                     onchange={edit(&set, &state.plan, |plan, version| plan.to = Some(version))} />
                 {dispatch.button("button", "Reverse", Action::SetPlanOptions(reversed))}
-                {for panel.and_then(rehearsal).map(|action| dispatch.button("button primary last", "Rehearse as steps", action))}
+                {for panel.and_then(run).map(|action| dispatch.button("button primary last", "Rehearse as steps", action))}
             </div>
             if let Some(panel) = panel {
                 <p class="plan-summary">{&panel.summary}</p>
@@ -36,7 +36,7 @@ pub fn planner(state: &State, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn rehearsal(panel: &PlanPanel) -> Option<Action> {
+fn run(panel: &PlanPanel) -> Option<Action> {
     let first =
         panel.stages.iter().find_map(|stage| stage.setup.clone()).filter(|_| !panel.steps.is_empty())?;
     Some(Action::Steps(StepAction::Rehearse(first, panel.steps.clone())))
@@ -46,7 +46,7 @@ fn stage(stage: &PlanStage, is_last_safe: bool) -> Html {
     let finding = |finding: &PlanFinding| {
         html! {
             <p class="note-line">
-                {symbol(finding.grade.into())}
+                {symbol(finding.outcome.into())}
                 <span><strong>{&finding.topic}</strong>{": "}{wrapping(&finding.message)}</span>
             </p>
         }

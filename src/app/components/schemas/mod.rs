@@ -1,10 +1,11 @@
 //! The Schemas pane: the user's files, an editor for one of them, and what the server makes of them.
 
-mod definitions;
+mod crds;
 mod revisions;
 
 use std::rc::Rc;
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::schemas::SchemaFile;
 use yew::prelude::*;
 
@@ -13,7 +14,6 @@ use super::editor::Editor;
 use super::problems::Problems;
 use super::widgets::{Popover, button, empty_state, symbol};
 use crate::hooks::files::pick_files;
-use crate::model::verdict::Tone;
 use crate::model::{Action, EXAMPLES, Example, FileAction, FileKind, Menu, Pane, State};
 
 pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
@@ -22,7 +22,7 @@ pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
     let problems = Rc::new(report.map(|report| report.problems.clone()).unwrap_or_default());
     // The places in a report hold only for the text that it answers.
     let is_current = state.results.question.as_ref().is_some_and(|asked| asked.scenario.schemas == *files);
-    let definitions = report.map_or(&[][..], |report| &report.definitions);
+    let crds = report.map_or(&[][..], |report| &report.crds);
     let revisions = &state.results.schemas.revisions;
     html! {
         <>
@@ -39,10 +39,10 @@ pub fn schemas_pane(state: &State, dispatch: &Dispatch) -> Html {
             if !problems.is_empty() {
                 <Problems {problems} file={state.file} />
             }
-            if !definitions.is_empty() || !revisions.is_empty() {
+            if !crds.is_empty() || !revisions.is_empty() {
                 <div class="findings">
                     {for revisions.iter().map(|revision| revisions::section(revision, files, dispatch))}
-                    {for definitions.iter().map(|definition| definitions::section(definition, state.file, dispatch))}
+                    {for crds.iter().map(|crd| crds::section(crd, state.file, dispatch))}
                 </div>
             }
         </>
@@ -69,8 +69,13 @@ fn actions(state: &State, dispatch: &Dispatch) -> Html {
 
 fn entry(state: &State, index: usize, file: &SchemaFile, dispatch: &Dispatch) -> Html {
     let report = state.file_report(index);
-    let tone = report.map_or(Tone::Neutral, |report| {
-        report.problems.iter().map(|problem| Tone::from(problem.severity)).max().unwrap_or(Tone::Good)
+    let outcome = report.map_or(Outcome::NotChecked, |report| {
+        report
+            .problems
+            .iter()
+            .map(|problem| Outcome::from(problem.severity))
+            .max()
+            .unwrap_or(Outcome::Accepted)
     });
     let count = state.workspace.scenario.schemas.len();
     let tool = |label, verb: &str, action: Option<FileAction>| {
@@ -80,7 +85,7 @@ fn entry(state: &State, index: usize, file: &SchemaFile, dispatch: &Dispatch) ->
         <li>
             <button type="button" class="file" aria-current={(index == state.file).then_some("true")}
                 onclick={dispatch.on_click(Action::Files(FileAction::Open(index)))}>
-                {symbol(tone)}
+                {symbol(outcome)}
                 <code>{&file.name}</code>
                 <span class="hint">{report.map_or("", |report| &report.summary)}</span>
             </button>

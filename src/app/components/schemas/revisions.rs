@@ -1,5 +1,6 @@
-//! What a later definition breaks, each with an object that proves it.
+//! What a later CRD breaks, each with an object that proves it.
 
+use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::report::counted;
 use kubecompat_scenario::schemas::{Finding, Revision, SchemaFile};
 use yew::prelude::*;
@@ -7,7 +8,6 @@ use yew::prelude::*;
 use crate::components::Dispatch;
 use crate::components::widgets::{badge, hint, not_modelled, symbol};
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
 pub fn section(revision: &Revision, files: &[SchemaFile], dispatch: &Dispatch) -> Html {
     let name = |index: usize| files.get(index).map_or("", |file| &file.name);
@@ -28,14 +28,14 @@ pub fn section(revision: &Revision, files: &[SchemaFile], dispatch: &Dispatch) -
 }
 
 fn finding(finding: &Finding, dispatch: &Dispatch) -> Html {
-    let line = format!("Line {}", finding.location.line);
+    let line = format!("Line {}", finding.diagnostic.location.line);
     html! {
         <li class="finding">
-            {symbol(Tone::Error)}
+            {symbol(Outcome::Refused)}
             <div>
                 <p>
-                    {&finding.message}{" "}{badge("", &finding.rule)}{" "}
-                    {dispatch.button("link", &line, Action::JumpToFile(finding.file, finding.location))}
+                    {&finding.diagnostic.message}{" "}{badge("", finding.diagnostic.code.name())}{" "}
+                    {dispatch.button("link", &line, Action::JumpToFile(finding.file, finding.diagnostic.location))}
                 </p>
                 if let Some(proof) = &finding.proof {
                     {hint(&format!("Before: {}", proof.before))}

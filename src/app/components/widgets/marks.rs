@@ -1,28 +1,27 @@
 //! Messages, and the symbols that say what their colours say.
 
-use kubecompat_scenario::report::Remedy;
+use kubecompat_scenario::diagnostic::{Outcome, Remedy};
 use yew::prelude::*;
 
 use super::button;
 use crate::bindings;
 use crate::components::use_dispatch;
 use crate::model::Action;
-use crate::model::verdict::Tone;
 
-pub fn tone_class(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Good => "tone-good",
-        Tone::Neutral => "tone-neutral",
-        Tone::Warning => "tone-warning",
-        Tone::Dropped => "tone-dropped",
-        Tone::Absent => "tone-absent",
-        Tone::Error => "tone-error",
+pub fn outcome_class(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Accepted => "tone-good",
+        Outcome::NotChecked => "tone-neutral",
+        Outcome::Warned => "tone-warning",
+        Outcome::Dropped => "tone-dropped",
+        Outcome::NotServed => "tone-absent",
+        Outcome::Refused => "tone-error",
     }
 }
 
 /// Each tone has a shape of its own. Words beside it say the same, so it has no name.
-pub fn symbol(tone: Tone) -> Html {
-    html! { <span class={classes!("symbol", tone_class(tone))} aria-hidden="true"></span> }
+pub fn symbol(outcome: Outcome) -> Html {
+    html! { <span class={classes!("symbol", outcome_class(outcome))} aria-hidden="true"></span> }
 }
 
 /// Lets a long path or name wrap after its dots and slashes, so that it need not inside a word.
@@ -50,12 +49,12 @@ pub fn hint(message: &str) -> Html {
 }
 
 /// A sentence beside a symbol.
-pub fn note(tone: Tone, message: &str) -> Html {
-    html! { <p class="note-line">{symbol(tone)}<span>{wrapping(message)}</span></p> }
+pub fn note(outcome: Outcome, message: &str) -> Html {
+    html! { <p class="note-line">{symbol(outcome)}<span>{wrapping(message)}</span></p> }
 }
 
-pub fn notes(tone: Tone, messages: &[String]) -> Html {
-    messages.iter().map(|message| note(tone, message)).collect()
+pub fn notes(outcome: Outcome, messages: &[String]) -> Html {
+    messages.iter().map(|message| note(outcome, message)).collect()
 }
 
 /// The checks that did not run.
@@ -71,14 +70,14 @@ pub fn badge(class: &'static str, label: &str) -> Html {
     html! { <span class={classes!("badge", class)}>{label}</span> }
 }
 
-pub fn callout(tone: Tone, message: &str) -> Html {
-    callout_with(tone, message, Html::default())
+pub fn callout(outcome: Outcome, message: &str) -> Html {
+    callout_with(outcome, message, Html::default())
 }
 
-pub fn callout_with(tone: Tone, message: &str, buttons: Html) -> Html {
+pub fn callout_with(outcome: Outcome, message: &str, buttons: Html) -> Html {
     html! {
-        <div class={classes!("callout", tone_class(tone))}>
-            {symbol(tone)}
+        <div class={classes!("callout", outcome_class(outcome))}>
+            {symbol(outcome)}
             <p>{wrapping(message)}</p>
             {buttons}
         </div>

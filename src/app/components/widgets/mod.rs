@@ -9,8 +9,8 @@ mod tabs;
 pub use copy::{CopyButton, command_line, use_copy};
 pub use inputs::{Choice, FlagText, Select, button, checkbox, search_box, text_field, toggle};
 pub use marks::{
-    RemedyButton, badge, callout, callout_with, empty_state, hint, not_modelled, note, notes, symbol,
-    tone_class, wrapping,
+    RemedyButton, badge, callout, callout_with, empty_state, hint, not_modelled, note, notes, outcome_class,
+    symbol, wrapping,
 };
 pub use popover::Popover;
 pub use tabs::{Tab, tabs};

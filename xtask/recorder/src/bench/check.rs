@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -114,7 +114,7 @@ fn cost(command: &mut Command, runs: usize) -> Result<Cost> {
 fn write_schemas(folder: &Path) -> Result<()> {
     let release = Release::parse(include_str!("../../../../crates/releases/data/1.34.json"))
         .map_err(anyhow::Error::msg)?;
-    let config = Config::start(Rc::new(release), &[]).map_err(anyhow::Error::msg)?;
+    let config = Config::start(Arc::new(release), &[]).map_err(anyhow::Error::msg)?;
     for api in config.served_apis() {
         let components = openapi::document(&config, api, false).remove("components");
         let group = api.group_version.group.split('.').next().filter(|label| !label.is_empty());

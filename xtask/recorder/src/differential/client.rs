@@ -1,7 +1,7 @@
 //! Sends a case to a real server or to the engine, in the same way.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use kubecompat_document::{Json, JsonMut};
@@ -30,8 +30,8 @@ impl Client {
         Self { target: Target::Real(server), stored: BTreeMap::new() }
     }
 
-    pub fn of_engine(config: &Rc<Config>) -> Self {
-        Self { target: Target::Engine(Cluster::new(Rc::clone(config))), stored: BTreeMap::new() }
+    pub fn of_engine(config: &Arc<Config>) -> Self {
+        Self { target: Target::Engine(Cluster::new(Arc::clone(config))), stored: BTreeMap::new() }
     }
 
     /// As a dry run. `None` if there is nothing to update.

@@ -8,7 +8,7 @@ mod saved;
 mod shrink;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use client::Client;
@@ -92,11 +92,11 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn config(version: Version, flags: &[String]) -> Result<Rc<Config>> {
+fn config(version: Version, flags: &[String]) -> Result<Arc<Config>> {
     let path = xtask::process::root().join(format!("crates/releases/data/{version}.json"));
     let json = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let release = Rc::new(Release::parse(&json).map_err(anyhow::Error::msg)?);
-    Ok(Rc::new(Config::start(release, flags).map_err(anyhow::Error::msg)?))
+    let release = Arc::new(Release::parse(&json).map_err(anyhow::Error::msg)?);
+    Ok(Arc::new(Config::start(release, flags).map_err(anyhow::Error::msg)?))
 }
 
 impl Options {

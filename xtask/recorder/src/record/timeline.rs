@@ -1,13 +1,13 @@
 //! The histories of kinds, fields and CEL functions, from what the engine makes of each release with default flags.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use kubecompat_analysis::timeline::{Arrival, Changes, Standing, Timeline, struct_in};
-use kubecompat_engine::cel;
 use kubecompat_engine::config::{Config, Unserved};
-use kubecompat_engine::kinds::gated;
+use kubecompat_engine::custom::rules;
+use kubecompat_engine::gated;
 use kubecompat_engine::release::format::ReleaseFile;
 use kubecompat_engine::release::gated::{GateRule, Inert};
 use kubecompat_engine::release::{Release, Stage};
@@ -19,8 +19,8 @@ use kubecompat_scenario::strip::State;
 pub fn timeline(releases: &[ReleaseFile]) -> Result<Timeline> {
     let mut builder = Builder::default();
     for file in releases {
-        let config = Release::parse(&serde_json::to_string(file)?)
-            .and_then(|release| Config::start(Rc::new(release), &[]))
+        let release = Release::parse(&serde_json::to_string(file)?)?;
+        let config = Config::start(Arc::new(release), &[])
             .map_err(|why| anyhow!("{} does not start with default flags: {why}", file.version))?;
         builder.add(&config);
     }
@@ -58,7 +58,7 @@ impl Builder {
         for (_, kind) in self.timeline.kinds.iter_mut().filter(|(title, _)| !titles.contains(*title)) {
             kind.serving.record(version, None);
         }
-        for name in cel::vocabulary(config) {
+        for name in rules::vocabulary(config) {
             let arrival = Arrival(version, config.min_compatibility);
             self.timeline.vocabulary.entry(name.into()).or_insert(arrival);
         }

@@ -1,19 +1,19 @@
 //! What Kubernetes knows of its own APIs, for a user's: releases, gates, moves and promoted annotations.
 //! `docs/lifecycles.md` has the format.
 
-mod deployment;
 mod moves;
+mod operator;
 mod parse;
 mod promotion;
 
-pub use deployment::Deployment;
 use kubecompat_meta::{Path, Version};
+use kubecompat_structural::Schema;
 pub use moves::put;
 pub(super) use moves::{between, within};
+pub use operator::Operator;
 pub use parse::is_lifecycle;
-pub use promotion::{Promoted, Verdict};
+pub use promotion::{Promoted, Resolution};
 
-use super::Schema;
 use crate::release::GateSpec;
 
 /// How many releases back a binary can emulate, as in Kubernetes.
@@ -23,12 +23,12 @@ const EMULATION_REACH: usize = 3;
 pub struct Lifecycle {
     pub component: String,
     /// The name of a CustomResourceDefinition.
-    pub definition: String,
+    pub crd: String,
     /// Oldest first, and at least one.
     pub releases: Vec<ComponentRelease>,
     pub versions: Vec<VersionLife>,
     pub gates: Vec<Gate>,
-    /// `None` leaves conversion to the definition.
+    /// `None` leaves conversion to the CRD.
     pub moves: Option<Vec<Move>>,
     pub annotations: Vec<Promotion>,
 }

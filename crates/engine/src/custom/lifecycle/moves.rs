@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use kubecompat_document::Json;
 use kubecompat_meta::{Path, Segment};
+use kubecompat_structural::Schema;
 use serde_json::{Map, Value};
 
 use super::{Lifecycle, Move};
-use crate::custom::{DefinedVersion, Schema};
+use crate::custom::CrdVersion;
 
 /// Stands for every item of a list or entry of a map.
 fn is_wildcard(segment: &Segment) -> bool {
@@ -47,12 +48,7 @@ pub fn from_annotation(text: &str, schema: Schema) -> Option<Value> {
 
 impl Lifecycle {
     /// Takes all before placing any, since one's source may be another's target.
-    pub(in crate::custom) fn move_fields(
-        &self,
-        object: &mut Value,
-        from: &DefinedVersion,
-        to: &DefinedVersion,
-    ) {
+    pub(in crate::custom) fn move_fields(&self, object: &mut Value, from: &CrdVersion, to: &CrdVersion) {
         let mut taken = Vec::new();
         // What lies within another move is taken before it, and placed after it.
         for (source, target) in between(self.moves.as_deref().unwrap_or_default(), &from.name, &to.name).rev()

@@ -1,13 +1,13 @@
-//! Reads a lifecycle, and holds it against its definition. Every error has its place.
+//! Reads a lifecycle, and holds it against its CRD. Every error has its place.
 
 use kubecompat_document::reader::Reader;
 use kubecompat_document::{Json, Node, SyntaxError};
 use kubecompat_meta::{Path, Version};
+use kubecompat_structural::Schema;
 use serde_json::Value;
 
 use super::moves::{is_annotation, wildcards};
 use super::{ComponentRelease, Gate, Lifecycle, Move, Promotion, VersionLife};
-use crate::custom::Schema;
 use crate::release::{GateSpec, Stage};
 
 const FORMAT: &str = "1";
@@ -19,7 +19,7 @@ pub fn is_lifecycle(root: &Node) -> bool {
 }
 
 impl Lifecycle {
-    /// `defined` is the `spec.versions` of the definition that it names, if that is loaded.
+    /// `defined` is the `spec.versions` of the CRD that it names, if that is loaded.
     pub fn parse(text: &str, root: &Node, defined: Option<&[Value]>) -> Read<Self> {
         let root = Reader::new(text, root);
         let format = root.required("format")?;
@@ -40,13 +40,13 @@ impl Lifecycle {
             "moves",
             "annotations",
         ])?;
-        let (component, definition) = (root.required("component")?, root.required("definition")?);
-        let unknown = || definition.error("No definition of this name is loaded.");
+        let (component, crd) = (root.required("component")?, root.required("definition")?);
+        let unknown = || crd.error("No definition of this name is loaded.");
         let parser =
             Parser { defined: defined.ok_or_else(unknown)?, releases: releases(root.required("releases")?)? };
         Ok(Self {
             component: plain_name(component, component.scalar()?)?,
-            definition: definition.scalar()?.into(),
+            crd: crd.scalar()?.into(),
             versions: root
                 .entries("versions")?
                 .map(|(name, life)| parser.life(name, life))

@@ -4,9 +4,9 @@ use kubecompat_document::Json;
 use kubecompat_meta::{Path, Version};
 use serde_json::Value;
 
-use super::Deployment;
+use super::Operator;
 use super::moves::{from_annotation, put};
-use crate::custom::DefinedVersion;
+use crate::custom::CrdVersion;
 
 /// What came of one annotation.
 #[derive(Debug)]
@@ -16,12 +16,12 @@ pub struct Promoted {
     pub field: Option<Path>,
     /// What the annotation says, as a value of the field.
     pub meaning: Option<Value>,
-    pub verdict: Verdict,
+    pub resolution: Resolution,
     pub removed: Option<Version>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Resolution {
     /// There is no field, or it is inert, so the annotation is all there is.
     Alone,
     Copied,
@@ -33,9 +33,9 @@ pub enum Verdict {
     Removed,
 }
 
-impl Deployment {
+impl Operator {
     /// Runs before defaults, which would hide that the field was not set.
-    pub fn promote(&self, version: &DefinedVersion, object: &mut Value) -> Vec<Promoted> {
+    pub fn promote(&self, version: &CrdVersion, object: &mut Value) -> Vec<Promoted> {
         let path_of = |field: &str| {
             self.lifecycle.path_in(&version.name, version.schema(), field).map(|path| Path::parse(&path))
         };
@@ -51,17 +51,17 @@ impl Deployment {
             let own = field
                 .as_ref()
                 .and_then(|field| field.fields().try_fold(&*object, |holder, name| holder.get(name)));
-            let verdict = match (&meaning, own) {
-                _ if promotion.removed.is_some_and(|removed| removed <= self.emulated) => Verdict::Removed,
-                _ if field.is_none() => Verdict::Alone,
-                (None, _) => Verdict::Unreadable,
-                (_, None) => Verdict::Copied,
-                (Some(meaning), Some(own)) if meaning == own => Verdict::Agrees,
-                _ if promotion.annotation_wins => Verdict::AnnotationWins,
-                _ => Verdict::FieldWins,
+            let resolution = match (&meaning, own) {
+                _ if promotion.removed.is_some_and(|removed| removed <= self.emulated) => Resolution::Removed,
+                _ if field.is_none() => Resolution::Alone,
+                (None, _) => Resolution::Unreadable,
+                (_, None) => Resolution::Copied,
+                (Some(meaning), Some(own)) if meaning == own => Resolution::Agrees,
+                _ if promotion.annotation_wins => Resolution::AnnotationWins,
+                _ => Resolution::FieldWins,
             };
-            if let (Verdict::Copied | Verdict::AnnotationWins, Some(field), Some(meaning)) =
-                (&verdict, &field, &meaning)
+            if let (Resolution::Copied | Resolution::AnnotationWins, Some(field), Some(meaning)) =
+                (&resolution, &field, &meaning)
             {
                 put(object, &field.0, meaning.clone());
             }
@@ -69,7 +69,7 @@ impl Deployment {
                 annotation: promotion.annotation.clone(),
                 field,
                 meaning,
-                verdict,
+                resolution,
                 removed: promotion.removed,
             })
         };

@@ -9,7 +9,7 @@ use kubecompat_meta::{Gvk, Path, Version};
 use serde_json::Value;
 pub use table::{PROMOTIONS, Precedence, Promotion, Reader};
 
-use super::core::security_annotations::{APPARMOR_FIELD, CONTAINER_LISTS};
+use super::pod_spec::security_annotations::{APPARMOR_FIELD, CONTAINER_LISTS};
 use crate::config::Config;
 use crate::schema::TypeId;
 

@@ -4,7 +4,7 @@ use kubecompat_meta::text::parse_bool;
 use kubecompat_meta::{Level, Version};
 use serde_json::Value;
 
-use crate::kinds::core::security_annotations::{
+use crate::kinds::pod_spec::security_annotations::{
     APPARMOR_CONTAINER, APPARMOR_FIELD, SECCOMP_CONTAINER, SECCOMP_FIELD, SECCOMP_POD, profile,
 };
 

@@ -1,6 +1,6 @@
 //! `kubectl delete`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::text::quote;
@@ -57,7 +57,7 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
 fn member(collection: &Target, object: &Value) -> Target {
     let (namespace, name) =
         (object.text("metadata.namespace").into(), Some(object.text("metadata.name").into()));
-    Target { resource: Rc::clone(&collection.resource), namespace, name, object: Value::Null, source: None }
+    Target { resource: Arc::clone(&collection.resource), namespace, name, object: Value::Null, source: None }
 }
 
 fn delete(session: &mut Session, arguments: &Arguments, dry_run: DryRun, target: &Target) -> Attempt {

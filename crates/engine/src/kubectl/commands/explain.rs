@@ -33,8 +33,11 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
             break;
         }
     }
-    let api =
-        asked.map(GroupVersion::parse).transpose()?.unwrap_or_else(|| resource.gvk.group_version.clone());
+    let api = asked
+        .map(GroupVersion::parse)
+        .transpose()
+        .map_err(String::from)?
+        .unwrap_or_else(|| resource.gvk.group_version.clone());
     let (gvk, document) = (api.with_kind(&resource.gvk.kind), session.document(&api, since::OPENAPI_V3, WHY));
     let is_v3 = document != V2;
     let Some(root) = session.about_kind(&document, &gvk, WHY).at("definition").as_str().map(String::from)

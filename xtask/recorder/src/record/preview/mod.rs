@@ -108,7 +108,7 @@ fn follow_gates(release: &mut ReleaseFile, facts: &Facts) {
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
+    use std::sync::Arc;
 
     use kubecompat_engine::config::Config;
     use kubecompat_engine::release::Release;
@@ -121,7 +121,7 @@ mod tests {
     const RECORDED: &str = include_str!("../../../../../crates/releases/data/1.34.json");
 
     /// 1.34 with a new field, a new kind, and a beta kind less.
-    fn derived() -> Rc<Release> {
+    fn derived() -> Arc<Release> {
         let earlier = Release::parse(RECORDED).unwrap();
         let own =
             earlier.types.iter().map(|(id, own)| (own.name.clone(), publish::schema(&earlier.types, id)));
@@ -146,7 +146,7 @@ mod tests {
             &serde_json::from_value(facts).unwrap(),
             &schemas,
         );
-        Rc::new(Release::parse(&serde_json::to_string(&file.unwrap()).unwrap()).unwrap())
+        Arc::new(Release::parse(&serde_json::to_string(&file.unwrap()).unwrap()).unwrap())
     }
 
     #[test]
@@ -163,7 +163,7 @@ mod tests {
 
         let facts_as = |emulated: &str| {
             let flags = [format!("--emulated-version={emulated}"), "--runtime-config=api/beta=true".into()];
-            let config = Config::start(Rc::clone(&release), &flags).unwrap();
+            let config = Config::start(Arc::clone(&release), &flags).unwrap();
             let serves =
                 |api, name| config.served(&GroupVersion::parse(api).unwrap()).any(|own| own.name() == name);
             [

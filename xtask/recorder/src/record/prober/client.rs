@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -53,13 +53,13 @@ impl Cause {
 
 /// What a probe needs of a server.
 pub trait Ask {
-    fn ask(&self, target: &Target, body: &Value) -> Result<Rc<Answer>>;
+    fn ask(&self, target: &Target, body: &Value) -> Result<Arc<Answer>>;
 }
 
 pub struct Client {
     server: Server,
     started: Instant,
-    answers: RefCell<HashMap<String, Rc<Answer>>>,
+    answers: RefCell<HashMap<String, Arc<Answer>>>,
 }
 
 impl Client {
@@ -86,7 +86,7 @@ impl Client {
 }
 
 impl Ask for Client {
-    fn ask(&self, target: &Target, body: &Value) -> Result<Rc<Answer>> {
+    fn ask(&self, target: &Target, body: &Value) -> Result<Arc<Answer>> {
         let key = format!("{} {body}", target.url);
         if let Some(answer) = self.answers.borrow().get(&key) {
             return Ok(answer.clone());
@@ -97,7 +97,7 @@ impl Ask for Client {
             reason: cause.text("reason").into(),
             message: cause.text("message").into(),
         };
-        let answer = Rc::new(match reply.status {
+        let answer = Arc::new(match reply.status {
             200 | 201 if reply.body.text("kind") != "Status" => {
                 reply.body.remove("metadata");
                 Answer::Accepted(reply.body)

@@ -1,7 +1,7 @@
 //! Walks every field of a kind, and compares a server that has its gates on with one that has them off.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use kubecompat_engine::release::gated::Inert;
@@ -48,7 +48,7 @@ enum Tried {
     Live {
         probe: Probe,
         baseline: Baseline,
-        batch: Option<Rc<Value>>,
+        batch: Option<Arc<Value>>,
         verdict: Verdict,
         kept: bool,
     },
@@ -67,7 +67,7 @@ impl Explorer<'_> {
                 None => drop(self.unverified.insert((target.kind(), "status".into()))),
             }
         }
-        self.walk(&Place::root(&Rc::new(target)), Scope { gated: !served_off, ..Scope::default() })
+        self.walk(&Place::root(&Arc::new(target)), Scope { gated: !served_off, ..Scope::default() })
     }
 
     fn walk(&mut self, place: &Place, mut scope: Scope) -> Result<()> {
@@ -158,7 +158,7 @@ impl Explorer<'_> {
         forms: &[Value],
         field: &Field,
         mut values: Vec<Value>,
-        batch: Option<&Rc<Value>>,
+        batch: Option<&Arc<Value>>,
     ) -> Result<()> {
         let types = self.samples.types;
         let is_struct = types.struct_within(&field.shape).is_some();
@@ -199,7 +199,7 @@ impl Explorer<'_> {
         &self,
         probes: impl IntoIterator<Item = Probe>,
         scope: Scope,
-        batch: Option<&Rc<Value>>,
+        batch: Option<&Arc<Value>>,
         insist: bool,
     ) -> Result<Tried> {
         let first_asked = self.first_asked(scope);

@@ -1,6 +1,6 @@
 //! A value of a field that is active with every gate on, and not with every gate off.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use kubecompat_engine::release::gated::Inert;
@@ -14,7 +14,7 @@ pub struct Finding {
     pub probe: Probe,
     pub baseline: Baseline,
     /// A request that holds it among many others, which saves asking about each.
-    pub batch: Option<Rc<Value>>,
+    pub batch: Option<Arc<Value>>,
     /// Set if the probe leaves the field out, and the server fills in this.
     pub default: Option<Value>,
     pub path: String,
@@ -34,7 +34,7 @@ pub struct Finding {
 impl Finding {
     /// Whether both are about values of one field in one kind of request.
     pub fn has_field_of(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.probe.target, &other.probe.target)
+        Arc::ptr_eq(&self.probe.target, &other.probe.target)
             && self.path == other.path
             && self.default.is_none()
             && other.default.is_none()

@@ -1,6 +1,6 @@
 //! A struct within a request, and the requests that try out its fields.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use kubecompat_engine::schema::{Field, Shape, TypeGraph, TypeId};
@@ -12,7 +12,7 @@ use super::target::Target;
 
 #[derive(Clone)]
 pub struct Place {
-    pub target: Rc<Target>,
+    pub target: Arc<Target>,
     pub body: Value,
     pub pointer: String,
     /// As in a release file, with a dot at the end unless it is empty.
@@ -22,7 +22,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn root(target: &Rc<Target>) -> Self {
+    pub fn root(target: &Arc<Target>) -> Self {
         Self {
             target: target.clone(),
             body: target.seed.clone(),
@@ -80,7 +80,7 @@ impl Place {
     }
 
     /// One accepted request with as many of these fields as the server does not complain of.
-    pub fn batch(&self, server: &impl Ask, mut fields: Vec<(&Field, &Value)>) -> Result<Option<Rc<Value>>> {
+    pub fn batch(&self, server: &impl Ask, mut fields: Vec<(&Field, &Value)>) -> Result<Option<Arc<Value>>> {
         while fields.len() > 1 {
             let mut form = self.value().clone();
             for (field, value) in &fields {
@@ -88,7 +88,7 @@ impl Place {
             }
             let (body, before) = (self.body_with(form), fields.len());
             match &*server.ask(&self.target, &body)? {
-                Answer::Accepted(_) => return Ok(Some(Rc::new(body))),
+                Answer::Accepted(_) => return Ok(Some(Arc::new(body))),
                 Answer::Invalid(causes) => fields.retain(|(field, _)| {
                     !causes.iter().any(|cause| cause.names().next_back() == Some(&field.name))
                 }),

@@ -1,6 +1,6 @@
 //! One field with one value in one request, and what a server's answers say about it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use kubecompat_engine::release::gated::{Holder, Inert};
@@ -11,7 +11,7 @@ use super::target::Target;
 
 #[derive(Clone)]
 pub struct Probe {
-    pub target: Rc<Target>,
+    pub target: Arc<Target>,
     pub body: Value,
     /// The field's JSON pointer.
     pub pointer: String,
@@ -192,8 +192,8 @@ mod tests {
     use super::*;
 
     impl<F: Fn(Value) -> Answer> Ask for F {
-        fn ask(&self, _: &Target, body: &Value) -> Result<Rc<Answer>> {
-            Ok(Rc::new(self(body.clone())))
+        fn ask(&self, _: &Target, body: &Value) -> Result<Arc<Answer>> {
+            Ok(Arc::new(self(body.clone())))
         }
     }
 
@@ -202,7 +202,7 @@ mod tests {
     }
 
     fn judged(body: Value, pointer: &str, baseline: &Baseline, server: impl Fn(Value) -> Answer) -> Verdict {
-        let probe = Probe { target: Rc::new(Target::of_kind("Pod")), body, pointer: pointer.into() };
+        let probe = Probe { target: Arc::new(Target::of_kind("Pod")), body, pointer: pointer.into() };
         probe.judge(&server, baseline).unwrap()
     }
 

@@ -143,7 +143,7 @@ fn insert(paths: &mut PathsByKind, kind: String, path: String) {
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
+    use std::sync::Arc;
 
     use serde_json::json;
 
@@ -152,7 +152,7 @@ mod tests {
     use crate::record::prober::target::Target;
 
     fn finding(kind: &str, path: &str, gates: &[&str], outcome: Inert) -> Finding {
-        let target = Rc::new(Target::of_kind(kind));
+        let target = Arc::new(Target::of_kind(kind));
         Finding {
             probe: Probe { target, body: json!({"field": "New"}), pointer: "/field".into() },
             baseline: Baseline::default(),

@@ -1,0 +1,129 @@
+//! Why a field is inert or a resource is not served, in words, and the flags that would change it.
+
+use kubecompat_engine::config::{Config, Unserved};
+use kubecompat_engine::kinds;
+use kubecompat_engine::release::gated::{GateRule, Inert};
+use kubecompat_engine::release::{Resource, Stage, history};
+use kubecompat_meta::text::nearest;
+use kubecompat_meta::{GroupVersion, Gvk};
+use kubecompat_scenario::diagnostic::Remedy;
+
+pub fn stage(stage: Stage) -> String {
+    if stage == Stage::GA { "GA".into() } else { format!("{stage:?}").to_lowercase() }
+}
+
+pub fn gate_is_off(config: &Config, name: &str) -> String {
+    let at = config.gates.emulated_for(name);
+    let state = match config.gates.spec(name) {
+        Some(spec) if spec.default => return format!("the gate {name} is turned off by --feature-gates"),
+        Some(spec) => format!("the gate {name} is off at {at} ({:?})", spec.stage),
+        None => format!("the gate {name} does not exist yet at {at}"),
+    };
+    match config.gates.first_on(name) {
+        Some(version) if config.gates.spec(name).is_some() => {
+            format!("{state}, and on by default from {version}")
+        }
+        Some(version) => format!("{state}, and is on by default from {version}"),
+        None => format!("{state}, and no recorded release has it on by default"),
+    }
+}
+
+fn gates_are_off(config: &Config, gates: &[String]) -> String {
+    gates
+        .iter()
+        .filter(|gate| !config.is_on(gate))
+        .map(|gate| gate_is_off(config, gate))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+pub fn inert(config: &Config, rule: &GateRule) -> String {
+    let what = match &rule.outcome {
+        Inert::Dropped => "dropped".into(),
+        Inert::DroppedWithItem => "dropped with its list item".into(),
+        Inert::DroppedUnless(kept) => format!(
+            "dropped unless it is {}",
+            kept.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
+        ),
+        Inert::Rewritten(value) => format!("rewritten to {value}"),
+        Inert::Rejected(_) => "rejected".into(),
+    };
+    format!("{what}: {}", gates_are_off(config, &rule.gates))
+}
+
+/// `None` if a gate cannot be turned on at the emulated version.
+pub fn remedy(config: &Config, gates: &[String], runtime_config: Option<String>) -> Option<Remedy> {
+    let gates = config.gates.to_turn_on(gates);
+    let can_be_set = gates.iter().all(|gate| config.gates.spec(gate).is_some_and(|spec| !spec.locked));
+    let names: Vec<&str> = runtime_config.iter().chain(&gates).map(String::as_str).collect();
+    let label = match names.as_slice() {
+        [first, _, _, ..] => format!("Enable {first} and the {} gates that it needs", names.len() - 1),
+        _ => format!("Enable {}", names.join(" and ")),
+    };
+    can_be_set.then(|| Remedy {
+        label,
+        gates,
+        runtime_config: runtime_config.into_iter().collect(),
+        switch: None,
+    })
+}
+
+pub fn unserved(
+    config: &Config,
+    api: &GroupVersion,
+    resource: &Resource,
+    why: &Unserved,
+) -> (String, Option<Remedy>) {
+    match why {
+        Unserved::Custom(why) => (why.clone(), None),
+        Unserved::RemovedIn(version) => (format!("removed in {version}"), None),
+        Unserved::IntroducedIn(version) => {
+            (format!("introduced in {version}, after the emulated version {}", config.emulated), None)
+        }
+        Unserved::Disabled { runtime_config, needs_own_key, gates } => {
+            let switch = match runtime_config {
+                Some(true) => None,
+                Some(false) => Some("turned off by --runtime-config".to_string()),
+                None => Some("off by default".into()),
+            };
+            let key = if *needs_own_key { format!("{api}/{}", resource.plural()) } else { api.to_string() };
+            let remedy = remedy(config, gates, switch.is_some().then_some(key));
+            let reasons: Vec<String> =
+                switch.into_iter().chain((!gates.is_empty()).then(|| gates_are_off(config, gates))).collect();
+            (reasons.join("; "), remedy)
+        }
+    }
+}
+
+/// Why the binary has no resource for a kind; `None` if it may be a custom resource.
+pub fn absent(config: &Config, gvk: &Gvk) -> Option<String> {
+    let history = history::recorded();
+    let why = match history.served(gvk) {
+        Some(served) if served.0 > config.release.version => {
+            format!("Kubernetes serves it from {}", history.since(served.0))
+        }
+        Some(served) => format!("the last recorded release that serves it is {}", served.1),
+        None if gvk.group().contains('.') && history.kinds.keys().all(|known| known.group != gvk.group()) => {
+            return None;
+        }
+        None => match nearest(
+            &gvk.kind,
+            config.served(&gvk.group_version).map(|resource| resource.listing.kind.as_str()),
+        ) {
+            Some(kind) => format!("did you mean {kind}?"),
+            None => "no recorded release has it".into(),
+        },
+    };
+    Some(why)
+}
+
+/// The API versions that serve the same objects as a kind.
+pub fn served_versions<'a>(config: &'a Config, gvk: &Gvk) -> Vec<(&'a GroupVersion, &'a Resource)> {
+    let serving = |api: &'a kubecompat_engine::release::Api| {
+        let is_it = |resource: &&Resource| {
+            resource.subresource().is_none() && kinds::share_hub(gvk, &api.kind_of(resource))
+        };
+        Some((&api.group_version, config.served(&api.group_version).find(is_it)?))
+    };
+    config.served_apis().filter_map(serving).collect()
+}

@@ -1,0 +1,22 @@
+//! DeviceClass.
+
+use kubecompat_meta::Gvk;
+
+use super::SETTINGS;
+use crate::config::Config;
+use crate::kinds::pod_spec::resources::is_extended;
+use crate::strategy::{Generation, Settings, Strategy, Write};
+use crate::validation::At;
+
+pub struct DeviceClass;
+
+impl Strategy for DeviceClass {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        Settings { generation: Generation::Of(&["spec"]), ..SETTINGS }
+    }
+
+    fn validate(&self, class: &At, write: &Write) {
+        let name = class.get("spec.extendedResourceName").optional();
+        name.when(!is_extended(name.str(), write.config)).invalid("must be a valid extended resource name");
+    }
+}

@@ -1,0 +1,104 @@
+//! What the server leaves to each kind, built-in or custom.
+
+mod defaults;
+mod settings;
+mod table;
+mod write;
+
+pub use defaults::{DefaultFn, Defaulter, Fill, computed, constant};
+use kubecompat_document::{Json, JsonMut};
+use kubecompat_meta::Gvk;
+use serde_json::Value;
+pub use settings::{ALL_METADATA, Folder, Generation, NameRule, Settings};
+pub use table::{Cells, Row, joined};
+pub use write::Write;
+
+use crate::config::Config;
+use crate::validation::{At, metadata};
+
+/// The hooks of one kind, in the order in which a write meets them. Each has what most kinds do as its default.
+///
+/// Every version of a kind converts to and from one hub, which has the shape of its newest version.
+/// From `prepare` on, the object is in the hub.
+pub trait Strategy {
+    fn settings(&self, _config: &Config, _gvk: &Gvk) -> Settings {
+        Settings::USUAL
+    }
+
+    /// The defaults of the structs that the kind brings into its group. They apply wherever such a struct stands.
+    fn defaults(&self) -> &'static [Defaulter] {
+        &[]
+    }
+
+    /// States only what is not a plain copy.
+    fn to_hub(&self, _from: &Gvk, _object: &mut Value, _config: &Config) {}
+
+    /// The object is then pruned to the type of `to`.
+    fn leave_hub(&self, _to: &Gvk, _object: &mut Value, _config: &Config) {}
+
+    /// Sets what the server owns, on a create or an update.
+    fn prepare(&self, _object: &mut Value, _write: &Write) {}
+
+    /// Puts back what a write to the status subresource cannot change.
+    fn keep_spec(&self, object: &mut Value, old: &Value) {
+        object.set("spec", old.at("spec").clone());
+    }
+
+    /// In place of `prepare`, on a write to the status subresource.
+    fn prepare_status(&self, _object: &mut Value, _write: &Write) {}
+
+    /// What the server checks as it allocates. An error here ends validation.
+    fn validate_allocations(&self, _object: &At, _write: &Write) {}
+
+    fn validate_metadata(&self, object: &At, write: &Write) {
+        let (place, name) = (object.get("metadata"), write.settings.name);
+        if let Some(format) = name.format_for(write.is_create()) {
+            metadata::validate_prefix(&place.when(name.checks_prefix), format);
+            metadata::validate_all_but_prefix(&place, format);
+            metadata::validate_finalizers(&place, write.gvk.home_group());
+        }
+        if let Some(old) = write.old {
+            metadata::validate_update(&place, old.at("metadata"));
+        }
+    }
+
+    /// Reports errors and warnings.
+    fn validate(&self, _object: &At, _write: &Write) {}
+
+    /// Whether `validate` has all of the server's checks. Otherwise every result says that it has not.
+    fn is_validated(&self) -> bool {
+        false
+    }
+
+    fn validate_status(&self, object: &At, _write: &Write) {
+        object.not_modelled("validation of status");
+    }
+
+    /// The addresses and ports that a stored object keeps from all others.
+    fn allocations(&self, _stored: &Value) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The cells after the name in `kubectl get`; `None` where they are not modelled.
+    fn columns(&self, _row: &Row) -> Option<Cells> {
+        None
+    }
+
+    /// How many seconds a deleted object lingers; `None` for a kind that is not deleted gracefully.
+    fn grace_period(&self, _object: &Value, _requested: Option<i64>) -> Option<i64> {
+        None
+    }
+
+    /// Marks an object that lingers. Its deletion timestamp is set afterwards.
+    fn mark_deleted(&self, object: &mut Value, grace_period: i64) {
+        object.set("metadata.deletionGracePeriodSeconds", grace_period);
+        if !object.has("metadata.deletionTimestamp") && object.has("metadata.generation") {
+            object.set("metadata.generation", object.int("metadata.generation").saturating_add(1));
+        }
+    }
+
+    /// The start of the storage keys of the objects that the server itself deletes with this one.
+    fn owned_folder(&self, _object: &Value) -> Option<String> {
+        None
+    }
+}

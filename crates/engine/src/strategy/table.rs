@@ -1,0 +1,45 @@
+//! One object's row in `kubectl get`. Cells are text, and the columns of `-o wide` are left out.
+
+use kubecompat_document::Json;
+use serde_json::Value;
+
+use crate::config::Config;
+
+/// Each column's name and cell.
+pub type Cells = Vec<(String, String)>;
+
+pub struct Row<'a> {
+    pub config: &'a Config,
+    /// In the version of the request. A status that only a controller would write is not modelled.
+    pub object: &'a Value,
+    pub age: String,
+}
+
+impl Json for Row<'_> {
+    fn at(&self, path: &str) -> &Value {
+        self.object.at(path)
+    }
+}
+
+impl Row<'_> {
+    pub fn number(&self, path: &str) -> String {
+        self.int(path).to_string()
+    }
+
+    pub fn ratio(&self, part: &str, whole: &str) -> String {
+        format!("{}/{}", self.int(part), self.int(whole))
+    }
+
+    pub fn text_or_none(&self, path: &str) -> String {
+        if self.lacks(path) { "<none>" } else { self.text(path) }.into()
+    }
+
+    pub fn with_age(&self, cells: Vec<(&str, String)>) -> Option<Cells> {
+        let all = cells.into_iter().chain([("Age", self.age.clone())]);
+        Some(all.map(|(name, cell)| (name.into(), cell)).collect())
+    }
+}
+
+pub fn joined(parts: impl Iterator<Item = String>, if_none: &str) -> String {
+    parts.reduce(|all, part| format!("{all},{part}")).unwrap_or_else(|| if_none.into())
+}

@@ -1,0 +1,4 @@
+pub mod check;
+pub mod error;
+pub mod http;
+pub mod server;
