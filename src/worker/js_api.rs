@@ -73,7 +73,8 @@ pub fn nearest(release: &str) -> String {
 /// The name under which a release file among the schemas answers.
 #[wasm_bindgen]
 pub fn name_of_release(file: &str) -> Result<String, String> {
-    Ok(Release::parse(file.trim_start_matches('\u{feff}'))?.binary.version_info.text("gitVersion").into())
+    let release = Release::parse(file.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    Ok(release.binary.version_info.text("gitVersion").into())
 }
 
 fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), String> {

@@ -41,7 +41,7 @@ pub fn forget() {
 /// Takes the text of a release file. Throws a string if it is not one.
 #[wasm_bindgen]
 pub fn load_release(json: &str) -> Result<(), String> {
-    ANALYZER.with_borrow_mut(|analyzer| analyzer.load_release(json))
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.load_release(json)).map_err(|error| error.to_string())
 }
 
 /// Takes the text of `descriptions.json`. Answers do without a damaged one.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kubecompat_document::Document;
 use kubecompat_engine::release::ReleaseError;
+use kubecompat_meta::Order;
 use kubecompat_scenario::compare::Comparison;
 use kubecompat_scenario::hint::{Hint, HintQuestion, Wanted};
 use kubecompat_scenario::positions::Positions;
@@ -97,7 +98,7 @@ impl Analyzer {
             report.objects.push(submission.summary(&problems, &positions));
             report.problems.extend(problems);
         }
-        report.problems.sort_by_key(|problem| problem.location.from);
+        report.problems.order_by_key(|problem| problem.location.from);
         report.panel = match &question.panel {
             PanelQuery::Matrix(query) => Some(Panel::Matrix(matrix::panel(
                 (&mut self.servers, &mut self.cache),

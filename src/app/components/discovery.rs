@@ -72,8 +72,9 @@ struct ResourcesProps {
 #[component]
 fn Resources(ResourcesProps { panel, options }: &ResourcesProps) -> Html {
     let dispatch = use_dispatch();
-    let needle = options.filter.trim().to_lowercase();
-    let has_needle = |word: &String| word.to_lowercase().contains(&needle);
+    // The names of APIs are ASCII, and the tables for the rest of Unicode would add 5 kB to the download.
+    let needle = options.filter.trim().to_ascii_lowercase();
+    let has_needle = |word: &String| word.to_ascii_lowercase().contains(&needle);
     let is_wanted = |is_served| options.only != Some(if is_served { Only::NotServed } else { Only::Served });
     let section = |version: &VersionRow| {
         let is_shown = |resource: &&ResourceRow| {
@@ -88,8 +89,9 @@ fn Resources(ResourcesProps { panel, options }: &ResourcesProps) -> Html {
     let sections: Vec<_> =
         panel.groups.iter().flat_map(|group| &group.versions).filter_map(section).collect();
     // A note has kinds alone, and a filter is often a plural.
-    let names_kind =
-        |kind: &String| has_needle(kind) || needle.starts_with(kind.to_lowercase().trim_end_matches('y'));
+    let names_kind = |kind: &String| {
+        has_needle(kind) || needle.starts_with(kind.to_ascii_lowercase().trim_end_matches('y'))
+    };
     let notes = |all: &[ApiNote]| -> Vec<Html> {
         let shown = all.iter().filter(|note| is_wanted(note.mark != Mark::Removed));
         shown

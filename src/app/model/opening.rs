@@ -32,7 +32,11 @@ fn kind_by_content(file: &SchemaFile) -> Option<FileKind> {
         scenario: Option<IgnoredAny>,
         steps: Option<IgnoredAny>,
     }
-    let lines = || file.text.lines().filter(|line| line.trim_start().starts_with(char::is_alphabetic));
+    let lines = || {
+        file.text
+            .lines()
+            .filter(|line| line.trim_start().starts_with(|first: char| first.is_ascii_alphabetic()))
+    };
     let margin = lines().next().map_or(0, |first| first.len() - first.trim_start().len());
     let has_key =
         |key: &&str| lines().any(|line| line.get(margin..).is_some_and(|line| line.starts_with(key)));

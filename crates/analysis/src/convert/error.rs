@@ -10,7 +10,7 @@ pub enum ConvertError {
     UnknownTo(Version, Gvk),
     /// Of a CRD.
     NoVersion(Gvk),
-    Unrelated(Box<[Gvk; 2]>),
+    Unrelated(Box<(Gvk, Gvk)>),
 }
 
 impl fmt::Display for ConvertError {
@@ -19,7 +19,7 @@ impl fmt::Display for ConvertError {
             Self::Unreadable(why) => f.write_str(why),
             Self::UnknownTo(release, gvk) => write!(f, "Kubernetes {release} does not know {gvk}"),
             Self::NoVersion(gvk) => write!(f, "{} has no version {}", gvk.kind, gvk.group_version),
-            Self::Unrelated(pair) => write!(f, "{} and {} are different resources", pair[0], pair[1]),
+            Self::Unrelated(pair) => write!(f, "{} and {} are different resources", pair.0, pair.1),
         }
     }
 }

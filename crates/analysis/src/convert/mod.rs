@@ -91,7 +91,7 @@ pub fn convert(
     }
     let (from, to) = (Side::new(old, own.clone())?, Side::new(new.config(), to.with_kind(&own.kind))?);
     if !kinds::share_hub(&from.gvk, &to.gvk) {
-        return Err(ConvertError::Unrelated(Box::new([from.gvk, to.gvk])));
+        return Err(ConvertError::Unrelated(Box::new((from.gvk, to.gvk))));
     }
     let (written, (read, unknown)) = (document.root.to_value(), from.decode(&document.root)?);
     let (mut bare, full) = (from.convert_to(&to, &read), from.convert_to(&to, &from.defaulted(&read)));

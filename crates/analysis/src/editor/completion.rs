@@ -4,7 +4,7 @@ use kubecompat_document::outline::{Outline, Role};
 use kubecompat_document::{Span, emit};
 use kubecompat_engine::release::gated::Inert;
 use kubecompat_engine::schema::{Field, Shape};
-use kubecompat_meta::Gvk;
+use kubecompat_meta::{Gvk, Order};
 use kubecompat_scenario::hint::HintEntry;
 use serde_json::Value;
 
@@ -67,7 +67,7 @@ impl Writer<'_> {
         };
         let absent = place.fields().filter(|field| !present.contains(&field.name.as_str()));
         let mut entries: Vec<HintEntry> = absent.filter_map(entry).collect();
-        entries.sort_by(|a, b| (!a.required, &a.label).cmp(&(!b.required, &b.label)));
+        entries.order_by(|a, b| (!a.required, &a.label).cmp(&(!b.required, &b.label)));
         entries
     }
 
@@ -151,7 +151,7 @@ impl Writer<'_> {
         let catalog = self.place.catalog;
         let mut served =
             self.served(|gvk| Some(gvk.group_version.to_string().as_str()) == self.place.object.api_version);
-        served.sort_by(|a, b| a.kind.cmp(&b.kind));
+        served.order_by(|a, b| a.kind.cmp(&b.kind));
         let entry = |of_kind: &[Gvk]| {
             let preferred = of_kind.first()?;
             let versions: Vec<String> = of_kind.iter().map(|gvk| gvk.group_version.to_string()).collect();

@@ -4,6 +4,7 @@ pub mod claims;
 mod spelling;
 
 use claims::Judged;
+use kubecompat_meta::Order;
 use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::lesson::{Challenge, Claim, Lesson, LessonError, LessonStep, Test};
 use kubecompat_scenario::question::{PanelQuery, Question, SchemaQuery};
@@ -17,7 +18,7 @@ impl Analyzer {
     pub fn review(&mut self, lesson: &Lesson) -> Option<Vec<LessonError>> {
         let mut review = Review { analyzer: self, faults: Vec::new() };
         lesson.steps.iter().try_for_each(|step| review.step(step))?;
-        review.faults.sort_by_key(|fault| fault.line);
+        review.faults.order_by_key(|fault| fault.line);
         review.faults.dedup();
         Some(review.faults)
     }

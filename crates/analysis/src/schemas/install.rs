@@ -1,6 +1,7 @@
 //! Sends the user's CRDs to a new server, and says what came of each.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use kubecompat_document::{Json, Span, emit};
@@ -96,7 +97,7 @@ impl Installation {
 
 /// What can be said without a server.
 pub fn files_report(library: &Library) -> SchemasReport {
-    let file = |(index, file): (usize, &Arc<File>)| {
+    let file = |(index, file): (usize, &Rc<File>)| {
         let of_lifecycles = library.errors.iter().filter(|(own, _)| *own == index).map(|(_, error)| error);
         let errors = file.content.as_ref().err().into_iter().chain(of_lifecycles);
         FileReport {

@@ -1,6 +1,7 @@
 //! The user's schema files, read once whatever server they go to.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use kubecompat_document::{Content, Document, Json, Node, Span, SyntaxError, shell};
@@ -17,7 +18,7 @@ pub const MAX_SCHEMA_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Library {
-    pub files: Vec<Arc<File>>,
+    pub files: Vec<Rc<File>>,
     /// In the order of the files.
     pub crds: Vec<Source>,
     /// Those of lifecycles, each with the index of its file.
@@ -66,7 +67,7 @@ impl Library {
                 } else {
                     read(&source.text)
                 };
-                Arc::new(File { source: source.clone(), content, marks: OnceCell::new() })
+                Rc::new(File { source: source.clone(), content, marks: OnceCell::new() })
             })
         };
         let mut library = Self { files: sources.iter().map(file).collect(), ..Self::default() };
@@ -143,7 +144,7 @@ impl Library {
     }
 
     pub fn positions(&self, file: usize) -> Positions<'_> {
-        match self.files.get(file).map(Arc::as_ref) {
+        match self.files.get(file).map(Rc::as_ref) {
             Some(File { source: SchemaFile { text, .. }, marks, .. }) => {
                 Positions::with_marks(text, marks.get_or_init(|| Marks::of(text)).clone())
             }

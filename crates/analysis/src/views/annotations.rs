@@ -4,7 +4,7 @@ use kubecompat_document::{Document, Json, edit};
 use kubecompat_engine::config::Config;
 use kubecompat_engine::custom::lifecycle::{Promoted, Resolution};
 use kubecompat_engine::kinds::promotion::{self, Conflict, Standing, Unread, Usage};
-use kubecompat_meta::{Path, Segment};
+use kubecompat_meta::{Order, Path, Segment};
 use kubecompat_scenario::manifest;
 use kubecompat_scenario::positions::Positions;
 use kubecompat_scenario::report::{AnnotationNote, AnnotationStanding, Rewrite, TextEdit};
@@ -44,7 +44,7 @@ pub fn notes(
             .flatten(),
     };
     let mut usages = promotion::usages(config, &exchange.gvk, &root.to_value());
-    usages.sort_by_key(|usage| root.locate(&usage.annotation).0.start);
+    usages.order_by_key(|usage| root.locate(&usage.annotation).0.start);
     let own = |promoted: &Promoted| {
         let annotation = Path::parse("metadata.annotations").field(&promoted.annotation);
         let (standing, message) = lifecycle_standing(promoted);

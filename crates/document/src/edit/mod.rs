@@ -130,7 +130,9 @@ impl Editor<'_> {
         }
         if is_flow {
             gone.iter().for_each(|entry| self.remove_from_flow(map, entry));
-            added.iter().try_for_each(|(key, value)| Some(self.append_to_flow(entries.last()?, key, value)))
+            let last = entries.last()?;
+            added.iter().for_each(|(key, value)| self.append_to_flow(last, key, value));
+            Some(())
         } else {
             self.exchange_lines(&entries, &gone, added)
         }

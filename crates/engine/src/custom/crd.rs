@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kubecompat_document::{Json, JsonMut};
-use kubecompat_meta::{GroupVersion, Gvk};
+use kubecompat_meta::{GroupVersion, Gvk, Order};
 use kubecompat_structural::Schema;
 use serde_json::Value;
 
@@ -81,7 +81,7 @@ impl Crd {
     pub fn new(config: &Config, mut stored: Value, operator: Option<Arc<Operator>>, layer: usize) -> Self {
         let mut entries =
             if let Value::Array(entries) = stored.remove("spec.versions") { entries } else { Vec::new() };
-        entries.sort_by_key(|entry| rank(entry.text("name")));
+        entries.order_by_key(|entry| rank(entry.text("name")));
         operator.iter().for_each(|operator| operator.shape(&mut entries));
         let (group, kind) = (stored.text("spec.group"), stored.text("spec.names.kind"));
         let warnings: Vec<_> =

@@ -51,8 +51,8 @@ impl Oddities {
         let is_dashed = |word: &&str| {
             let name = word.split('=').next().unwrap_or_default();
             name.contains(DASHES)
-                && !name.starts_with(char::is_alphanumeric)
-                && name.ends_with(char::is_alphanumeric)
+                && !name.starts_with(|edge: char| edge.is_ascii_alphanumeric())
+                && name.ends_with(|edge: char| edge.is_ascii_alphanumeric())
         };
         let minor_of_image = |word: &str| {
             let (_, tag) = word.split_once(PROGRAM)?.1.split_once(':')?;

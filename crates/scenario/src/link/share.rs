@@ -109,7 +109,7 @@ fn escaped(text: &str, is_attribute: bool) -> String {
 
 /// By the text alone, so that it works on a manifest that does not parse, and on one that is commented out.
 fn has_secret(text: &str) -> bool {
-    let is_word = |character: char| character.is_alphanumeric() || matches!(character, '!' | '&');
+    let is_word = |character: char| character.is_ascii_alphanumeric() || matches!(character, '!' | '&');
     let words = text.split(|character| !is_word(character));
     // Tags and anchors may stand between a key and its value.
     let mut words = words.filter(|word| !word.is_empty() && !word.starts_with(['!', '&'])).peekable();

@@ -24,11 +24,11 @@ pub fn GateList(GateListProps { flags, rows }: &GateListProps) -> Html {
     // The order is settled when the list opens, so that no row moves from under the pointer.
     let named_at_first = use_memo((), |()| flags.clone());
 
-    let needle = search.trim().to_lowercase();
+    let needle = search.trim().to_ascii_lowercase();
     let is_found = |row: &&GateRow| {
         let mut words = [&row.name].into_iter().chain(&row.stage).chain(&row.fields);
         (!*with_fields_only || !row.fields.is_empty())
-            && words.any(|word| word.to_lowercase().contains(&needle))
+            && words.any(|word| word.to_ascii_lowercase().contains(&needle))
     };
     let (named, others): (Vec<_>, Vec<_>) =
         rows.iter().filter(is_found).partition(|row| named_at_first.gate(&row.name).is_some());

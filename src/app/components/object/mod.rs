@@ -72,7 +72,7 @@ fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps)
         current.iter().for_each(|current| bindings::reveal(current, "nearest"));
     });
     let entry = |(index, object): (usize, &ObjectSummary)| {
-        let Headline { outcome, headline, details } = if left_out.contains(&index) {
+        let Headline { outcome, text: headline, details } = if left_out.contains(&index) {
             Headline::plain(Outcome::NotChecked, "Not in this step")
         } else {
             Headline::of_object(object)

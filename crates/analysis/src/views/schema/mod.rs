@@ -8,7 +8,7 @@ use kubecompat_engine::release::Api;
 use kubecompat_engine::schema::{Field, Shape, TypeId};
 use kubecompat_engine::server::openapi;
 use kubecompat_meta::text::nearest;
-use kubecompat_meta::{GroupVersion, Gvk, Path};
+use kubecompat_meta::{GroupVersion, Gvk, Order, Path};
 use kubecompat_scenario::question::SchemaQuery;
 use kubecompat_scenario::report::{SchemaPanel, SchemaRow};
 use search::Search;
@@ -53,7 +53,7 @@ pub fn panel(catalog: Catalog, query: &SchemaQuery, subject: &Subject) -> Option
     };
     let mut kinds: Vec<_> = openapi::served_kinds(config, api).collect();
     let is_own = |kind: &str| own_kind.is_some_and(|own| own.kind == kind);
-    kinds.sort_by_key(|(kind, _)| !is_own(kind));
+    kinds.order_by_key(|(kind, _)| !is_own(kind));
     for (kind, id) in kinds {
         tree.kind = api.group_version.with_kind(kind);
         tree.gating = Gating::of(config, &tree.kind);
@@ -173,7 +173,7 @@ impl Tree<'_> {
             |id: &TypeId| self.is_filtering && self.matches <= MAX_MATCHES && !self.ancestors.contains(id);
         if let Some(id) = inner.filter(|id| is_open || is_of_note || is_searched(id)) {
             let mut fields: Vec<&Field> = graph.get(id).fields().iter().collect();
-            fields.sort_by_key(|field| &field.name);
+            fields.order_by_key(|field| &field.name);
             self.ancestors.push(id);
             for field in fields {
                 let wanted = Wanted { shown: is_open, open: false };
