@@ -6,7 +6,7 @@ mod js_api;
 use std::cell::RefCell;
 
 use kubecompat_analysis::Analyzer;
-use kubecompat_engine::custom::rules::remote;
+use kubecompat_engine::expressions::hook;
 use kubecompat_scenario::hint::HintQuestion;
 use kubecompat_scenario::question::Question;
 use kubecompat_scenario::wire;
@@ -29,7 +29,7 @@ extern "C" {
 #[wasm_bindgen]
 pub fn connect_rules(library: RulesLibrary) {
     RULES.set(Some(library));
-    remote::connect(|request| RULES.with_borrow(|library| library.as_ref()?.exchange(request)));
+    hook::connect(|request| RULES.with_borrow(|library| library.as_ref()?.exchange(request)));
 }
 
 /// Drops the releases, the descriptions and all that was worked out from them.

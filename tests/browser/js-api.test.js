@@ -24,7 +24,8 @@ test("a dropped field is a problem with its line, and the reply is a plain objec
   assert.equal(result.ok, false);
   assert.deepEqual(result.server, { version: "v1.34.3", preview: false, refusal: null, warnings: [] });
   const [{ message, ...problem }] = result.problems;
-  assert.deepEqual(problem, { severity: "dropped", line: 5, object: 0, schema: null });
+  const place = { path: "spec.hostUsers", line: 5, object: 0, schema: null };
+  assert.deepEqual(problem, { code: "feature-gate-off", severity: "dropped", ...place });
   assert.match(message, /UserNamespacesSupport/);
   const [{ body, notModelled, ...object }] = result.objects;
   assert.deepEqual(object, { apiVersion: "v1", kind: "Pod", name: "till", line: 1, outcome: "accepted" });

@@ -35,7 +35,9 @@ fn an_expression_sees_the_declared_variables_and_no_others() {
         Variable { name: "object", schema: Schema(&deployment), type_name: "Deployment", is_optional: false },
         Variable { name: "limit", schema: Schema(&count), type_name: "", is_optional: true },
     ];
-    let check = |source| compiler.check(source, &Environment { dialect: DIALECT, variables: &variables });
+    let check = |source| {
+        compiler.check(source, &Environment { dialect: DIALECT, variables: &variables, libraries: &[] })
+    };
     let names = check("object.spec.template.spec.containers.map(c, c.name)").unwrap();
     assert_eq!(names.type_of(names.root()).to_string(), "list(string)");
     for (source, complaint) in [

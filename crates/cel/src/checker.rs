@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, StructExpr};
 
 use crate::functions::{self, Patterns};
-use crate::macros::{Kind, Macro};
+use crate::macros::{Bind, Kind, Macro};
 use crate::syntax::{Issue, Parsed, dotted_name, string_literal};
 use crate::types::{self, Type};
-use crate::{Dialect, Environment, Failure, TypedTree, Variable, behavior, signatures, unsupported};
+use crate::{
+    Dialect, Environment, Failure, Library, Session, TypedTree, Variable, behavior, signatures, unsupported,
+};
 
 const BOOL: Type = Type::plain("bool");
 const TYPE_NAMES: [&str; 12] = [
@@ -33,7 +35,7 @@ const MAX_TYPE_BYTES: usize = 2000;
 
 pub fn check<'a>(
     parsed: Arc<Parsed>,
-    environment: &Environment<'a>,
+    environment: &Environment<'_, 'a>,
     patterns: &Patterns,
 ) -> Result<TypedTree<'a>, Failure> {
     let declare = |variable: &Variable<'a>| {
@@ -48,6 +50,7 @@ pub fn check<'a>(
         parsed: &parsed,
         dialect,
         patterns,
+        libraries: environment.libraries,
         declared,
         bound: Vec::new(),
         issues: Vec::new(),
@@ -73,6 +76,7 @@ struct Checker<'a, 't> {
     parsed: &'t Parsed,
     dialect: Dialect,
     patterns: &'t Patterns,
+    libraries: &'t [Library],
     /// The environment's variables, and those of the macros around the current node.
     declared: Vec<(&'static str, Type<'a>)>,
     bound: Vec<(&'t str, Type<'a>)>,
@@ -114,7 +118,11 @@ impl<'a, 't> Checker<'a, 't> {
             }),
             Expr::Ident(name) => self.identifier(tree, name.trim_start_matches('.')),
             Expr::Select(_) if self.names_a_type(tree) => Type::plain("type"),
-            Expr::Select(select) => self.select(tree, &select.operand, &select.field),
+            Expr::Select(select) => match dotted_name(tree).filter(|name| self.is_variable(name)) {
+                Some(name) => self.identifier(tree, &name),
+                None => self.select(tree, &select.operand, &select.field),
+            },
+            Expr::Struct(written) => self.object(tree, written),
             Expr::List(list) => {
                 let is_optional = |index| list.optional_indices.contains(&index);
                 let items = list.elements.iter().enumerate().map(|(index, item)| (item, is_optional(index)));
@@ -165,9 +173,11 @@ impl<'a, 't> Checker<'a, 't> {
     fn field(&mut self, at: &IdedExpr, owner: &Type<'a>, field: &str) -> Type<'a> {
         match (owner, owner.named("map")) {
             (_, Some([_, value])) => value.clone(),
+            (Type::Object(schema, _), _) if !schema.is_given() => Type::Dyn,
             (Type::Object(schema, path), _) => {
-                let is_allowed =
-                    !types::is_reserved(field) || self.dialect.compiles(behavior::RESERVED_WORDS_AS_FIELDS);
+                let is_allowed = !types::is_reserved(field)
+                    || schema.0.get(types::DECLARED).is_some()
+                    || self.dialect.compiles(behavior::RESERVED_WORDS_AS_FIELDS);
                 let member = schema.property(&types::unescape(field)).filter(|_| is_allowed);
                 let found = member.and_then(|member| Type::of(member, format!("{path}.{field}")));
                 found.unwrap_or_else(|| self.report(at, format!("undefined field '{field}'")))
@@ -175,9 +185,45 @@ impl<'a, 't> Checker<'a, 't> {
             (Type::Named(..), _) => {
                 self.report(at, format!("type '{owner}' does not support field selection"))
             }
-            (Type::Dyn, _) => Type::Dyn,
+            (Type::Dyn | Type::Any, _) => Type::Dyn,
             _ => Type::Unknown,
         }
+    }
+
+    fn object(&mut self, at: &IdedExpr, written: &'t StructExpr) -> Type<'a> {
+        let name = written.type_name.trim_start_matches('.');
+        let is_patch = name == "JSONPatch" || name.split('.').next() == Some("Object");
+        if TYPE_PACKAGES.iter().any(|package| name.starts_with(package)) {
+            return Type::Unknown;
+        } else if !is_patch || !self.libraries.contains(&Library::Patches) {
+            return self.undeclared(at, name);
+        }
+        for entry in &written.entries {
+            let EntryExpr::StructField(field) = &entry.expr else { continue };
+            let found = self.type_of(&field.value);
+            let found = if field.optional { content(&found) } else { found };
+            let fault = match field.field.as_str() {
+                _ if name != "JSONPatch" => continue,
+                "value" => continue,
+                "op" | "path" | "from" if found.may_be("string") => continue,
+                own @ ("op" | "path" | "from") => {
+                    format!("expected type of field '{own}' is 'string' but provided type is '{found}'")
+                }
+                other => format!("undefined field '{other}'"),
+            };
+            self.issues.push((self.parsed.place_of(entry.id), fault));
+        }
+        Type::open_object(name)
+    }
+
+    fn declares(&self, function: &str) -> bool {
+        let library = match function {
+            "jsonpatch.escapeKey" => Some(Library::Patches),
+            ".includes" => Some(Library::ListAttributes),
+            _ => None,
+        };
+        signatures::is_declared(function, self.dialect.compatibility)
+            && library.is_none_or(|library| self.libraries.contains(&library))
     }
 
     /// Of a literal's items, each with whether it is marked `?`.
@@ -208,6 +254,13 @@ impl<'a, 't> Checker<'a, 't> {
         if let Some(found) = Macro::of(call).filter(|found| self.dialect.compiles(found.since)) {
             return self.comprehension(&found);
         }
+        if let Some(found) = Bind::of(call).filter(|_| self.libraries.contains(&Library::Bindings)) {
+            let value = self.type_of(found.value);
+            self.bound.push((found.name, value));
+            let result = self.type_of(found.body);
+            self.bound.pop();
+            return result;
+        }
         match (call.func_name.as_str(), call.target.is_some(), call.args.as_slice()) {
             ("_&&_" | "_||_", false, operands) => {
                 operands.iter().for_each(|operand| self.expect_bool(operand))
@@ -229,7 +282,7 @@ impl<'a, 't> Checker<'a, 't> {
         let (version, short) = (self.dialect.compatibility, call.func_name.trim_start_matches('.'));
         let qualified =
             call.target.as_deref().and_then(dotted_name).map(|prefix| format!("{prefix}.{short}"));
-        let (name, target) = match qualified.filter(|name| signatures::is_declared(name, version)) {
+        let (name, target) = match qualified.filter(|name| self.declares(name)) {
             Some(name) => (name, None),
             None if call.target.is_some() => (format!(".{short}"), call.target.as_deref()),
             None => (short.into(), None),
@@ -245,15 +298,17 @@ impl<'a, 't> Checker<'a, 't> {
                 _ => self.type_of(argument),
             });
         }
-        if let Some(result) = signatures::resolve(&name, &arguments, version) {
+        if let Some(result) = signatures::resolve(&name, &arguments, version).filter(|_| self.declares(&name))
+        {
             self.constant(&name, call);
+            self.fold(tree);
             return if arguments.iter().any(Type::is_vague) && result.named("bool").is_none() {
                 Type::Unknown
             } else {
                 result
             };
         }
-        if ![&name, short, &format!(".{short}")].iter().any(|name| signatures::is_declared(name, version)) {
+        if ![&name, short, &format!(".{short}")].iter().any(|name| self.declares(name)) {
             self.unknown_function = Some(short);
             return self.undeclared(tree, short);
         }
@@ -284,6 +339,16 @@ impl<'a, 't> Checker<'a, 't> {
         }
     }
 
+    /// The server converts a constant as it builds the program.
+    fn fold(&mut self, call: &IdedExpr) {
+        if is_constant(call)
+            && self.dialect.has(behavior::CONSTANTS_FOLDED)
+            && let Err(Failure::Error(why)) = Session::new(self.dialect, self.patterns.clone()).fold(call)
+        {
+            self.typed.bad_constant.get_or_insert(why);
+        }
+    }
+
     fn comprehension(&mut self, found: &Macro<'t>) -> Type<'a> {
         let range = self.type_of(found.range);
         let (key, value, single) = match (&range, range.named("list"), range.named("map")) {
@@ -297,6 +362,7 @@ impl<'a, 't> Checker<'a, 't> {
                 self.report(found.range, format!("expression of type '{range}' {demand}"));
                 (Type::Faulty, Type::Faulty, Type::Faulty)
             }
+            (Type::Dyn | Type::Any, ..) => (Type::Dyn, Type::Dyn, Type::Dyn),
             _ => (Type::Unknown, Type::Unknown, Type::Unknown),
         };
         let outer = self.bound.len();
@@ -328,6 +394,22 @@ impl<'a, 't> Checker<'a, 't> {
     }
 }
 
+/// A literal, or conversions of one.
+fn is_constant(tree: &IdedExpr) -> bool {
+    const CONVERSIONS: [&str; 9] =
+        ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "uint"];
+    match &tree.expr {
+        Expr::Literal(_) => true,
+        Expr::Call(CallExpr { func_name, target: None, args }) => {
+            CONVERSIONS.contains(&func_name.as_str()) && args.iter().all(is_constant)
+        }
+        _ => false,
+    }
+}
+
 fn content<'a>(optional: &Type<'a>) -> Type<'a> {
+    if matches!(optional, Type::Dyn | Type::Any) {
+        return Type::Dyn;
+    }
     optional.named("optional_type").and_then(<[_]>::first).cloned().unwrap_or(Type::Unknown)
 }

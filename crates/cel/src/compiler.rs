@@ -11,9 +11,21 @@ use crate::syntax::{self, Parsed};
 use crate::{Dialect, Failure, Session, Type, behavior, checker, error};
 
 /// All that an expression may name beside the functions of its dialect.
-pub struct Environment<'a> {
+pub struct Environment<'e, 'a> {
     pub dialect: Dialect,
-    pub variables: &'a [Variable<'a>],
+    pub variables: &'e [Variable<'a>],
+    pub libraries: &'e [Library],
+}
+
+/// What only some kinds offer their expressions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Library {
+    /// `Object{}`, `JSONPatch{}` and `jsonpatch.escapeKey`
+    Patches,
+    /// `cel.bind`
+    Bindings,
+    /// `includes`
+    ListAttributes,
 }
 
 #[derive(Clone, Copy)]
@@ -44,16 +56,18 @@ impl<'a> TypedTree<'a> {
         self.types.get(&node.id).unwrap_or(&Type::Unknown)
     }
 
-    /// Whether its result is of a type such as `bool`, or of one that is not known.
-    pub fn may_give(&self, name: &str) -> bool {
-        let result = self.type_of(self.root());
-        result.named(name).is_some() || matches!(result, Type::Unknown | Type::Faulty)
+    pub fn result(&self) -> &Type<'a> {
+        self.type_of(self.root())
     }
 
     pub fn into_program(self) -> Result<Program, Failure> {
         match self.bad_constant {
             Some(why) => error(format!("program instantiation failed: {why}")),
-            None => Ok(Program { parsed: self.parsed, used: self.used.into_iter().collect() }),
+            None => Ok(Program {
+                has_vague_result: self.result().is_vague(),
+                parsed: self.parsed,
+                used: self.used.into_iter().collect(),
+            }),
         }
     }
 }
@@ -63,6 +77,8 @@ impl<'a> TypedTree<'a> {
 pub struct Program {
     pub(crate) parsed: Arc<Parsed>,
     pub(crate) used: Arc<[&'static str]>,
+    /// The server may know its type, and refuse it for that.
+    pub has_vague_result: bool,
 }
 
 impl Program {
@@ -82,7 +98,11 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn check<'a>(&self, source: &str, environment: &Environment<'a>) -> Result<TypedTree<'a>, Failure> {
+    pub fn check<'a>(
+        &self,
+        source: &str,
+        environment: &Environment<'_, 'a>,
+    ) -> Result<TypedTree<'a>, Failure> {
         checker::check(self.parse(source, environment.dialect)?, environment, &self.patterns)
     }
 

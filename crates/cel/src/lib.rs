@@ -1,6 +1,6 @@
 //! CEL as Kubernetes has it, on top of the `cel` crate. It knows no CRD and no kind.
 //!
-//! That crate parses and evaluates. It has no type checker, no limit on cost and none of Kubernetes' functions.
+//! That crate parses and evaluates. It has no type checker, no notion of cost and none of Kubernetes' functions.
 //! So an expression is checked here (`checker`), and rewritten (`lower`) to send its calls through `functions`.
 
 // A panic in wasm is a crash.
@@ -9,6 +9,7 @@
 mod behavior;
 mod checker;
 mod compiler;
+pub mod cost;
 mod data;
 mod functions;
 mod lower;
@@ -21,9 +22,9 @@ mod values;
 mod vocabulary;
 
 pub use behavior::Dialect;
-pub use compiler::{Compiler, Environment, Program, TypedTree, Variable};
+pub use compiler::{Compiler, Environment, Library, Program, TypedTree, Variable};
 pub use session::{Binding, Input, Session};
-pub use types::Type;
+pub use types::{DECLARED, Type, UNKNOWN, is_reserved};
 pub use vocabulary::vocabulary;
 
 #[derive(Clone, Debug)]

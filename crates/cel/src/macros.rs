@@ -1,7 +1,7 @@
 //! The calls that bind variables.
 
 use cel::IdedExpr;
-use cel::common::ast::CallExpr;
+use cel::common::ast::{CallExpr, Expr};
 use kubecompat_meta::behavior::{ALWAYS, Behavior};
 
 use crate::behavior::{OPTIONAL_SYNTAX, SORTING, TWO_VARIABLE_MACROS};
@@ -51,5 +51,25 @@ impl<'a> Macro<'a> {
         let (variables, rest) = call.args.split_at_checked(variables)?;
         let (body, filter) = rest.split_last()?;
         Some(Self { kind, since, range: call.target.as_deref()?, variables, filter: filter.first(), body })
+    }
+}
+
+/// `cel.bind(name, value, body)`
+pub struct Bind<'a> {
+    pub name: &'a str,
+    pub value: &'a IdedExpr,
+    pub body: &'a IdedExpr,
+}
+
+impl<'a> Bind<'a> {
+    pub fn of(call: &'a CallExpr) -> Option<Self> {
+        match (&call.target.as_ref()?.expr, call.func_name.as_str(), call.args.as_slice()) {
+            (Expr::Ident(space), "bind", [IdedExpr { expr: Expr::Ident(name), .. }, value, body])
+                if space == "cel" =>
+            {
+                Some(Self { name, value, body })
+            }
+            _ => None,
+        }
     }
 }

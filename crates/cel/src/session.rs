@@ -100,6 +100,12 @@ impl Session {
         }
     }
 
+    /// Evaluates what names no variable, to see whether it fails.
+    pub(crate) fn fold(&self, constant: &cel::IdedExpr) -> Result<(), Failure> {
+        let program = lower(constant, false)?;
+        self.machine.metered(|| cel::Value::resolve_val(&program, &self.context).map(drop).map_err(failure))
+    }
+
     fn evaluate(&self, compiled: &Program, bindings: &[Binding]) -> Result<Boxed<'static>, Failure> {
         // Converting an input is not metered, so it must not go on after the budget.
         self.machine.admit()?;

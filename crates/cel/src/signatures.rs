@@ -140,6 +140,46 @@ const TABLE: &[(u32, &str, &str, &str)] = &[
     (33, ".compareTo", "T T int", "kubernetes.Semver"),
 ];
 
+/// Those that no rule of a CRD has a use for, in the same form.
+const OUTSIDE_CRDS: &[(u32, &str, &str, &str)] = &[
+    (27, ".path", "kubernetes.authorization.Authorizer string kubernetes.authorization.PathCheck", ""),
+    (27, ".group", "kubernetes.authorization.Authorizer string kubernetes.authorization.GroupCheck", ""),
+    (
+        27,
+        ".serviceAccount",
+        "kubernetes.authorization.Authorizer string string kubernetes.authorization.Authorizer",
+        "",
+    ),
+    (
+        27,
+        ".resource",
+        "kubernetes.authorization.GroupCheck string kubernetes.authorization.ResourceCheck",
+        "",
+    ),
+    (
+        27,
+        ".subresource .namespace .name",
+        "kubernetes.authorization.ResourceCheck string kubernetes.authorization.ResourceCheck",
+        "",
+    ),
+    (
+        31,
+        ".fieldSelector .labelSelector",
+        "kubernetes.authorization.ResourceCheck string kubernetes.authorization.ResourceCheck",
+        "",
+    ),
+    (
+        27,
+        ".check",
+        "T string kubernetes.authorization.Decision",
+        "kubernetes.authorization.PathCheck kubernetes.authorization.ResourceCheck",
+    ),
+    (27, ".allowed .errored", "kubernetes.authorization.Decision bool", ""),
+    (27, ".reason .error", "kubernetes.authorization.Decision string", ""),
+    (0, "jsonpatch.escapeKey", "string string", ""),
+    (36, ".includes", "dyn dyn bool", ""),
+];
+
 struct Signature {
     since: Version,
     /// The parameters, and then the result.
@@ -149,7 +189,7 @@ struct Signature {
 
 static SIGNATURES: LazyLock<BTreeMap<&str, Vec<Signature>>> = LazyLock::new(|| {
     let mut signatures = BTreeMap::<_, Vec<_>>::new();
-    for &(minor, names, types, choices) in TABLE {
+    for &(minor, names, types, choices) in TABLE.iter().chain(OUTSIDE_CRDS) {
         for name in names.split_whitespace() {
             signatures.entry(name).or_default().extend(choices.split(' ').map(|choice| Signature {
                 since: Version::kube(minor),
@@ -170,8 +210,10 @@ pub fn exists(name: &str) -> bool {
     SIGNATURES.contains_key(name)
 }
 
-pub fn declared(version: Version) -> impl Iterator<Item = &'static str> {
-    SIGNATURES.keys().copied().filter(move |name| is_declared(name, version))
+pub fn declared_for_crds(version: Version) -> impl Iterator<Item = &'static str> {
+    let is_outside =
+        |name: &str| OUTSIDE_CRDS.iter().any(|(_, names, ..)| names.split(' ').any(|own| own == name));
+    SIGNATURES.keys().copied().filter(move |name| is_declared(name, version) && !is_outside(name))
 }
 
 pub fn is_declared(name: &str, version: Version) -> bool {
@@ -180,9 +222,12 @@ pub fn is_declared(name: &str, version: Version) -> bool {
 
 /// The result of a call, or `None` if no overload takes these arguments.
 pub fn resolve<'a>(name: &str, arguments: &[Type<'a>], version: Version) -> Option<Type<'a>> {
+    let is_dynamic = |argument: &Type| matches!(argument, Type::Dyn | Type::Any);
+    let unbound = if arguments.iter().any(is_dynamic) { Type::Dyn } else { Type::Unknown };
     let mut results = signatures(name, version).filter_map(|signature| {
         let (result, parameters) = signature.types.split_last()?;
-        let mut bindings = Bindings { choice: signature.choice, bound: BTreeMap::new() };
+        let mut bindings =
+            Bindings { choice: signature.choice, bound: BTreeMap::new(), unbound: unbound.clone() };
         let mut pairs = parameters.iter().zip(arguments);
         let fits = parameters.len() == arguments.len()
             && pairs.all(|(parameter, argument)| bindings.accept(&Type::parse(parameter), argument));
@@ -190,12 +235,14 @@ pub fn resolve<'a>(name: &str, arguments: &[Type<'a>], version: Version) -> Opti
     });
     let first = results.next()?;
     let printed = first.to_string();
-    Some(if results.all(|other| other.to_string() == printed) { first } else { Type::Unknown })
+    Some(if results.all(|other| other.to_string() == printed) { first } else { Type::Dyn })
 }
 
 struct Bindings<'a> {
     choice: &'static str,
     bound: BTreeMap<&'static str, Type<'a>>,
+    /// What a variable is that no argument decides.
+    unbound: Type<'a>,
 }
 
 impl<'a> Bindings<'a> {
@@ -218,7 +265,7 @@ impl<'a> Bindings<'a> {
         match result {
             Type::Named("T", _) => self.fill(&Type::parse(self.choice)),
             Type::Named(variable @ ("A" | "B"), _) => {
-                self.bound.get(variable).cloned().unwrap_or(Type::Unknown)
+                self.bound.get(variable).cloned().unwrap_or_else(|| self.unbound.clone())
             }
             Type::Named(name, parameters) => {
                 Type::Named(name, parameters.iter().map(|inner| self.fill(inner)).collect())

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use cel::common::ast::{EntryExpr, Expr, LiteralValue, SourceInfo};
+use cel::common::ast::{EntryExpr, Expr, LiteralValue, MapExpr, SourceInfo, StructExpr};
 use cel::{Env, IdedExpr};
 
 use crate::{Failure, unsupported};
@@ -63,7 +63,11 @@ fn reword(message: String) -> String {
 
 impl Parsed {
     pub fn place(&self, expression: &IdedExpr) -> (usize, usize) {
-        let offset = self.positions.offset_for(expression.id).map_or(0, |(start, _)| start as usize);
+        self.place_of(expression.id)
+    }
+
+    pub fn place_of(&self, id: u64) -> (usize, usize) {
+        let offset = self.positions.offset_for(id).map_or(0, |(start, _)| start as usize);
         let before = self.positions.source.get(..offset).unwrap_or_default();
         let line = before.rsplit('\n').next().unwrap_or_default();
         (before.matches('\n').count() + 1, line.chars().count() + 1)
@@ -77,6 +81,9 @@ impl Parsed {
 fn refusal(source: &str, mut issues: Vec<Issue>) -> Failure {
     issues.sort_by_key(|(place, _)| *place);
     let print = |((line, column), message): &Issue| {
+        if source.is_empty() {
+            return format!("ERROR: <input>:1:0: {message}");
+        }
         let text = source.split('\n').nth(line.saturating_sub(1)).unwrap_or_default().replace('\t', " ");
         let mut characters = text.chars();
         let before = characters.by_ref().take(column.saturating_sub(1));
@@ -97,7 +104,7 @@ pub fn children(tree: &IdedExpr) -> Vec<&IdedExpr> {
         Expr::Call(call) => call.target.as_deref().into_iter().chain(&call.args).collect(),
         Expr::Select(select) => vec![&select.operand],
         Expr::List(list) => list.elements.iter().collect(),
-        Expr::Map(map) => (map.entries.iter())
+        Expr::Map(MapExpr { entries }) | Expr::Struct(StructExpr { entries, .. }) => (entries.iter())
             .flat_map(|entry| match &entry.expr {
                 EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
                 EntryExpr::StructField(field) => vec![&field.value],

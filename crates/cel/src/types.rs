@@ -30,9 +30,18 @@ const RESERVED: [&str; 21] = [
 const ESCAPES: [(&str, &str); 4] =
     [("__underscores__", "__"), ("__dot__", "."), ("__dash__", "-"), ("__slash__", "/")];
 
+/// In the schema of a variable: a type as it prints, which OpenAPI has no words for, or the name of an object type.
+pub const DECLARED: &str = "x-kubecompat-cel-type";
+/// For `DECLARED`, a type about which nothing is known.
+pub const UNKNOWN: &str = "?";
+const DECLARABLE: &str = "bool bytes double duration int list map null string timestamp uint kubernetes.Quantity \
+    kubernetes.authorization.Authorizer kubernetes.authorization.ResourceCheck";
+
 #[derive(Clone, Debug)]
 pub enum Type<'a> {
     Dyn,
+    /// As `Dyn`, but it may be the result where a bool is wanted.
+    Any,
     /// The server may know more, so no conclusion rests on it.
     Unknown,
     /// Of an expression whose fault is reported already.
@@ -54,8 +63,9 @@ impl<'a> Type<'a> {
 
     /// `None` for a value that expressions cannot see.
     pub fn of(schema: Schema<'a>, path: String) -> Option<Self> {
+        let declared = schema.0.get(DECLARED).and_then(|name| name.as_str());
         Some(match schema.shape() {
-            Shape::Untyped => return None,
+            Shape::Untyped => Self::declared(declared?),
             Shape::IntOrString => Self::Dyn,
             Shape::Bool => Self::plain("bool"),
             Shape::Int => Self::plain("int"),
@@ -68,8 +78,31 @@ impl<'a> Type<'a> {
             Shape::Map(value) => {
                 Self::Named("map", vec![Self::plain("string"), Self::of(value, path + ".@elem")?])
             }
-            Shape::Object => Self::Object(schema, path),
+            Shape::Object => Self::Object(schema, declared.map_or(path, String::from)),
         })
+    }
+
+    fn declared(text: &str) -> Self {
+        let (name, inside) =
+            text.strip_suffix(')').and_then(|open| open.split_once('(')).unwrap_or((text, ""));
+        let parameters =
+            inside.splitn(if name == "map" { 2 } else { 1 }, ", ").filter(|part| !part.is_empty());
+        match DECLARABLE.split_whitespace().find(|known| *known == name) {
+            Some(name) => Self::Named(name, parameters.map(Self::declared).collect()),
+            None if name == "any" => Self::Any,
+            None if name == UNKNOWN => Self::Unknown,
+            None => Self::Dyn,
+        }
+    }
+
+    /// Of an object that is written out, such as `Object.spec{}`. Its fields may be anything.
+    pub fn open_object(name: &str) -> Self {
+        Self::Object(Schema::NONE, name.into())
+    }
+
+    /// Whether a value of this type can be of the type with that name.
+    pub fn may_be(&self, name: &str) -> bool {
+        self.named(name).is_some() || !matches!(self, Self::Named(..) | Self::Object(..))
     }
 
     /// From a signature: a name, or `list(T)`, `optional_type(T)` or `map(K,V)` where K is a name.
@@ -111,11 +144,11 @@ impl<'a> Type<'a> {
         };
         match (self, other) {
             (Self::Unknown | Self::Faulty, _) | (_, Self::Unknown | Self::Faulty) => Some(Self::Unknown),
-            (Self::Dyn, _) | (_, Self::Dyn) => Some(Self::Dyn),
+            (Self::Dyn | Self::Any, _) | (_, Self::Dyn | Self::Any) => Some(Self::Dyn),
             (Self::Named("null", _), other) | (other, Self::Named("null", _)) => {
-                takes_null(other).then_some(Self::Unknown)
+                takes_null(other).then(|| other.clone())
             }
-            (Self::Object(a, _), Self::Object(b, _)) => std::ptr::eq(a.0, b.0).then(|| self.clone()),
+            (Self::Object(_, a), Self::Object(_, b)) => (a == b).then(|| self.clone()),
             (Self::Named(a, left), Self::Named(b, right)) if a == b => {
                 Some(Self::Named(a, left.iter().zip(right).map(|(a, b)| a.join(b)).collect::<Option<_>>()?))
             }
@@ -128,6 +161,7 @@ impl fmt::Display for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Dyn | Self::Unknown => f.write_str("dyn"),
+            Self::Any => f.write_str("any"),
             Self::Faulty => f.write_str("!error!"),
             Self::Object(_, path) => f.write_str(path),
             Self::Named(name, parameters) if parameters.is_empty() => f.write_str(name),

@@ -15,5 +15,8 @@ pub fn vocabulary(dialect: Dialect) -> Vec<&'static str> {
     ];
     let others = others.into_iter().filter(|(is_there, _)| *is_there).flat_map(|(_, names)| names.split(' '));
     let is_operator = |name: &str| name.starts_with(['_', '!', '-', '@']);
-    signatures::declared(dialect.compatibility).filter(|name| !is_operator(name)).chain(others).collect()
+    signatures::declared_for_crds(dialect.compatibility)
+        .filter(|name| !is_operator(name))
+        .chain(others)
+        .collect()
 }

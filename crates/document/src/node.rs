@@ -27,6 +27,8 @@ pub struct Duplicate {
     pub span: Span,
     /// The line of its value, from 1.
     pub line: usize,
+    /// One of the two came through `<<`, so the author meant to override it.
+    pub is_merged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

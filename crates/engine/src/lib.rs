@@ -15,6 +15,8 @@ pub mod gated;
 
 pub mod validation;
 
+pub mod expressions;
+
 pub mod strategy;
 
 pub mod custom;

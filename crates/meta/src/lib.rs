@@ -16,6 +16,7 @@ mod quantity;
 mod status;
 pub mod text;
 pub mod time;
+pub mod url;
 mod version;
 
 pub use field_error::{Fault, FieldError};

@@ -180,9 +180,16 @@ impl<'a> Translator<'a> {
         let (mut has_operand, mut repeated_from) = (false, None);
         // The states before each open group, those in the innermost before its last operand, and that operand's.
         let (mut outer, mut earlier, mut last) = (Vec::new(), 0_usize, 0_usize);
+        // The same for the greatest product of nested counts.
+        let (mut outer_counts, mut earlier_count, mut last_count) = (Vec::new(), 1_usize, 1_usize);
         while !self.rest.is_empty() {
             let start = self.rest;
             if let Some((needed, optional)) = self.repetition()? {
+                last_count =
+                    if start.starts_with("{0}") { 1 } else { last_count.saturating_mul(needed + optional) };
+                if last_count > MAX_REPEAT as usize && repeated_from.is_none() {
+                    return Err(invalid("invalid repeat count", self.since(start)));
+                }
                 last = last.saturating_mul(needed + optional).saturating_add(optional);
                 match repeated_from.replace(start) {
                     Some(first) => {
@@ -196,15 +203,22 @@ impl<'a> Translator<'a> {
             }
             (repeated_from, has_operand) = (None, !start.starts_with(['(', '|']));
             (earlier, last) = (earlier.saturating_add(last), 1);
+            (earlier_count, last_count) = (earlier_count.max(last_count), 1);
             if let Some(class) = self.class_escape()? {
                 self.write_class(&class, false);
                 continue;
             }
             match self.next().unwrap_or_default() {
-                '(' => outer.extend(self.group(start)?.then(|| std::mem::take(&mut earlier))),
+                '(' => {
+                    if self.group(start)? {
+                        outer.push(std::mem::take(&mut earlier));
+                        outer_counts.push(std::mem::replace(&mut earlier_count, 1));
+                    }
+                }
                 ')' => {
                     let before = outer.pop().ok_or_else(|| invalid("unexpected )", self.source))?;
                     (earlier, last) = (before, earlier.saturating_add(1));
+                    (earlier_count, last_count) = (outer_counts.pop().unwrap_or(1), earlier_count);
                     self.output.push(')');
                 }
                 '[' => self.class(start)?,
@@ -345,7 +359,9 @@ impl<'a> Translator<'a> {
             let item = self.rest;
             if let Some((name, rest)) = item.strip_prefix("[:").and_then(|open| open.split_once(":]")) {
                 self.rest = rest;
+                let is_posix = name.len() > 3 && !name.contains(char::is_uppercase);
                 let pairs = named_class(name.trim_start_matches('^'))
+                    .filter(|_| is_posix)
                     .ok_or_else(|| invalid("invalid character class range", self.since(item)))?;
                 class.extend(ranges(pairs, name.starts_with('^')));
             } else if let Some(named) = self.class_escape()? {

@@ -109,11 +109,6 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
         "This line is a Markdown fence, which is no part of the manifest"
     } else if line.starts_with('\u{feff}') && before.contains('\n') {
         "This line starts with a byte order mark, as happens where files are joined"
-    } else if let Some(next) =
-        error.message.contains("a tab").then(|| tabbed_line(text, error.span.start)).flatten()
-    {
-        error.span = next;
-        TAB
     } else if let Some(previous) = run_on_line(before) {
         error.span = previous;
         NON_BREAKING_SPACE
@@ -122,14 +117,6 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     };
     error.message = format!("{cause}: {}", error.message);
     error
-}
-
-/// The first line after `offset` that is indented with a tab. A parser takes it for more of the value above.
-fn tabbed_line(text: &str, offset: usize) -> Option<Span> {
-    let after_breaks = text.get(offset..)?.match_indices('\n').map(|(at, _)| offset + at + 1);
-    let mut lines = after_breaks.filter_map(|start| Some((start, text.get(start..)?.lines().next()?)));
-    let (start, line) = lines.find(|(_, line)| line.trim_start_matches(' ').starts_with('\t'))?;
-    Some(Span { start, end: start + line.len() })
 }
 
 /// The line before the last of `text`, if a non-breaking space indents it or keeps its key from being one.

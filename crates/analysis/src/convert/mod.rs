@@ -114,7 +114,7 @@ pub fn convert(
     let mut notes = add_required(new, &to, &mut object, [&written, &full]);
     lost.extend(unwritable(new, &object));
     notes.extend(changed_defaults(&from, &to, &full, &to.defaulted(&to.decode(&Node::from(&object))?.0)));
-    if !notes.is_empty() && !kinds::is_validated(&own.kind) {
+    if !notes.is_empty() && !kinds::is_validated(&own) {
         notes.push(format!("Whether {} requires any of these is not checked.", to.gvk.group_version));
     }
     Ok(Converted { object, lost, notes })

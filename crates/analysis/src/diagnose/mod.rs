@@ -35,10 +35,19 @@ impl Submission<'_> {
                     Status::NOT_MODELLED => Outcome::NotChecked,
                     _ if !exchange.is_accepted() => Outcome::Refused,
                     _ if dropped > 0 => Outcome::Dropped,
+                    _ if is_undecided(problems) => Outcome::NotChecked,
                     _ if !response.warnings.is_empty() => Outcome::Warned,
                     _ => Outcome::Accepted,
                 };
-                (verdict(response.status), outcome, response.warnings.len())
+                (
+                    verdict(if outcome == Outcome::NotChecked {
+                        Status::NOT_MODELLED
+                    } else {
+                        response.status
+                    }),
+                    outcome,
+                    response.warnings.len(),
+                )
             }
             Err(unsent) => (unsent.verdict.into(), unsent.outcome, 0),
         };
@@ -75,10 +84,12 @@ impl Submission<'_> {
         match (&self.result, found.iter().rev().max_by_key(|found| found.severity)) {
             (Err(unsent), _) => (unsent.outcome, unsent.message.clone()),
             (Ok(_), None) => (Outcome::Accepted, String::new()),
-            (Ok(exchange), Some(worst)) if exchange.response.status == Status::NOT_MODELLED => {
-                (Outcome::NotChecked, worst.message.clone())
-            }
-            (Ok(_), Some(worst)) => (worst.severity.into(), worst.message.clone()),
+            (Ok(_), Some(worst)) => match found.iter().find(|found| found.code == Code::NotModelled) {
+                Some(undecided) if worst.severity == Severity::Warning => {
+                    (Outcome::NotChecked, undecided.message.clone())
+                }
+                _ => (worst.severity.into(), worst.message.clone()),
+            },
         }
     }
 
@@ -201,6 +212,10 @@ impl Submission<'_> {
     }
 }
 
+fn is_undecided(problems: &[Diagnostic]) -> bool {
+    problems.iter().any(|problem| problem.code == Code::NotModelled)
+}
+
 pub fn path_of(gvk: &Gvk, cause: &FieldError, root: &Node) -> Path {
     // A failed `anyOf` or `oneOf` names its field in its message alone.
     let quoted = cause.detail.strip_prefix('"').and_then(|rest| rest.split_once('"'));
@@ -218,6 +233,7 @@ pub fn code_of_cause(cause: Cause) -> Code {
         Cause::DuplicateField => Code::DuplicateField,
         Cause::Type => Code::WrongType,
         Cause::Warning => Code::ServerWarning,
+        Cause::Undecided => Code::NotModelled,
     }
 }
 

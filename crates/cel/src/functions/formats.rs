@@ -4,10 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kubecompat_meta::{Version, names};
 
-use super::url::Url;
 use super::{Answer, Machine, Special, time};
 use crate::signatures;
 use crate::values::{Arg, list, optional, string};
+use kubecompat_meta::url::Url;
 
 pub fn call(machine: &Machine, name: &str, args: &[Arg]) -> Answer<'static> {
     let named = |name: &str| {
@@ -35,7 +35,7 @@ fn complaints(format: &str, text: &str, binary: &Version) -> Vec<String> {
         "dns1035Label" => names::dns_1035_label(text, binary),
         "qualifiedName" => names::qualified_name(text, binary),
         "labelValue" => names::label_value(text, binary),
-        "uri" => Url::parse(text).err().into_iter().collect(),
+        "uri" => Url::parse_absolute(text).err().iter().map(ToString::to_string).collect(),
         "uuid" => unless(is_uuid(text), "does not match the UUID format"),
         "byte" => unless(!text.is_empty() && STANDARD.decode(text).is_ok(), "invalid base64"),
         "date" => unless(time::date(text).is_some(), "invalid date"),

@@ -181,6 +181,15 @@ impl Machine {
                 }
             }
             ("_+_", [a, b], _) => add(*a, *b)?,
+            ("double", _, [Arg::Str(text)]) if text.contains(['x', 'X']) => {
+                match hexf_parse::parse_hexf64(text, true) {
+                    Ok(number) => values::double(number),
+                    Err(_) if text.contains(['p', 'P']) => {
+                        return unsupported("it rounds a hexadecimal number");
+                    }
+                    Err(_) => return Ok(None),
+                }
+            }
             ("size" | ".size", _, [Arg::Str(text)]) => int(text.chars().count() as i64),
             ("size" | ".size", _, [Arg::List(value) | Arg::Map(value)]) => int(length(*value) as i64),
             ("size" | ".size", _, [Arg::Int(_)]) => return error("no such overload: size"),

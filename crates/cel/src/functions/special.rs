@@ -13,8 +13,8 @@ use kubecompat_meta::Quantity;
 
 use super::semver::Semver;
 use super::time::TIMESTAMPS;
-use super::url::Url;
 use crate::values::{Boxed, Ref};
+use kubecompat_meta::url::Url;
 
 #[derive(Clone, Debug)]
 pub enum Special {

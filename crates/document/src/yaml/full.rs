@@ -1,57 +1,24 @@
-//! Reads any YAML, from the events of a complete parser.
+//! Reads any YAML that the server does, and says what to write in place of the rest.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry as Slot;
-use std::rc::Rc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
-use kubecompat_meta::Order;
-use kubecompat_meta::text::quote;
-
+use super::tokens::{Kind, QUOTE_IT, Token, Tokens};
+use super::tree::{self, Pairs, Parsed, Parts, STANDARD_TAGS};
 use crate::limits::ValueCount;
 use crate::scalar::Scalar;
-use crate::{Content, Document, Duplicate, Entry, MAX_DEPTH, Node, Span, SyntaxError};
+use crate::{Document, Duplicate, MAX_DEPTH, Span, SyntaxError};
 
 /// The server limits the number of nodes that aliases add, but not their size.
 const MAX_ALIASED_BYTES: usize = 32 << 20;
 /// Nor does it see more than one document of a file.
 const MAX_ALIASED_NODES: usize = 500_000;
 
+type Read<T> = Result<T, SyntaxError>;
+
 /// Not to be read past an error.
-pub fn documents(text: &str) -> impl Iterator<Item = Result<Document, SyntaxError>> {
+pub fn documents(text: &str) -> impl Iterator<Item = Read<Document>> {
     let mut reader = Reader::new(text);
     std::iter::from_fn(move || reader.document().transpose())
-}
-
-/// A node before it is known to be a key or a value.
-#[derive(Clone)]
-struct Parsed {
-    shape: Parts,
-    span: Span,
-    line: usize,
-}
-
-/// An anchor and its aliases share a collection, so nothing is copied until the document has passed every limit.
-#[derive(Clone)]
-enum Parts {
-    Scalar(Scalar),
-    MergeKey,
-    List(Rc<Vec<Parsed>>),
-    Map(Rc<BTreeMap<Key, Box<Pair>>>),
-}
-
-/// `1` and `"1"` are two keys in YAML, and become one in JSON.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    name: String,
-    is_typed: bool,
-}
-
-#[derive(Clone)]
-struct Pair {
-    key_span: Span,
-    value: Parsed,
 }
 
 /// How much a part of the document holds, with its aliases expanded.
@@ -68,8 +35,14 @@ struct Anchor {
 }
 
 struct Reader<'a> {
-    parser: Parser<'a, StrInput<'a>>,
-    anchors: BTreeMap<usize, Anchor>,
+    tokens: Tokens<'a>,
+    /// The first character that YAML forbids.
+    unprintable: Option<(usize, char)>,
+    is_first: bool,
+    /// What `%TAG` says that each handle stands for.
+    handles: BTreeMap<&'a str, &'a str>,
+    /// `None` while the anchor's own value is read.
+    anchors: BTreeMap<&'a str, Option<Anchor>>,
     duplicates: Vec<Duplicate>,
     total: Size,
     aliased: Size,
@@ -79,18 +52,47 @@ struct Reader<'a> {
     deepest: usize,
 }
 
-type Located<'a> = (Event<'a>, Span, usize);
+/// Where a node may start.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    Brackets,
+    Block,
+    /// A list may have its dashes in the column of the keys.
+    BlockMap,
+}
 
+fn unexpected(token: &Token, in_brackets: bool) -> SyntaxError {
+    let message = match &token.kind {
+        Kind::End | Kind::DocumentStart | Kind::DocumentEnd if in_brackets => {
+            "a bracket above is never closed".into()
+        }
+        Kind::Key | Kind::Colon if in_brackets => {
+            format!(
+                "between brackets, the server takes ? and a leading : for signs; {QUOTE_IT}, or add the missing comma"
+            )
+        }
+        _ if in_brackets => "a comma or a closing bracket is missing before this".into(),
+        Kind::Sign(sign) => format!("{sign} cannot stand here; {QUOTE_IT} if it is text"),
+        Kind::Plain(_) | Kind::Text(_) => {
+            format!("this text belongs to no key; {QUOTE_IT} as a whole, or check the indentation")
+        }
+        _ => "this is not indented as the keys or dashes above it are".into(),
+    };
+    SyntaxError::new(message, token.span)
+}
+
+/// Documents.
 impl<'a> Reader<'a> {
     fn new(text: &'a str) -> Self {
-        let options = granit_parser::options! {
-            bom_inside_document_as_content: true,
-            block_scalar_eof_without_line_feed: true,
-            block_scalar_indent_at_least_one: true,
+        let is_forbidden = |c: char| {
+            c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}')
+                || matches!(c, '\u{fffe}' | '\u{ffff}')
         };
-        let parser = Parser::new_from_str_with_options(text, options);
         Self {
-            parser,
+            tokens: Tokens::new(text),
+            unprintable: text.char_indices().find(|(_, c)| is_forbidden(*c)),
+            is_first: true,
+            handles: BTreeMap::new(),
             anchors: BTreeMap::new(),
             duplicates: Vec::new(),
             total: Size::default(),
@@ -101,103 +103,191 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn next(&mut self) -> Result<Option<Located<'a>>, SyntaxError> {
-        match self.parser.next_event() {
-            None => Ok(None),
-            Some(Ok((event, span))) => {
-                let range = span.byte_range().unwrap_or_default();
-                Ok(Some((event, Span { start: range.start, end: range.end }, span.start.line())))
+    fn document(&mut self) -> Read<Option<Document>> {
+        let needs_marker = !std::mem::take(&mut self.is_first);
+        while needs_marker && self.tokens.take_if(&Kind::DocumentEnd)?.is_some() {}
+        let has_directives = self.directives()?;
+        let marker = self.tokens.take_if(&Kind::DocumentStart)?;
+        let next = self.tokens.peek()?;
+        // Bytes add up over a whole file, and nodes over a document.
+        (self.total.nodes, self.aliased.nodes, self.count) = (0, 0, ValueCount::default());
+        let root = match (marker, &next.kind) {
+            (None, _) if has_directives => {
+                return Err(SyntaxError::new("--- must follow the lines that start with %", next.span));
             }
-            Some(Err(error)) => {
-                let at = error.marker().byte_offset().unwrap_or_default();
-                Err(SyntaxError::new(error.info(), Span { start: at, end: at }))
+            (None, Kind::End) => return self.refuse_unprintable().map(|()| None),
+            (None, _) if needs_marker => return Err(unexpected(next, false)),
+            (Some(marker), Kind::End | Kind::Directive(_) | Kind::DocumentStart | Kind::DocumentEnd) => {
+                self.empty(marker.end)
+            }
+            _ => self.node(Context::Block, 0)?,
+        };
+        self.refuse_unprintable()?;
+        self.anchors.clear();
+        self.aliased_nodes_in_file += self.aliased.nodes;
+        if self.aliased_nodes_in_file > MAX_ALIASED_NODES {
+            let message = format!("aliases that expand to more than {MAX_ALIASED_NODES} nodes");
+            return Err(SyntaxError::beyond_limit(message, root.span));
+        }
+        Ok(Some(Document { root: root.into_node()?, duplicates: std::mem::take(&mut self.duplicates) }))
+    }
+
+    fn refuse_unprintable(&mut self) -> Read<()> {
+        let reached = self.tokens.peek()?.span.start;
+        let Some((at, found)) = self.unprintable.filter(|(at, _)| *at < reached) else { return Ok(()) };
+        let message =
+            format!("a control character is not allowed; write \\u{:04x} in double quotes", u32::from(found));
+        Err(SyntaxError::new(message, Span { start: at, end: at + found.len_utf8() }))
+    }
+
+    fn directives(&mut self) -> Read<bool> {
+        self.handles.clear();
+        let mut has_version = false;
+        while let Kind::Directive(line) = self.tokens.peek()?.kind {
+            let span = self.tokens.take()?.span;
+            let words: Vec<&str> = line
+                .split([' ', '\t'])
+                .filter(|word| !word.is_empty())
+                .take_while(|word| !word.starts_with('#'))
+                .collect();
+            match words.as_slice() {
+                ["%YAML", "1.1"] if !has_version => has_version = true,
+                ["%YAML", _] => return Err(SyntaxError::new("the server reads only YAML 1.1", span)),
+                ["%TAG", handle, prefix] if self.handles.insert(handle, prefix).is_none() => {}
+                _ => return Err(SyntaxError::new("this directive is malformed, or repeats another", span)),
             }
         }
+        Ok(has_version || !self.handles.is_empty())
     }
 
-    fn document(&mut self) -> Result<Option<Document>, SyntaxError> {
-        while let Some(event) = self.next()? {
-            if let (Event::DocumentStart { version: Some(version), .. }, span, _) = &event
-                && (version.major, version.minor) != (1, 1)
-            {
-                return Err(SyntaxError::new("the server reads only YAML 1.1", *span));
-            }
-            // Bytes add up over a whole file, and nodes over a document.
-            (self.total.nodes, self.aliased.nodes, self.count) = (0, 0, ValueCount::default());
-            if let Some(root) = self.node(event, 0)? {
-                self.anchors.clear();
-                self.aliased_nodes_in_file += self.aliased.nodes;
-                if self.aliased_nodes_in_file > MAX_ALIASED_NODES {
-                    let message = format!("aliases that expand to more than {MAX_ALIASED_NODES} nodes");
-                    return Err(SyntaxError::beyond_limit(message, root.span));
-                }
-                return Ok(Some(Document {
-                    root: root.into_node()?,
-                    duplicates: std::mem::take(&mut self.duplicates),
-                }));
-            }
+    fn resolve(&self, tag: &str, span: Span) -> Read<String> {
+        if let Some(verbatim) = tag.strip_prefix("!<") {
+            return Ok(verbatim.trim_end_matches('>').into());
         }
-        Ok(None)
+        let name = tag
+            .trim_start_matches('!')
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        let length = if tag.starts_with("!!") {
+            2
+        } else if name.starts_with('!') {
+            tag.len() - name.len() + 1
+        } else {
+            1
+        };
+        let (handle, suffix) = tag.split_at_checked(length).unwrap_or_default();
+        let standard = [("!", "!"), ("!!", STANDARD_TAGS)]
+            .into_iter()
+            .find(|(own, _)| *own == handle)
+            .map(|(_, prefix)| prefix);
+        let prefix =
+            self.handles.get(handle).copied().or(standard).filter(|_| handle == "!" || !suffix.is_empty());
+        prefix
+            .map(|prefix| format!("{prefix}{suffix}"))
+            .ok_or_else(|| SyntaxError::new(format!("{tag} is no tag; {QUOTE_IT}"), span))
+    }
+}
+
+/// Nodes.
+impl<'a> Reader<'a> {
+    fn empty(&mut self, at: usize) -> Parsed {
+        self.total.nodes += 1;
+        Parsed { shape: Parts::Scalar(Scalar::Null), span: Span { start: at, end: at }, line: 0 }
     }
 
-    /// The next node of a collection, or `None` at its end, which `span` is stretched to.
-    fn child(&mut self, span: &mut Span, depth: usize) -> Result<Option<Parsed>, SyntaxError> {
-        let Some(event) = self.next()? else { return Ok(None) };
-        let bracket = event.1;
-        let child = self.node(event, depth + 1)?;
-        span.end = span.end.max(
-            child
-                .as_ref()
-                .map_or(if bracket.start < bracket.end { bracket.end } else { 0 }, |child| child.span.end),
-        );
-        Ok(child)
+    /// The node after a dash, a colon or the like, or an empty one at `otherwise`.
+    fn optional_node(&mut self, context: Context, depth: usize, otherwise: usize) -> Read<Parsed> {
+        let is_absent = match self.tokens.peek()?.kind {
+            Kind::Dash => context == Context::Block,
+            Kind::Sign(',' | ']' | '}') => context == Context::Brackets,
+            Kind::Key => context == Context::BlockMap,
+            Kind::Colon | Kind::BlockEnd => true,
+            _ => false,
+        };
+        if is_absent { Ok(self.empty(otherwise)) } else { self.node(context, depth) }
     }
 
-    fn node(
-        &mut self,
-        (event, mut span, mut line): Located<'a>,
-        depth: usize,
-    ) -> Result<Option<Parsed>, SyntaxError> {
+    fn node(&mut self, context: Context, depth: usize) -> Read<Parsed> {
+        let Token { span: first, line, .. } = *self.tokens.peek()?;
         if depth > MAX_DEPTH {
-            return Err(SyntaxError::too_deep(span));
+            return Err(SyntaxError::too_deep(first));
         }
-        let (anchor, before) = (event.anchor_id(), self.total);
-        let outer_deepest = std::mem::replace(&mut self.deepest, depth);
-        let shape = match event {
-            Event::Scalar { value, style, tag, .. } => {
-                self.total.bytes += value.len();
-                let starts_with_key =
-                    matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. })
-                        || span.start == span.end;
-                line = if starts_with_key { 0 } else { line };
-                Some(
-                    scalar(&value, style, tag.as_deref())
-                        .map_err(|message| SyntaxError::new(message, span))?,
-                )
+        let (mut anchor, mut tag, mut end) = (None, None, first.start);
+        loop {
+            match self.tokens.peek()?.kind {
+                Kind::Anchor(name) if anchor.is_none() => anchor = Some(name),
+                Kind::Tag(written) if tag.is_none() => tag = Some(self.resolve(written, first)?),
+                _ => break,
             }
-            Event::Alias { anchor_id, .. } => Some(self.expand(anchor_id, span, depth)?),
-            Event::SequenceStart { .. } => Some(Parts::List(self.sequence(&mut span, depth)?.into())),
-            Event::MappingStart { .. } => Some(Parts::Map(self.mapping(&mut span, depth)?.into())),
-            _ => None,
+            end = self.tokens.take()?.span.end;
+        }
+        self.anchors.extend(anchor.map(|name| (name, None)));
+        let (before, outer_deepest) = (self.total, std::mem::replace(&mut self.deepest, depth));
+        let has_properties = anchor.is_some() || tag.is_some();
+        let (shape, span) = match self.content(context, depth, tag.as_deref(), has_properties)? {
+            Some(content) => content,
+            None if has_properties => {
+                let shape = tree::scalar("", true, tag.as_deref())
+                    .map_err(|message| SyntaxError::new(message, first))?;
+                (shape, Span { start: end, end })
+            }
+            None => return Err(unexpected(self.tokens.peek()?, context == Context::Brackets)),
         };
         let height = self.deepest - depth;
         self.deepest = self.deepest.max(outer_deepest);
-        let Some(shape) = shape else { return Ok(None) };
         self.total.nodes += 1;
         let node = Parsed { shape, span, line };
-        if let Some(anchor) = anchor {
+        // An anchor of the same name inside it came later, and stays.
+        if let Some(slot) = anchor.and_then(|name| self.anchors.get_mut(name)).filter(|slot| slot.is_none()) {
             let size =
                 Size { nodes: self.total.nodes - before.nodes, bytes: self.total.bytes - before.bytes };
-            self.anchors.insert(anchor, Anchor { node: node.clone(), size, height });
+            *slot = Some(Anchor { node: node.clone(), size, height });
         }
-        Ok(Some(node))
+        Ok(node)
     }
 
-    fn expand(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Parts, SyntaxError> {
-        let anchor = self
-            .anchors
-            .get(&anchor)
-            .ok_or_else(|| SyntaxError::new("an anchor's value contains itself", span))?;
+    fn content(
+        &mut self,
+        context: Context,
+        depth: usize,
+        tag: Option<&str>,
+        has_properties: bool,
+    ) -> Read<Option<(Parts, Span)>> {
+        let next = self.tokens.peek()?;
+        let mut span = next.span;
+        match next.kind {
+            Kind::Dash if context == Context::BlockMap => {
+                return Ok(Some((self.block_list(&mut span, depth)?, span)));
+            }
+            Kind::Alias(_) if !has_properties => {}
+            Kind::Plain(_) | Kind::Text(_) | Kind::Sign('[' | '{') | Kind::BlockList | Kind::BlockMap => {}
+            _ => return Ok(None),
+        }
+        let kind = self.tokens.take()?.kind;
+        let shape = match &kind {
+            Kind::Alias(name) => self.expand(name, span, depth)?,
+            Kind::Plain(text) | Kind::Text(text) => {
+                self.total.bytes += text.len();
+                tree::scalar(text, matches!(kind, Kind::Plain(_)), tag)
+                    .map_err(|message| SyntaxError::new(message, span))?
+            }
+            Kind::Sign('[') => self.bracketed_list(&mut span, depth)?,
+            Kind::Sign(_) => self.bracketed_map(&mut span, depth)?,
+            Kind::BlockList => self.block_list(&mut span, depth)?,
+            _ => self.block_map(&mut span, depth)?,
+        };
+        if matches!(kind, Kind::BlockList | Kind::BlockMap) && self.tokens.take_if(&Kind::BlockEnd)?.is_none()
+        {
+            return Err(unexpected(self.tokens.peek()?, false));
+        }
+        Ok(Some((shape, span)))
+    }
+
+    fn expand(&mut self, name: &str, span: Span, depth: usize) -> Read<Parts> {
+        let unknown = || {
+            SyntaxError::new(format!("no anchor &{name} comes before this; {QUOTE_IT} if it is text"), span)
+        };
+        let anchor = self.anchors.get(name).ok_or_else(unknown)?.as_ref();
+        let anchor = anchor.ok_or_else(|| SyntaxError::new("an anchor's value contains itself", span))?;
         for size in [&mut self.total, &mut self.aliased] {
             size.nodes += anchor.size.nodes;
             size.bytes += anchor.size.bytes;
@@ -216,120 +306,100 @@ impl<'a> Reader<'a> {
             Ok(anchor.node.shape.clone())
         }
     }
+}
 
-    fn sequence(&mut self, span: &mut Span, depth: usize) -> Result<Vec<Parsed>, SyntaxError> {
-        let mut items = Vec::new();
-        while let Some(item) = self.child(span, depth)? {
-            self.count.add(depth).ok_or_else(|| SyntaxError::too_many_values(item.span))?;
-            items.push(item);
-        }
-        Ok(items)
+/// Collections. Each stretches `span` to its end.
+impl Reader<'_> {
+    fn counted(&mut self, value: Parsed, depth: usize) -> Read<Parsed> {
+        self.count.add(depth).ok_or_else(|| SyntaxError::too_many_values(value.span))?;
+        Ok(value)
     }
 
-    fn mapping(&mut self, span: &mut Span, depth: usize) -> Result<BTreeMap<Key, Box<Pair>>, SyntaxError> {
-        let mut pairs = BTreeMap::new();
-        while let Some(key) = self.child(span, depth)? {
-            let text =
-                if let Parts::Scalar(Scalar::String(text)) = &key.shape { Some(&**text) } else { None };
-            self.count.note_key(depth, text);
-            let Some(mut value) = self.child(span, depth)? else { break };
-            self.count.add(depth).ok_or_else(|| SyntaxError::too_many_values(value.span))?;
-            value.line = value.line.max(key.line);
-            let (name, is_typed) = match key.shape {
-                Parts::MergeKey => {
-                    merged(value)?.into_iter().for_each(|(key, pair)| self.add(&mut pairs, key, pair));
-                    continue;
-                }
-                Parts::Scalar(Scalar::String(name)) => (name, false),
-                Parts::Scalar(typed) => {
-                    (typed.as_key().ok_or_else(|| SyntaxError::new("a key cannot be null", key.span))?, true)
-                }
-                Parts::List(_) | Parts::Map(_) => {
-                    return Err(SyntaxError::new("a key cannot be a list or a map", key.span));
+    fn block_list(&mut self, span: &mut Span, depth: usize) -> Read<Parts> {
+        let mut items = Vec::new();
+        while let Some(dash) = self.tokens.take_if(&Kind::Dash)? {
+            let is_last = self.tokens.peek()?.kind == Kind::Key;
+            let item = if is_last {
+                self.empty(dash.end)
+            } else {
+                self.optional_node(Context::Block, depth + 1, dash.end)?
+            };
+            span.end = item.span.end;
+            items.push(self.counted(item, depth)?);
+        }
+        Ok(Parts::List(items.into()))
+    }
+
+    fn block_map(&mut self, span: &mut Span, depth: usize) -> Read<Parts> {
+        let mut pairs = Pairs::default();
+        while let Some(sign) = self.tokens.take_if(&Kind::Key)? {
+            let key = self.optional_node(Context::BlockMap, depth + 1, sign.end)?;
+            span.end = self.pair(&mut pairs, key, Some(Context::BlockMap), depth)?;
+        }
+        Ok(pairs.into_parts())
+    }
+
+    /// Reads the value of a key, if it can have one, and gives its end.
+    fn pair(
+        &mut self,
+        pairs: &mut Pairs,
+        key: Parsed,
+        context: Option<Context>,
+        depth: usize,
+    ) -> Read<usize> {
+        self.count.note_key(
+            depth,
+            if let Parts::Scalar(Scalar::String(text)) = &key.shape { Some(text) } else { None },
+        );
+        let colon = if context.is_some() { self.tokens.take_if(&Kind::Colon)? } else { None };
+        let value = match context.zip(colon) {
+            Some((context, colon)) => self.optional_node(context, depth + 1, colon.start)?,
+            None => self.empty(key.span.end),
+        };
+        let (end, value) = (value.span.end, self.counted(value, depth)?);
+        pairs.insert(key, value, &mut self.duplicates).map(|()| end)
+    }
+
+    /// Passes the comma before an item. False at the closing bracket.
+    fn has_item(&mut self, closing: char, span: &mut Span, is_first: bool) -> Read<bool> {
+        let is_separated = is_first || self.tokens.take_if(&Kind::Sign(','))?.is_some();
+        match self.tokens.take_if(&Kind::Sign(closing))? {
+            Some(bracket) => span.end = bracket.end,
+            None if is_separated => return Ok(true),
+            None => return Err(unexpected(self.tokens.peek()?, true)),
+        }
+        Ok(false)
+    }
+
+    fn bracketed_list(&mut self, span: &mut Span, depth: usize) -> Read<Parts> {
+        let mut items = Vec::new();
+        while self.has_item(']', span, items.is_empty())? {
+            let item = match self.tokens.take_if(&Kind::Key)? {
+                None => self.node(Context::Brackets, depth + 1)?,
+                Some(sign) => {
+                    let (mut pairs, key) =
+                        (Pairs::default(), self.optional_node(Context::Brackets, depth + 2, sign.end)?);
+                    let (line, end) =
+                        (key.line, self.pair(&mut pairs, key, Some(Context::Brackets), depth + 1)?);
+                    Parsed { shape: pairs.into_parts(), span: Span { start: sign.start, end }, line }
                 }
             };
-            self.add(&mut pairs, Key { name, is_typed }, Box::new(Pair { key_span: key.span, value }));
+            items.push(self.counted(item, depth)?);
         }
-        Ok(pairs)
+        Ok(Parts::List(items.into()))
     }
 
-    fn add(&mut self, pairs: &mut BTreeMap<Key, Box<Pair>>, key: Key, pair: Box<Pair>) {
-        match pairs.entry(key) {
-            Slot::Vacant(slot) => {
-                slot.insert(pair);
-            }
-            Slot::Occupied(mut slot) => {
-                let Key { name, is_typed } = slot.key();
-                let key = if *is_typed { name.clone() } else { quote(name) };
-                self.duplicates.push(Duplicate { key, span: pair.key_span, line: pair.value.line });
-                slot.insert(pair);
-            }
-        }
-    }
-}
-
-/// The pairs that `<<` brings in, weakest first.
-fn merged(source: Parsed) -> Result<Vec<(Key, Box<Pair>)>, SyntaxError> {
-    let maps = if let Parts::List(maps) = source.shape { Rc::unwrap_or_clone(maps) } else { vec![source] };
-    let mut pairs = Vec::new();
-    for map in maps.into_iter().rev() {
-        let Parts::Map(own) = map.shape else {
-            return Err(SyntaxError::new(
-                "map merge requires map or sequence of maps as the value",
-                map.span,
-            ));
-        };
-        let mut own: Vec<_> = Rc::unwrap_or_clone(own).into_iter().collect();
-        own.order_by_key(|(_, pair)| pair.key_span.start);
-        pairs.append(&mut own);
-    }
-    Ok(pairs)
-}
-
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Parts, String> {
-    let plain = matches!(style, ScalarStyle::Plain { .. });
-    if tag.is_none() && text != "<<" {
-        return Ok(Parts::Scalar(if plain { Scalar::resolve(text) } else { Scalar::String(text.into()) }));
-    }
-    let wanted = tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default());
-    Ok(Parts::Scalar(match (wanted.as_deref(), Scalar::resolve(text)) {
-        (None | Some("merge"), _) if plain && text == "<<" => return Ok(Parts::MergeKey),
-        (Some("null"), resolved @ Scalar::Null)
-        | (Some("bool"), resolved @ Scalar::Bool(_))
-        | (Some("int" | "float"), resolved @ Scalar::Int(_))
-        | (Some("float"), resolved @ Scalar::Float(_)) => resolved,
-        (Some(wanted @ ("null" | "bool" | "int" | "float")), _) => {
-            return Err(format!("cannot decode `{text}` as a !!{wanted}"));
-        }
-        (Some("binary"), _) => {
-            let bytes = BASE64_STANDARD
-                .decode(text.replace(['\n', '\r'], ""))
-                .map_err(|_| "!!binary value contains invalid base64 data")?;
-            Scalar::String(String::from_utf8_lossy(&bytes).into())
-        }
-        _ => Scalar::String(text.into()),
-    }))
-}
-
-impl Parsed {
-    fn into_node(self) -> Result<Node, SyntaxError> {
-        let content = match self.shape {
-            Parts::Scalar(scalar) => scalar
-                .into_content()
-                .ok_or_else(|| SyntaxError::new("JSON has no infinity and no NaN", self.span))?,
-            Parts::MergeKey => Content::String("<<".into()),
-            Parts::List(items) => Content::List(
-                Rc::unwrap_or_clone(items).into_iter().map(Self::into_node).collect::<Result<_, _>>()?,
-            ),
-            Parts::Map(pairs) => {
-                let mut entries = Vec::with_capacity(pairs.len());
-                for (key, pair) in Rc::unwrap_or_clone(pairs) {
-                    entries.push(Entry::new(key.name, pair.key_span, pair.value.into_node()?));
+    fn bracketed_map(&mut self, span: &mut Span, depth: usize) -> Read<Parts> {
+        let (mut pairs, mut is_first) = (Pairs::default(), true);
+        while self.has_item('}', span, std::mem::take(&mut is_first))? {
+            let (key, context) = match self.tokens.take_if(&Kind::Key)? {
+                Some(sign) => {
+                    (self.optional_node(Context::Brackets, depth + 1, sign.end)?, Some(Context::Brackets))
                 }
-                entries.dedup_by(|a, b| a.key == b.key);
-                Content::Map(entries)
-            }
-        };
-        Ok(Node { content, span: self.span })
+                None => (self.node(Context::Brackets, depth + 1)?, None),
+            };
+            self.pair(&mut pairs, key, context, depth)?;
+        }
+        Ok(pairs.into_parts())
     }
 }

@@ -1,7 +1,11 @@
 //! YAML as the server turns it into JSON: 1.1 scalars, merge keys, sorted maps and a limit on aliases.
 
+mod cursor;
 pub mod full;
 pub mod simple;
+mod text;
+mod tokens;
+mod tree;
 
 use crate::{Document, SyntaxError};
 

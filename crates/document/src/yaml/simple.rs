@@ -142,7 +142,7 @@ impl Reader<'_> {
         if depth > MOST_DEPTH {
             return None;
         } else if self.is_at(b'-') {
-            return self.block_list(outer, depth);
+            return self.block_list(depth);
         } else if self.peek(0) == b'|' {
             return self.literal(outer);
         }
@@ -153,13 +153,8 @@ impl Reader<'_> {
         self.next_line().map(|()| first)
     }
 
-    fn block_list(&mut self, outer: usize, depth: usize) -> Option<Node> {
+    fn block_list(&mut self, depth: usize) -> Option<Node> {
         let (column, first, mut span) = (self.column, self.items.len(), null_at(self.at).span);
-        if column == outer {
-            // The full reader starts a list that is not indented after its first dash.
-            let gap = 1 + self.rest().iter().skip(1).take_while(|byte| **byte == b' ').count();
-            span.start += (self.peek(gap) != b'#').then_some(gap)?;
-        }
         while self.column == column && self.is_at(b'-') {
             self.at += 1;
             self.next_token();
@@ -290,7 +285,7 @@ impl Reader<'_> {
         loop {
             let may_end = |byte: &u8| {
                 matches!(byte, 0..=b' ' | b':')
-                    || (in_brackets && matches!(byte, b',' | b'[' | b']' | b'{' | b'}'))
+                    || (in_brackets && matches!(byte, b',' | b'?' | b'[' | b']' | b'{' | b'}'))
             };
             self.at += self.rest().iter().position(may_end).unwrap_or(self.rest().len());
             let spaces = self.rest().iter().take_while(|byte| **byte == b' ').count();
@@ -299,7 +294,7 @@ impl Reader<'_> {
                 b',' | b'[' | b']' | b'{' | b'}' if in_brackets => break,
                 b':' if is_blank(self.peek(spaces + 1)) => break,
                 b':' if in_brackets && !self.peek(spaces + 1).is_ascii_alphanumeric() => return None,
-                b'-' if in_brackets => return None,
+                b'-' | b'?' if in_brackets => return None,
                 b'\t' => return None,
                 _ => self.at += spaces + 1,
             }

@@ -158,6 +158,44 @@ pub const RESIZE_ERROR_NAMES_THE_POD: Behavior = since(36);
 pub const RESTART_ACTIONS_LISTED_BY_GATE: Behavior = since(36);
 pub const MAX_REPLICAS_REQUIRED: Behavior = since(36);
 
+// Validation of the kinds beyond workloads
+/// Generated validators took over some fields, and word their errors alike.
+pub const DECLARATIVE_VALIDATION: Behavior = since(36);
+pub const REQUIRED_ERRORS_ARE_BARE: Behavior = since(34);
+pub const WEBHOOK_HOST_IS_SPECIFIED: Behavior = since(26);
+pub const BINDINGS_HAVE_ACTIONS: Behavior = since(27);
+pub const REVISION_DATA_IS_AN_OBJECT: Behavior = since(31);
+pub const SLICE_ADDRESSES_ARE_ROUTABLE: Behavior = since(21);
+pub const EVENT_ERRORS_BY_VERSION: Behavior = since(22);
+pub const QUOTA_BY_VOLUME_ATTRIBUTES_CLASS: Behavior = since(33);
+pub const QUOTA_OPERATOR_IS_CALLED_EXISTS: Behavior = since(31);
+pub const SERVICE_CIDR_MAY_GAIN_A_FAMILY: Behavior = since(33);
+pub const CSI_DRIVER_METADATA_CHECKED: Behavior = since(21);
+pub const CSI_DRIVER_SPEC_IS_FIXED: Behavior = before(21);
+pub const CSI_CAPACITY_IS_FIXED: Behavior = before(23);
+pub const CSI_MOUNT_OPTIONS_ARE_FIXED: Behavior = before(30);
+pub const LONG_CSI_NODE_IDS: Behavior = since(23);
+pub const CSI_NODE_ERROR_NAMES_DRIVERS: Behavior = since(33);
+pub const ZERO_SHARES_ALLOWED: Behavior = since(30);
+pub const REQUESTS_NAME_A_SIGNER: Behavior = since(18);
+pub const SELECTORS_SEE_SHARING: Behavior = since(34);
+pub const DEVICE_DUPLICATES_NAME_THE_ITEM: Behavior = since(35);
+pub const DEVICE_TAINTS_MAY_DO_NOTHING: Behavior = since(35);
+pub const COUNTERS_HAVE_THEIR_OWN_SLICES: Behavior = since(35);
+pub const CLASS_TOLERATIONS_NAMED_ONCE: Behavior = since(35);
+pub const REQUEST_ERRORS_ARE_BARE: Behavior = since(26);
+pub const BINDING_ERRORS_MISSPELL_RESOURCES: Behavior = before(32);
+pub const PRIORITY_VALUE_IN_GO_SPELLING: Behavior = before(22);
+pub const CSI_DRIVER_UPDATE_CHECKS_SPEC: Behavior = since(23);
+pub const SPECIAL_RANGES_NAME_IPV6: Behavior = since(22);
+
+// The CEL of built-in kinds
+pub const CEL_COMPILES_FOR_COMPATIBILITY: Behavior = since(28);
+pub const POLICIES_SEE_THE_NAMESPACE: Behavior = since(28);
+pub const POLICY_VARIABLES_HAVE_TYPES: Behavior = since(29);
+pub const CEL_ERRORS_NAME_THE_RESULT: Behavior = since(32);
+pub const DEVICE_SELECTORS_HAVE_A_BUDGET: Behavior = since(32);
+
 // Warnings
 pub const POD_WARNINGS: Behavior = since(22);
 pub const CLAIM_WARNINGS: Behavior = since(26);

@@ -1,5 +1,6 @@
 //! What changed for custom resources without a feature gate. See `config::behavior`.
 
+pub use crate::config::behavior::REQUIRED_ERRORS_ARE_BARE;
 use crate::config::behavior::{Behavior, before, since};
 
 pub const LIST_TYPES_CHECKED: Behavior = since(18);
@@ -15,7 +16,6 @@ pub const TOO_LONG_MAY_NOT_BE_LONGER: Behavior = before(32);
 pub const WARNS_OF_FINALIZERS: Behavior = since(29);
 pub const FINALIZERS_NEED_A_PATH: Behavior = since(32);
 pub const WARNS_OF_UNKNOWN_FORMATS: Behavior = since(34);
-pub const REQUIRED_ERRORS_ARE_BARE: Behavior = since(34);
 pub const STORED_VERSION_ERROR_EXPLAINS: Behavior = since(33);
 pub const RULES_ALLOWED_AT_ROOT: Behavior = since(23);
 pub const LIST_SCHEMA_HAS_TYPE: Behavior = since(27);

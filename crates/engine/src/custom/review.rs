@@ -77,7 +77,7 @@ impl CustomResource<'_> {
         };
         let mut checker = Checker::new(config, &self.crd.patterns, prefix);
         let errors = checker.check(schema, value, old);
-        checker.not_checked.iter().for_each(|check| root.not_modelled(check));
+        checker.not_checked.iter().for_each(|check| root.undecided(check));
         errors
     }
 
@@ -97,7 +97,7 @@ impl CustomResource<'_> {
             |error: &FieldError| Warning { path: Path::parse(&error.field), text: error.to_string() };
         write.warn(results.forgiven.iter().map(warning));
         results.errors.into_iter().for_each(|error| root.add(error));
-        results.not_evaluated.iter().for_each(|check| root.not_modelled(check));
+        results.not_evaluated.iter().for_each(|check| root.undecided(check));
     }
 }
 

@@ -47,10 +47,6 @@ impl Strategy for CustomResource<'_> {
         self.check(object, write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn validate_status(&self, object: &At, write: &Write) {
         self.check(object, write);
     }

@@ -7,7 +7,10 @@ use serde_json::Value;
 use crate::config::{Config, behavior};
 use crate::kinds::{Group, Plain};
 use crate::strategy::{Defaulter, Generation, Settings, Strategy, Write, constant};
-use crate::validation::{At, addresses};
+use crate::validation::formats::{dns_label, dns_subdomain, label_value, parse_ip, qualified_name};
+use crate::validation::metadata;
+use crate::validation::{At, Format, addresses};
+use std::collections::BTreeSet;
 
 pub(super) const GROUP: Group = Group { kinds: &[("EndpointSlice", &EndpointSlice)], others: &Plain::USUAL };
 
@@ -72,14 +75,79 @@ impl Strategy for EndpointSlice {
         (write.explain)(slice, "deprecatedTopology cannot be written through v1");
     }
 
-    /// Only its IP addresses are checked.
     fn validate(&self, slice: &At, write: &Write) {
-        let is_new = write.changes("endpoints", slice.value);
-        for endpoint in slice.each("endpoints").filter(|_| slice.text("addressType") == "IPv4") {
-            endpoint.each("addresses").for_each(|address| addresses::check_endpoint(&address, is_new));
+        let family = slice.get("addressType").required();
+        // The alpha API had one type for both families.
+        family.when(write.is_create() || family.str() != "IP").one_of(&["FQDN", "IPv4", "IPv6"]);
+        slice.immutable("addressType", write.old);
+        let mut names = BTreeSet::new();
+        for port in slice.get("ports").at_most_items(20_000).indexed() {
+            port.get("name").unique(&mut names).when(!port.lacks("name")).is(dns_label);
+            port.get("protocol").one_of(&["SCTP", "TCP", "UDP"]);
+            port.get("appProtocol").optional().is(qualified_name);
         }
-        let kind = slice.get("addressType").since(behavior::WARNS_OF_FQDN_ENDPOINTS);
-        kind.when(kind.str() == "FQDN").warn_plainly("spec.addressType: FQDN endpoints are deprecated");
+        let endpoints = slice.get("endpoints");
+        let is_new = write.changes("endpoints", slice.value);
+        endpoints.when(is_new).at_most_items(1000).indexed().for_each(|own| endpoint(&own, family.str()));
+        for own in
+            endpoints.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS).indexed().filter(|_| family.str() == "IPv4")
+        {
+            own.each("addresses").for_each(|address| addresses::warn_of_ip(&address));
+        }
+        family
+            .since(behavior::WARNS_OF_FQDN_ENDPOINTS)
+            .when(family.str() == "FQDN")
+            .warn_plainly("spec.addressType: FQDN endpoints are deprecated");
+    }
+}
+
+fn endpoint(endpoint: &At, family: &str) {
+    let list =
+        endpoint.get("addresses").required_because("must contain at least 1 address").at_most_items(100);
+    for own in list.indexed() {
+        match family {
+            "IPv4" | "IPv6" => ip_address(&own, family),
+            "FQDN" => domain_name(&own),
+            _ => {}
+        }
+    }
+    endpoint.get("nodeName").optional().is(dns_subdomain);
+    metadata::labels(&endpoint.get("deprecatedTopology"));
+    metadata::labels(&endpoint.get("topology"));
+    endpoint.get("hostname").optional().is(dns_label);
+    for (hints, format) in [("hints.forZones", label_value as Format), ("hints.forNodes", dns_subdomain)] {
+        let mut seen = BTreeSet::new();
+        endpoint
+            .get(hints)
+            .at_most_items(8)
+            .indexed()
+            .for_each(|hint| _ = hint.get("name").unique(&mut seen).is(format));
+    }
+}
+
+fn ip_address(address: &At, family: &str) {
+    let is_of_family = parse_ip(address.str()).is_some_and(|parsed| parsed.is_ipv4() == (family == "IPv4"));
+    if address.config().has(behavior::WARNS_OF_AMBIGUOUS_CIDRS) {
+        let format: Format = if family == "IPv4" { addresses::ip } else { addresses::canonical_ip };
+        let is_readable = format(address.str(), address.config()).is_empty();
+        let readable = address.is(format).when(is_readable);
+        readable.unindexed().when(!is_of_family).invalid(&format!("must be an {family} address"));
+        readable.is(addresses::routable);
+    } else {
+        address.when(!is_of_family).invalid(&format!("must be a valid {family} address"));
+        address.since(behavior::SLICE_ADDRESSES_ARE_ROUTABLE).is(addresses::routable);
+    }
+}
+
+fn domain_name(address: &At) {
+    let name = address.str().strip_suffix('.').unwrap_or(address.str());
+    let relative = name.into();
+    let place = address.required().holding(&relative).is_in_one_error(dns_subdomain, ",");
+    place
+        .when(!name.contains('.'))
+        .invalid("should be a domain with at least two segments separated by dots");
+    if let Some(label) = name.split('.').find(|label| label.len() > 63).filter(|_| name.contains('.')) {
+        place.holding(&label.into()).is_in_one_error(dns_label, ",");
     }
 }
 

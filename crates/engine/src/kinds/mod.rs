@@ -22,6 +22,7 @@ mod rbac;
 mod resource;
 mod scheduling;
 mod storage;
+mod storagemigration;
 
 pub use defaults::apply_defaults;
 use kubecompat_meta::Gvk;
@@ -55,6 +56,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("resource", resource::GROUP),
     ("scheduling", scheduling::GROUP),
     ("storage", storage::GROUP),
+    ("storagemigration", storagemigration::GROUP),
 ];
 
 const OTHER_GROUPS: Group = Group {
@@ -65,7 +67,7 @@ const OTHER_GROUPS: Group = Group {
     others: &Plain::USUAL,
 };
 
-/// The strategy of a kind that has no rules but its settings and its defaults.
+/// The strategy of a kind whose validation is not modelled.
 struct Plain(Settings, &'static [Defaulter]);
 
 impl Plain {
@@ -79,6 +81,10 @@ impl Strategy for Plain {
 
     fn defaults(&self) -> &'static [Defaulter] {
         self.1
+    }
+
+    fn is_validated(&self, _: &Gvk) -> bool {
+        false
     }
 }
 
@@ -96,10 +102,9 @@ pub fn strategy_of(gvk: &Gvk) -> &'static dyn Strategy {
     group.kinds.iter().find(|(kind, _)| *kind == gvk.kind).map_or(group.others, |(_, strategy)| *strategy)
 }
 
-/// Whether a built-in kind gets all of the server's checks.
-pub fn is_validated(kind: &str) -> bool {
-    let mut all = GROUPS.iter().flat_map(|(_, group)| group.kinds);
-    all.any(|(own, strategy)| *own == kind && strategy.is_validated())
+/// Whether a built-in kind gets the server's checks.
+pub fn is_validated(gvk: &Gvk) -> bool {
+    strategy_of(gvk).is_validated(gvk)
 }
 
 /// Whether two kinds are views of the same stored objects.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use kubecompat_document::Json;
+use kubecompat_meta::Order;
 use serde_json::{Map, Value, json};
 
 use super::openapi::referent;
@@ -101,7 +102,8 @@ impl Session<'_, '_> {
                 changes.push(named);
             }
         }
-        changes.reverse();
+        // Those that share a key stay in that order, and the server applies each to the first that it has.
+        changes.order_by_key(|change| order.iter().position(|own| *own == identity(change)));
         let mut gone: Vec<Value> = applied.into_values().flatten().cloned().collect();
         if !key.is_empty() {
             changes.extend(gone.drain(..).map(|item| json!({PATCH: "delete", key: item.at(key)})));

@@ -311,3 +311,8 @@ pub fn read_base64(text: &str) -> Result<Vec<u8>, usize> {
 pub fn write_base64(bytes: &[u8]) -> String {
     BASE64.encode(bytes)
 }
+
+/// Of a field of bytes that the decoder has passed.
+pub fn decoded(value: &Value) -> Vec<u8> {
+    read_base64(value.as_str().unwrap_or_default()).unwrap_or_default()
+}

@@ -1,11 +1,11 @@
 //! JSON patch, merge patch and strategic merge patch, applied in the version of the request.
 
+mod operations;
 pub mod strategic;
 
-use kubecompat_document::{Document, Node, SyntaxError, json};
+use kubecompat_document::{Document, Node, SyntaxError, json, patch};
 use kubecompat_meta::text::quote;
 use kubecompat_meta::{Fault, FieldError, Status};
-use serde_json::Value;
 
 use super::body;
 use super::request::ResourceRequest;
@@ -55,8 +55,8 @@ impl Server<'_> {
         };
         let (id, patch) = (target.type_id(self.config)?, json::parse(text).map_err(unreadable)?.root);
         match patch_type {
-            JSON_PATCH => apply_operations(&mut patched, patch.to_value())?,
-            MERGE_PATCH => json_patch::merge(&mut patched, &patch.to_value()),
+            JSON_PATCH => operations::apply(&mut patched, &patch)?,
+            MERGE_PATCH => patch::merge(&mut patched, &patch.to_value()),
             _ => strategic::apply(self.config, id, &mut patched, &patch)?,
         }
 
@@ -88,17 +88,4 @@ impl Server<'_> {
         self.validate_fields(&document, &decoded, &request.options).map_err(|why| invalid(&why))?;
         self.replace(request, decoded.object)
     }
-}
-
-fn apply_operations(object: &mut Value, operations: Value) -> Result<(), Status> {
-    let rejected =
-        || Status::new(422, "Invalid", "the server rejected our request due to an error in our request");
-    if !operations.is_array() {
-        let found = Node::from(&operations).json_type();
-        return Err(Status::bad_request(format!(
-            "error decoding patch: json: cannot unmarshal {found} into Go value of type []handlers.jsonPatchOp"
-        )));
-    }
-    let operations: json_patch::Patch = serde_json::from_value(operations).map_err(|_| rejected())?;
-    json_patch::patch(object, &operations).map_err(|_| rejected())
 }

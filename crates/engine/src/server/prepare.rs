@@ -162,10 +162,11 @@ fn remove_repeated_owners(hub: &mut Value) -> Option<Warning> {
 
 fn keep_system_fields(hub: &mut Value, old: &Value, write: &Write) {
     for field in
-        ["metadata.uid", "metadata.creationTimestamp", "metadata.generation", "metadata.resourceVersion"]
+        ["metadata.creationTimestamp", "metadata.generation", "metadata.resourceVersion"]
     {
         hub.set(field, old.at(field).clone());
     }
+    hub.set_default("metadata.uid", old.at("metadata.uid").clone());
     if old.has("metadata.deletionTimestamp") {
         hub.set("metadata.deletionTimestamp", old.at("metadata.deletionTimestamp").clone());
     }

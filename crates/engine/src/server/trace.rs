@@ -69,6 +69,8 @@ pub enum Cause {
     Type,
     /// One of the kind's own warnings.
     Warning,
+    /// A check that may refuse the object is not modelled.
+    Undecided,
 }
 
 #[derive(Debug, Default)]

@@ -47,7 +47,8 @@ impl Server<'_> {
             Err(missing) => return Err(missing),
         };
         let (uid, stored_uid) = (object.text("metadata.uid"), old.text("metadata.uid"));
-        if !uid.is_empty() && uid != stored_uid {
+        // A patch gets as far as validation.
+        if request.http.method == "PUT" && !uid.is_empty() && uid != stored_uid {
             let key = target.key(name);
             return Err(target.conflict(&format!(
                 "StorageError: invalid object, Code: 4, Key: {key}, ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: UID in precondition: {uid}, UID in object meta: {stored_uid}"

@@ -29,8 +29,10 @@ fn run_checks(strategy: &dyn Strategy, object: &At, write: &Write) {
     if write.is_status {
         strategy.validate_status(object, write);
     } else {
-        if !strategy.is_validated() {
-            object.not_modelled(&format!("validation of {} beyond its schema and metadata", write.gvk.kind));
+        if !strategy.is_validated(write.gvk) {
+            object
+                .get("kind")
+                .undecided(&format!("validation of {} beyond its schema and metadata", write.gvk.kind));
         }
         strategy.validate(object, write);
     }

@@ -29,12 +29,20 @@ impl Server<'_> {
         let mut hub = target.codec().to_hub(self.config, object);
         let (review, early_warnings) = self.with_write(request, old, &mut hub, |hub, write| {
             self.prepare(target, hub, &gating, write);
-            validate(target.strategy(), hub, &gating, write)
+            let review = validate(target.strategy(), hub, &gating, write);
+            if review.errors.is_empty() {
+                target.strategy().canonicalize(hub, write);
+            }
+            review
         });
         self.warn(early_warnings);
         review.not_modelled.iter().for_each(|check| self.trace.not_modelled(check));
         if !review.errors.is_empty() {
             return Err(invalid(target.gvk(), &hub, review.errors));
+        }
+        for (path, check) in review.undecided {
+            let message = format!("Not checked: {check}");
+            self.trace.found(Finding { cause: Cause::Undecided, message, path, span: None });
         }
         // Validating admission runs here.
         self.warn(review.warnings);

@@ -15,6 +15,7 @@ pub use write::Write;
 
 use crate::config::Config;
 use crate::validation::{At, metadata};
+use crate::validation::formats::path_segment;
 
 /// The hooks of one kind, in the order in which a write meets them. Each has what most kinds do as its default.
 ///
@@ -58,6 +59,7 @@ pub trait Strategy {
             metadata::validate_finalizers(&place, write.gvk.home_group());
         }
         if let Some(old) = write.old {
+            metadata::validate_prefix(&place, path_segment);
             metadata::validate_update(&place, old.at("metadata"));
         }
     }
@@ -65,14 +67,17 @@ pub trait Strategy {
     /// Reports errors and warnings.
     fn validate(&self, _object: &At, _write: &Write) {}
 
-    /// Whether `validate` has all of the server's checks. Otherwise every result says that it has not.
-    fn is_validated(&self) -> bool {
-        false
+    /// Whether `validate` has the server's checks for this version. If not, no object of it is called accepted.
+    fn is_validated(&self, _gvk: &Gvk) -> bool {
+        true
     }
 
     fn validate_status(&self, object: &At, _write: &Write) {
         object.not_modelled("validation of status");
     }
+
+    /// Tidies an object that has passed validation.
+    fn canonicalize(&self, _object: &mut Value, _write: &Write) {}
 
     /// The addresses and ports that a stored object keeps from all others.
     fn allocations(&self, _stored: &Value) -> Vec<String> {

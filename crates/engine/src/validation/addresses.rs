@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
 
 use super::At;
@@ -34,26 +35,40 @@ fn is_strict(config: &Config) -> bool {
     config.is_on("StrictIPCIDRValidation")
 }
 
+impl Oddity {
+    fn of_ip(self) -> &'static str {
+        match self {
+            Self::LeadingZeros => "must not have leading 0s",
+            Self::MappedToIpv6 => "must not be an IPv4-mapped IPv6 address",
+        }
+    }
+}
+
 pub fn ip(text: &str, config: &Config) -> Vec<String> {
-    let complaint = match oddity_of_ip(text).filter(|_| is_strict(config) && parse_ip(text).is_some()) {
-        Some(Oddity::LeadingZeros) => "must not have leading 0s",
-        Some(Oddity::MappedToIpv6) => "must not be an IPv4-mapped IPv6 address",
-        None => return formats::ip(text, config),
-    };
-    vec![complaint.into()]
+    let oddity = oddity_of_ip(text).filter(|_| is_strict(config) && parse_ip(text).is_some());
+    oddity.map_or_else(|| formats::ip(text, config), |oddity| vec![oddity.of_ip().into()])
 }
 
 pub fn cidr(text: &str, config: &Config) -> Vec<String> {
-    let Some(range) = Cidr::parse(text).filter(|_| is_strict(config)) else {
-        return formats::cidr(text, config);
-    };
-    let complaint = match oddity_of_cidr(text) {
-        Some(Oddity::LeadingZeros) => "must not have leading 0s in IP or prefix length",
-        Some(Oddity::MappedToIpv6) => "must not have an IPv4-mapped IPv6 address",
-        None if range.has_host_bits() => "must not have bits set beyond the prefix length",
-        None => return Vec::new(),
-    };
-    vec![complaint.into()]
+    match Cidr::parse(text).filter(|_| is_strict(config)) {
+        Some(range) => irregularity(text, range).into_iter().map(String::from).collect(),
+        None => formats::cidr(text, config),
+    }
+}
+
+fn irregularity(text: &str, range: Cidr) -> Option<&'static str> {
+    match oddity_of_cidr(text) {
+        Some(Oddity::LeadingZeros) => Some("must not have leading 0s in IP or prefix length"),
+        Some(Oddity::MappedToIpv6) => Some("must not have an IPv4-mapped IPv6 address"),
+        None => range.has_host_bits().then_some("must not have bits set beyond the prefix length"),
+    }
+}
+
+/// Whether a list of ranges is no more than one of each family.
+pub fn is_one_per_family(ranges: &At) -> bool {
+    let families: Vec<_> =
+        ranges.texts("").map(|range| Cidr::parse(range).map(|range| range.address.is_ipv4())).collect();
+    matches!(families.as_slice(), [] | [_] | [Some(true), Some(false)] | [Some(false), Some(true)])
 }
 
 fn non_standard(place: &At, noun: &str, meant: &str) -> String {
@@ -122,9 +137,42 @@ pub fn warn_of_cidr(place: &At) {
     }
 }
 
-/// A list that is stored already is not held to stricter rules.
-pub fn check_endpoint(address: &At, is_new: bool) {
-    let address = address.since(behavior::WARNS_OF_AMBIGUOUS_CIDRS);
-    address.when(is_new).is(ip);
-    warn_of_ip(&address);
+/// For the newer fields, which never took any but the standard spelling.
+pub fn canonical_ip(text: &str, config: &Config) -> Vec<String> {
+    let Some(address) = parse_ip(text) else { return formats::ip(text, config) };
+    match oddity_of_ip(text) {
+        Some(oddity) if config.has(behavior::WARNS_OF_AMBIGUOUS_CIDRS) => vec![oddity.of_ip().into()],
+        _ => not_canonical(text, &address.to_string()),
+    }
+}
+
+pub fn canonical_cidr(text: &str, config: &Config) -> Vec<String> {
+    let Some(range) = Cidr::parse(text) else { return formats::cidr(text, config) };
+    let complaint = irregularity(text, range).map(|complaint| vec![complaint.into()]);
+    complaint.unwrap_or_else(|| not_canonical(text, &format!("{}/{}", range.address, range.length)))
+}
+
+fn not_canonical(text: &str, canonical: &str) -> Vec<String> {
+    (text != canonical).then(|| format!("must be in canonical form (\"{canonical}\")")).into_iter().collect()
+}
+
+/// An address that traffic can be sent to.
+pub fn routable(text: &str, config: &Config) -> Vec<String> {
+    let Some(address) = parse_ip(text) else { return vec!["must be a valid IP address".into()] };
+    let within = |ranges: [&str; 2]| {
+        ranges.iter().filter_map(|range| Cidr::parse(range)).any(|range| range.contains(address))
+    };
+    let special = [
+        ("loopback", ["127.0.0.0/8", "::1/128"]),
+        ("link-local", ["169.254.0.0/16", "fe80::/10"]),
+        ("link-local multicast", ["224.0.0.0/24", "ff02::/16"]),
+    ];
+    let names_ipv6 = config.has(behavior::SPECIAL_RANGES_NAME_IPV6);
+    let complain = |(name, [v4, v6]): (&str, [&str; 2])| {
+        let shown = if names_ipv6 { format!("{v4}, {}", v6.replace("/16", "/10")) } else { v4.into() };
+        format!("may not be in the {name} range ({shown})")
+    };
+    let unspecified = if names_ipv6 { text } else { "0.0.0.0" };
+    let first = address.is_unspecified().then(|| format!("may not be unspecified ({unspecified})"));
+    first.into_iter().chain(special.into_iter().filter(|(_, ranges)| within(*ranges)).map(complain)).collect()
 }

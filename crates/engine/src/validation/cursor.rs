@@ -150,6 +150,10 @@ impl<'a> At<'a> {
         if self.config().has(behavior) { with } else { without }
     }
 
+    pub fn is_muted(&self) -> bool {
+        self.muted
+    }
+
     pub fn is_set(&self) -> bool {
         !self.value.is_null()
     }
@@ -292,6 +296,12 @@ impl At<'_> {
         });
     }
 
+    /// For a check that is left out, and on which the verdict of objects like this one often depends.
+    pub fn undecided(&self, check: &str) {
+        self.not_modelled(check);
+        self.record(|review| review.undecided.push((self.path(), check.into())));
+    }
+
     pub fn not_modelled(&self, check: &str) {
         self.record(|review| review.not_modelled.push(check.into()));
     }
@@ -314,6 +324,25 @@ impl<'a> At<'a> {
         if !self.muted {
             format(self.str(), self.config()).iter().for_each(|complaint| self.invalid(complaint));
         }
+        self
+    }
+
+    /// As `is`, with all the complaints in one error.
+    pub fn is_in_one_error(self, format: Format, separator: &str) -> Self {
+        let complaints = if self.muted { Vec::new() } else { format(self.str(), self.config()) };
+        self.when(!complaints.is_empty()).invalid(&complaints.join(separator));
+        self.when(complaints.is_empty())
+    }
+
+    pub fn at_most_bytes(self, limit: usize) -> Self {
+        self.when(self.str().len() > limit).too_long(limit);
+        self
+    }
+
+    /// For a list in which `*` stands for everything.
+    pub fn wildcard_stands_alone(self, others: &str) -> Self {
+        self.when(self.items("").len() > 1 && self.texts("").any(|item| item == "*"))
+            .invalid(&format!("if '*' is present, must not specify other {others}"));
         self
     }
 
@@ -365,9 +394,16 @@ impl<'a> At<'a> {
 
     /// Compares a field with the same field of the stored object, if there is one.
     pub fn immutable(&self, path: &str, old: Option<&Value>) {
-        if old.is_some_and(|old| !same(old.at(path), self.at(path))) {
-            self.get(path).invalid_or_nil("\"null\"", "field is immutable");
+        match old.map(|old| old.at(path)).filter(|old| !same(old, self.at(path))) {
+            Some(Value::String(_)) => self.get(path).invalid("field is immutable"),
+            Some(_) => self.get(path).invalid_or_nil("\"null\"", "field is immutable"),
+            None => {}
         }
+    }
+
+    /// As `immutable`, where the server forbids the change in words of its own.
+    pub fn fixed(&self, path: &str, old: Option<&Value>, detail: &str) {
+        self.get(path).when(old.is_some_and(|old| !same(old.at(path), self.at(path)))).forbidden(detail);
     }
 
     /// Calls `check` on the first of some alternatives that is set, forbids the others, and says whether any is.

@@ -7,6 +7,8 @@ pub use kubecompat_meta::names::{
     in_bytes, label_value, qualified_name, wildcard_subdomain,
 };
 use kubecompat_meta::names::{complaints, is_lower_alphanumeric, too_long, with_pattern};
+use kubecompat_document::Json;
+use kubecompat_meta::text::quote;
 
 use super::At;
 use crate::config::Config;
@@ -77,6 +79,18 @@ pub fn variable_name(text: &str, config: &Config) -> Vec<String> {
 pub fn header_name(text: &str, _: &Config) -> Vec<String> {
     let rule = "a valid HTTP header must consist of alphanumeric characters or '-'";
     complaints([(has_only(text, "-"), &|| with_pattern(rule, &["X-Header-Name"], "[-A-Za-z0-9]+"))])
+}
+
+/// The semantic version's three numbers.
+pub fn semantic_version(text: &str) -> Option<[u64; 3]> {
+    let (text, build) = text.split_once('+').unwrap_or((text, "0"));
+    let (numbers, prerelease) = text.split_once('-').unwrap_or((text, "0"));
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_plain =
+        |part: &str| has_only(part, "-") && !(is_number(part) && part.len() > 1 && part.starts_with('0'));
+    let is_sound = build.split('.').all(|part| has_only(part, "-")) && prerelease.split('.').all(is_plain);
+    let number = |part: &str| part.parse().ok().filter(|_| is_sound && is_number(part) && is_plain(part));
+    numbers.split('.').map(number).collect::<Option<Vec<u64>>>()?.try_into().ok()
 }
 
 pub fn percent_value(text: &str) -> Option<u64> {
@@ -193,7 +207,7 @@ impl At<'_> {
         if self.config().has(behavior::VALUES_AS_JSON) {
             return self.invalid_as(if self.is_set() { self.value.to_string() } else { "0".into() }, detail);
         }
-        let (is_text, text) = (u8::from(self.value.is_string()), kubecompat_meta::text::quote(self.str()));
+        let (is_text, text) = (u8::from(self.value.is_string()), quote(self.str()));
         self.invalid_as(
             format!("intstr.IntOrString{{Type:{is_text}, IntVal:{}, StrVal:{text}}}", self.number()),
             detail,
@@ -204,6 +218,15 @@ impl At<'_> {
     pub fn invalid_quantity(&self, detail: &str) {
         let as_go = format!("resource.Quantity{{s:{}}}", self.value);
         self.invalid_as(self.either(behavior::VALUES_AS_JSON, self.value.to_string(), as_go), detail);
+    }
+
+    /// A struct of texts as an error quotes it, with the names of its fields in Go. `rest` is a last one, unset.
+    pub fn as_go_struct(&self, go_type: &str, fields: &[&str], rest: Option<(&str, &str)>) -> String {
+        let as_json = self.config().has(behavior::VALUES_AS_JSON);
+        let texts = fields.iter().map(|name| (*name, quote(self.text(&name.to_lowercase()))));
+        let all = texts.chain(rest.map(|(name, nil)| (name, if as_json { "null" } else { nil }.into())));
+        let printed: Vec<_> = all.map(|(name, value)| if as_json { format!("\"{name}\":{value}") } else { format!("{name}:{value}") }).collect();
+        if as_json { format!("{{{}}}", printed.join(",")) } else { format!("{go_type}{{{}}}", printed.join(", ")) }
     }
 
     pub fn count_or_percent(self) -> Self {

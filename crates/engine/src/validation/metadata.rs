@@ -44,12 +44,11 @@ pub fn validate_all_but_prefix(metadata: &At, name_format: Format) {
     }
 }
 
-/// Only the oldest groups check this.
+/// Only the groups that share the core group's code check this.
 pub fn validate_finalizers(metadata: &At, home_group: &str) {
-    if matches!(
-        home_group,
-        "" | "apps" | "autoscaling" | "batch" | "networking.k8s.io" | "rbac.authorization.k8s.io"
-    ) {
+    const GROUPS: &str = " apps autoscaling batch certificates.k8s.io discovery.k8s.io flowcontrol.apiserver.k8s.io networking.k8s.io \
+        policy rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io storage.k8s.io storagemigration.k8s.io";
+    if metadata.has("finalizers") && GROUPS.split(' ').any(|group| group == home_group) {
         metadata.each("finalizers").for_each(|finalizer| standard_or_qualified(&finalizer));
     }
 }
@@ -62,6 +61,17 @@ pub fn standard_or_qualified(finalizer: &At) {
 /// Checks a text that is not a value of the object, such as a map's key.
 pub fn check_text(place: &At, text: &str, format: Format) {
     format(text, place.config()).iter().for_each(|complaint| place.invalid_as(quote(text), complaint));
+}
+
+/// Of an object that is yet to be made.
+pub fn validate_in_template(metadata: &At) {
+    labels(&metadata.get("labels"));
+    annotations(&metadata.get("annotations"));
+    for (field, _) in
+        metadata.entries("").filter(|(field, _)| !matches!(field.as_str(), "labels" | "annotations"))
+    {
+        metadata.get(field).called(if field == "uid" { "uID" } else { field }).forbidden("cannot be set");
+    }
 }
 
 pub fn labels(labels: &At) {
@@ -129,6 +139,7 @@ pub fn validate_update(metadata: &At, old: &Value) {
         );
         metadata.get("finalizers").forbidden(&detail);
     }
+    metadata.immutable("uid", Some(old));
     metadata.immutable("deletionTimestamp", Some(old));
     metadata.immutable("deletionGracePeriodSeconds", Some(old));
 }

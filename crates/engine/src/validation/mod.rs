@@ -4,7 +4,9 @@ pub mod addresses;
 mod cursor;
 pub mod formats;
 pub mod metadata;
+pub mod pem;
 pub mod selectors;
+pub mod webhook_client;
 
 pub use cursor::{At, Findings, Format};
 use kubecompat_meta::{FieldError, Path};
@@ -17,6 +19,8 @@ pub struct Review {
     pub warnings: Vec<Warning>,
     /// The checks that a real server runs and kubecompat does not.
     pub not_modelled: Vec<String>,
+    /// Those of them without which the object cannot be called accepted, each with its place.
+    pub undecided: Vec<(Path, String)>,
 }
 
 #[derive(Clone, Debug)]

@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use kubecompat_document::{Json, JsonMut};
+use kubecompat_document::{Json, JsonMut, emit, patch};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::server::{Body, JSON, Request};
-use serde_json::Value;
+use kubecompat_engine::server::trace::{Cause, Trace};
+use serde_json::{Value, json};
 
 use super::compare::Answer;
-use super::generate::Case;
+use super::generate::{Case, Form};
 use crate::record::server::{Reply, Server};
 
 pub struct Client {
     target: Target,
+    /// The engine said that it could not decide the last case.
+    pub is_undecided: bool,
     /// By URL, what it has stored; `None` if that was refused.
     stored: BTreeMap<String, Option<Value>>,
 }
@@ -27,38 +30,50 @@ enum Target {
 
 impl Client {
     pub fn of_server(server: Server) -> Self {
-        Self { target: Target::Real(server), stored: BTreeMap::new() }
+        Self { target: Target::Real(server), stored: BTreeMap::new(), is_undecided: false }
     }
 
     pub fn of_engine(config: &Arc<Config>) -> Self {
-        Self { target: Target::Engine(Cluster::new(Arc::clone(config))), stored: BTreeMap::new() }
+        Self { target: Target::Engine(Cluster::new(Arc::clone(config))), stored: BTreeMap::new(), is_undecided: false }
     }
 
     /// As a dry run. `None` if there is nothing to update.
     pub fn ask(&mut self, case: &Case) -> Result<Option<Answer>> {
         let mut object = case.object.clone();
-        let (method, url) = match &case.stored {
-            None => ("POST", case.collection.clone()),
-            Some(stored) => {
-                let url = format!("{}/{}", case.collection, stored.text("metadata.name"));
-                if !self.stored.contains_key(&url) {
-                    let reply = self.send("POST", &case.collection, stored)?;
-                    self.stored.insert(url.clone(), (reply.status == 201).then_some(reply.body));
-                }
-                let Some(stored) = &self.stored[&url] else { return Ok(None) };
-                carry_over(&mut object, stored);
-                ("PUT", url)
+        let (mut method, mut url) = ("POST", case.collection.clone());
+        if let Some(stored) = &case.stored {
+            (method, url) = ("PUT", format!("{url}/{}", stored.text("metadata.name")));
+            if !self.stored.contains_key(&url) {
+                let reply = self.send("POST", &case.collection, JSON, &stored.to_string())?;
+                self.stored.insert(url.clone(), (reply.status == 201).then_some(reply.body));
+            }
+            let Some(stored) = &self.stored[&url] else { return Ok(None) };
+            carry_over(&mut object, stored);
+        }
+        let changes =
+            case.stored.as_ref().and_then(|stored| patch::between(stored, &case.object)).unwrap_or(json!({}));
+        let (method, content_type, body) = match case.form {
+            Form::Json => (method, JSON, object.to_string()),
+            Form::Yaml => (method, "application/yaml", emit::yaml(&object)),
+            Form::MergePatch => ("PATCH", "application/merge-patch+json", changes.to_string()),
+            Form::StrategicMergePatch => {
+                ("PATCH", "application/strategic-merge-patch+json", changes.to_string())
+            }
+            Form::JsonPatch => {
+                ("PATCH", "application/json-patch+json", Value::from(operations("", &changes)).to_string())
             }
         };
-        Ok(Some(Answer::of(&self.send(method, &format!("{url}?dryRun=All"), &object)?)))
+        Ok(Some(Answer::of(&self.send(method, &format!("{url}?dryRun=All"), content_type, &body)?)))
     }
 
-    fn send(&mut self, method: &str, url: &str, object: &Value) -> Result<Reply> {
+    fn send(&mut self, method: &str, url: &str, content_type: &str, text: &str) -> Result<Reply> {
         match &mut self.target {
-            Target::Real(server) => server.send(method, url, object),
+            Target::Real(server) => server.send_text(method, url, content_type, text),
             Target::Engine(cluster) => {
-                let body = Body::Text { content_type: JSON, text: &object.to_string() };
-                let response = cluster.send(&Request { method, url, body, accept: JSON });
+                let body = Body::Text { content_type, text };
+                let trace = Trace::without_snapshots();
+ let response = cluster.send_traced(&Request { method, url, body, accept: JSON }, &trace);
+ self.is_undecided = trace.into_log().findings.iter().any(|finding| finding.cause == Cause::Undecided);
                 Ok(Reply { status: response.status, warnings: response.warnings, body: response.body })
             }
         }
@@ -69,7 +84,21 @@ impl Client {
 fn carry_over(object: &mut Value, stored: &Value) {
     let generated: &[&str] =
         if stored.text("kind") == "Job" { &["spec.selector", "spec.template.metadata.labels"] } else { &[] };
-    for path in generated.iter().chain(&["metadata.resourceVersion"]) {
+    // A controller inside the server changes a FlowSchema at once.
+    let version = (stored.text("kind") != "FlowSchema").then_some(&"metadata.resourceVersion");
+    for path in generated.iter().chain(version) {
         object.set_default(path, stored.at(path).clone());
+    }
+}
+
+/// A merge patch as a careless author would write it in JSON patch: a `replace` for each value, there or not.
+fn operations(path: &str, changes: &Value) -> Vec<Value> {
+    match changes {
+        Value::Null => vec![json!({"op": "remove", "path": path})],
+        Value::Object(members) if path.matches('/').count() < 2 => members
+            .iter()
+            .flat_map(|(key, change)| operations(&format!("{path}/{}", key.replace('/', "~1")), change))
+            .collect(),
+        value => vec![json!({"op": "replace", "path": path, "value": value})],
     }
 }

@@ -117,11 +117,13 @@ pub fn gist(message: &str) -> String {
 
 /// A storage error holds a UID, so it is cut short.
 fn messages(reply: &Reply) -> BTreeSet<String> {
-    let causes = reply
-        .body
-        .items("details.causes")
-        .iter()
-        .map(|cause| format!("{}: {}", cause.text("field"), without_go_values(cause.text("message"))));
+    let causes = reply.body.items("details.causes").iter().map(|cause| {
+        match (cause.text("field"), cause.text("message")) {
+            // It quotes the whole patched object.
+            ("patch", message) => format!("patch: {}", message.rsplit("\": ").next().unwrap_or_default()),
+            (field, message) => format!("{field}: {}", without_go_values(message)),
+        }
+    });
     let plain = (reply.status >= 300 && reply.body.lacks("details.causes"))
         .then(|| reply.body.text("message").split("StorageError").take(1).collect());
     causes.chain(plain).chain(reply.warnings.iter().cloned()).collect()
@@ -130,17 +132,23 @@ fn messages(reply: &Reply) -> BTreeSet<String> {
 /// Neither a struct that an error quotes nor a diff that it appends is modelled.
 fn without_go_values(message: &str) -> String {
     let message = message.lines().next().unwrap_or_default();
-    let value = message.strip_prefix("Invalid value: ").filter(|value| !value.starts_with('"'));
-    let end = value.and_then(|value| {
-        ["}: ", "]: ", "(nil): "].iter().filter_map(|end| Some(value.rfind(end)? + end.len())).max()
-    });
-    value.zip(end).map_or(message.into(), |(value, end)| format!("Invalid value: …: {}", &value[end..]))
+    let Some((opening, value)) = message.split_once(" value: ").filter(|(_, value)| !value.starts_with('"'))
+    else {
+        return message.into();
+    };
+    let ends = ["}: ", "]: ", "(nil): "].into_iter().filter_map(|end| Some(value.rfind(end)? + end.len()));
+    let end = ends.max().or(value.ends_with('}').then_some(value.len()));
+    end.map_or(message.into(), |end| format!("{opening} value: …: {}", &value[end..]))
 }
 
 fn masked(body: &Value) -> Value {
     let mut masked = body.clone();
     masked.remove("metadata.managedFields");
     masked.remove("metadata.selfLink");
+    if body.text("kind") == "FlowSchema" {
+        // A controller inside the server writes it.
+        masked.remove("status");
+    }
     let is_generated = body.has("metadata.generateName") || body.text("kind") == "LimitRange";
     let generated = is_generated.then(|| body.text("metadata.name"));
     mask(&mut masked, generated);

@@ -1,6 +1,6 @@
 //! Objects made from the schemas: a valid one, grown by a few fields and then perhaps damaged.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fastrand::Rng;
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_engine::config::Config;
@@ -13,7 +13,7 @@ use crate::record::prober::samples::Samples;
 use crate::record::server::may_store;
 
 /// What people write, rightly or wrongly, in one field or another.
-const TEXTS: [&str; 36] = [
+const TEXTS: [&str; 44] = [
     "",
     "a",
     "b",
@@ -49,6 +49,14 @@ const TEXTS: [&str; 36] = [
     "nginx:1.27",
     "beta.kubernetes.io/os",
     "https://example.com",
+    "http://a@example.com/b?c",
+    "*",
+    "127.0.0.1",
+    "1.2.3",
+    "system-a",
+    "object.a",
+    "request.name == 1",
+    "a.example.com",
     "a-name-that-goes-on-and-on-for-more-than-the-sixty-three-characters-allowed",
 ];
 const NUMBERS: [i64; 12] = [-1, 0, 0, 1, 2, 3, 80, 420, 644, 8080, 30_080, 70_000];
@@ -89,6 +97,25 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stored: Option<Value>,
     pub object: Value,
+    #[serde(default, skip_serializing_if = "Form::is_json")]
+    pub form: Form,
+}
+
+/// How the object is sent. A patch is the one that leads to it from what is stored.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub enum Form {
+    #[default]
+    Json,
+    Yaml,
+    MergePatch,
+    StrategicMergePatch,
+    JsonPatch,
+}
+
+impl Form {
+    fn is_json(&self) -> bool {
+        matches!(self, Self::Json)
+    }
 }
 
 pub struct Generator<'a> {
@@ -100,7 +127,8 @@ pub struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(config: &'a Config, seed: u64) -> Result<Self> {
+    /// With no `kinds` it draws all that are validated, or else those named.
+    pub fn new(config: &'a Config, seed: u64, kinds: &[String]) -> Result<Self> {
         let samples = Samples::new(config.types())?;
         let mut seeds = Vec::new();
         for api in config.served_apis() {
@@ -109,6 +137,9 @@ impl<'a> Generator<'a> {
                 .filter(|resource| resource.allows("create") && !resource.storage.is_empty())
             {
                 let gvk = api.kind_of(resource);
+                if !is_validated(&gvk) || !(kinds.is_empty() || kinds.contains(&gvk.kind)) {
+                    continue;
+                }
                 let Some(id) = config.release.type_of(&gvk) else { continue };
                 let mut object = samples.of_struct(id).swap_remove(0);
                 object.set("apiVersion", gvk.group_version.to_string());
@@ -119,21 +150,21 @@ impl<'a> Generator<'a> {
                 let weight = match gvk.kind.as_str() {
                     "Pod" => 40,
                     "Deployment" | "Service" => 16,
-                    kind if is_validated(kind) => 6,
-                    _ => 3,
+                    _ => 5,
                 };
                 seeds.extend(std::iter::repeat_n(
-                    (id, Case { kind: gvk.kind, collection, stored: None, object }),
+                    (id, Case { kind: gvk.kind, collection, stored: None, object, form: Form::Json }),
                     weight,
                 ));
             }
         }
+        ensure!(!seeds.is_empty(), "this server has no such kind that is validated");
         Ok(Self { types: config.types(), samples, seeds, random: Rng::with_seed(seed) })
     }
 
     pub fn next_case(&mut self) -> Case {
         let (id, mut case) = self.seeds[self.random.usize(..self.seeds.len())].clone();
-        let is_update = self.random.u8(..8) == 0
+        let is_update = self.random.u8(..4) == 0
             && may_store(&case.collection)
             && case.object.text("metadata.name") == "sample";
         if is_update {
@@ -143,6 +174,15 @@ impl<'a> Generator<'a> {
             );
             case.stored = Some(case.object.clone());
         }
+        let forms = [
+            Form::Json,
+            Form::Json,
+            Form::Yaml,
+            Form::MergePatch,
+            Form::StrategicMergePatch,
+            Form::JsonPatch,
+        ];
+        case.form = self.pick(if is_update { &forms } else { &forms[..3] });
         let (growths, damages) =
             (self.random.usize(..if is_update { 2 } else { 5 }), [0, 1, 1, 2][self.random.usize(..4)]);
         for is_damage in (0..growths + damages).map(|step| step >= growths) {

@@ -7,6 +7,7 @@ mod generate;
 mod saved;
 mod shrink;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -15,7 +16,6 @@ use client::Client;
 use compare::{Disagreement, Gravity, compare};
 use generate::{Case, Generator};
 use kubecompat_engine::config::Config;
-use kubecompat_engine::kinds::is_validated;
 use kubecompat_engine::release::Release;
 use kubecompat_meta::Version;
 use shrink::shrink;
@@ -32,6 +32,9 @@ pub struct Options {
     objects: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Draw only these kinds
+    #[arg(long, value_delimiter = ',')]
+    kinds: Vec<String>,
     /// How many distinct disagreements to shrink and print for each release
     #[arg(long, default_value_t = 10)]
     show: usize,
@@ -50,6 +53,8 @@ struct Tally {
     same_outcome: usize,
     same_words: usize,
     wrongly_refused: usize,
+    /// Those that the engine calls not checked, which are in no other count.
+    undecided: usize,
 }
 
 impl Tally {
@@ -74,21 +79,17 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let mut rows = Vec::new();
     for version in releases {
-        let (validated, others) = run_release(version, options)?;
-        let [accepted, outcome, words] = [validated.accepted, validated.same_outcome, validated.same_words]
-            .map(|part| validated.share(part));
-        let refused = validated.wrongly_refused + others.wrongly_refused;
+        let tally = run_release(version, options)?;
+        let [accepted, outcome, words] =
+            [tally.accepted, tally.same_outcome, tally.same_words].map(|part| tally.share(part));
         rows.push(format!(
-            "| {version} | {} | {accepted} | {outcome} | {words} | {} | {} | {refused} |",
-            validated.objects,
-            others.objects,
-            others.share(others.same_outcome)
+            "| {version} | {} | {accepted} | {outcome} | {words} | {} | {} |", tally.objects, tally.wrongly_refused, tally.undecided
         ));
     }
     println!(
-        "| Release | Objects | Server accepts | Verdict and object agree | Messages too | Other kinds | Those agree | Wrongly refused |"
+        "| Release | Objects | Server accepts | Verdict and object agree | Messages too | Wrongly refused | Not checked |"
     );
-    println!("|---|---|---|---|---|---|---|---|\n{}", rows.join("\n"));
+    println!("|---|---|---|---|---|---|---|\n{}", rows.join("\n"));
     Ok(())
 }
 
@@ -101,7 +102,7 @@ fn config(version: Version, flags: &[String]) -> Result<Arc<Config>> {
 
 impl Options {
     fn generator<'a>(&self, config: &'a Config) -> Result<Generator<'a>> {
-        Generator::new(config, self.seed ^ u64::from(config.release.version.minor) << 32)
+        Generator::new(config, self.seed ^ u64::from(config.release.version.minor) << 32, &self.kinds)
     }
 
     fn real_server(&self, version: Version, storage: &Storage) -> Result<Client> {
@@ -113,32 +114,30 @@ impl Options {
     }
 }
 
-/// The tallies of the validated kinds, and of the others.
-fn run_release(version: Version, options: &Options) -> Result<(Tally, Tally)> {
+fn run_release(version: Version, options: &Options) -> Result<Tally> {
     let (config, storage) = (config(version, &options.flags)?, Storage::start()?);
     let (mut server, mut engine) = (options.real_server(version, &storage)?, Client::of_engine(&config));
     let mut generator = options.generator(&config)?;
+    let undecided = Cell::new(0);
     // Whether the server accepts a case, and how the engine differs.
     let mut judge = |case: &Case| -> Result<Option<(bool, Option<Disagreement>)>> {
         let answers = server.ask(case)?.zip(engine.ask(case)?);
+        let answers = answers.filter(|_| !engine.is_undecided);
+        undecided.set(undecided.get() + usize::from(engine.is_undecided));
         Ok(answers.map(|(real, modelled)| (real.is_accepted(), compare(&real, &modelled))))
     };
 
-    let (mut validated, mut others) = (Tally::default(), Tally::default());
+    let mut tally = Tally::default();
     let mut found: BTreeMap<(Gravity, String), (usize, Case)> = BTreeMap::new();
-    while validated.objects < options.objects {
+    while tally.objects < options.objects {
         let case = generator.next_case();
         let Some((was_accepted, disagreement)) = judge(&case)? else { continue };
-        let is_validated = is_validated(&case.kind);
-        // The engine says that it did not validate these, so only what the server accepts can be held against it.
-        if is_validated || was_accepted {
-            (if is_validated { &mut validated } else { &mut others })
-                .count(was_accepted, disagreement.as_ref());
-            disagreement
-                .into_iter()
-                .for_each(|it| found.entry((it.gravity, it.signature)).or_insert((0, case.clone())).0 += 1);
+        tally.count(was_accepted, disagreement.as_ref());
+        if let Some(it) = disagreement {
+            found.entry((it.gravity, it.signature)).or_insert((0, case.clone())).0 += 1;
         }
     }
+    tally.undecided = undecided.get();
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_by_key(|((gravity, _), (count, _))| (*gravity, std::cmp::Reverse(*count)));
     for ((gravity, signature), (count, case)) in found.into_iter().take(options.show) {
@@ -149,7 +148,10 @@ fn run_release(version: Version, options: &Options) -> Result<(Tally, Tally)> {
         let smallest = shrink(case, |case| Ok(details_of(case)?.is_some()))?;
         let details = details_of(&smallest)?.unwrap_or_else(|| format!("(did not repeat) {signature}"));
         let verb = if smallest.stored.is_some() { "update" } else { "create" };
-        println!("{version} {gravity:?} x{count}: {verb} {}\n    {details}", smallest.object);
+        println!(
+            "{version} {gravity:?} x{count}: {verb} as {:?} {}\n    {details}",
+            smallest.form, smallest.object
+        );
     }
-    Ok((validated, others))
+    Ok(tally)
 }

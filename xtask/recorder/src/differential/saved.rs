@@ -6,7 +6,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use kubecompat_engine::kinds::is_validated;
 use kubecompat_meta::Version;
 use serde::{Deserialize, Serialize};
 
@@ -56,12 +55,7 @@ pub fn extend(release: Version, options: &Options) -> Result<()> {
     let storage = Storage::start()?;
     let (mut server, mut count) = (options.real_server(release, &storage)?, 0);
     for case in cases {
-        // The engine says that it does not validate the other kinds, so their refusals test nothing.
-        let Some(answer) =
-            server.ask(&case)?.filter(|answer| answer.is_accepted() || is_validated(&case.kind))
-        else {
-            continue;
-        };
+        let Some(answer) = server.ask(&case)? else { continue };
         let mut file = File::options()
             .create(true)
             .append(true)

@@ -193,6 +193,15 @@ impl Server {
     }
 
     pub fn send(&self, method: &str, path: &str, body: &Value) -> Result<Reply> {
+        self.send_text(
+            method,
+            path,
+            "application/json",
+            &if body.is_null() { String::new() } else { body.to_string() },
+        )
+    }
+
+    pub fn send_text(&self, method: &str, path: &str, content_type: &str, body: &str) -> Result<Reply> {
         let stores = method != "GET" && !path.contains("dryRun=All");
         ensure!(!stores || may_store(path), "{path} must be a dry run");
         let request = ureq::http::Request::builder()
@@ -200,10 +209,10 @@ impl Server {
             .uri(format!("{}{path}", self.url))
             .header("Authorization", format!("Bearer {TOKEN}"))
             .header("Accept", "application/json, */*")
-            .header("Content-Type", "application/json");
+            .header("Content-Type", content_type);
         let mut response = match body {
-            Value::Null => self.agent.run(request.body(())?)?,
-            _ => self.agent.run(request.body(body.to_string())?)?,
+            "" => self.agent.run(request.body(())?)?,
+            _ => self.agent.run(request.body(body)?)?,
         };
         let warning = |header: &ureq::http::HeaderValue| {
             serde_json::from_slice(header.as_bytes().strip_prefix(b"299 - ")?).ok()

@@ -4,11 +4,13 @@ use kubecompat_cel::Dialect;
 
 use crate::config::Config;
 use crate::config::behavior::{Behavior, before, since};
+use crate::expressions;
 
 pub const ERRORS_SHOW_TYPE: Behavior = since(24);
 pub const ERRORS_SHOW_SCALARS: Behavior = since(35);
 pub const TRANSITION_RULES: Behavior = since(24);
 pub const COST_LIMITS: Behavior = since(24);
+pub const STORED_RULES_MAY_COST_MORE: Behavior = since(29);
 pub const BAD_DEFAULT_STOPS_COMPILING: Behavior = since(25);
 pub const MESSAGE_EXPRESSIONS: Behavior = since(27);
 pub const REASONS_AND_PATHS: Behavior = since(28);
@@ -16,7 +18,6 @@ pub const REASONS_AND_PATHS: Behavior = since(28);
 pub const FIELD_PATHS_PILE_UP: Behavior = before(30);
 pub const OPTIONAL_OLD_SELF: Behavior = since(29);
 pub const FAULTS_OMIT_FIELD: Behavior = since(34);
-pub const COMPILES_FOR_COMPATIBILITY: Behavior = since(28);
 
 /// All that rules need of a server's configuration.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,9 +28,6 @@ pub struct RuleOptions {
 
 impl RuleOptions {
     pub fn of(config: &Config) -> Self {
-        let binary = config.release.behaves_as();
-        let compatibility =
-            if config.has(COMPILES_FOR_COMPATIBILITY) { config.min_compatibility } else { binary };
-        Self { dialect: Dialect { binary, compatibility }, ratchets: config.is_on("CRDValidationRatcheting") }
+        Self { dialect: expressions::dialect(config), ratchets: config.is_on("CRDValidationRatcheting") }
     }
 }

@@ -7,21 +7,27 @@ use kubecompat_structural::{ListType, RULES, Shape};
 use serde_json::json;
 
 use super::behavior::{self, RuleOptions};
-use super::tree::{OLD_SELF, Rule, Ruleset, Site};
-use super::{RuleResults, evaluate};
+use super::tree::{OLD_SELF, Rule, Ruleset, Site, child_path};
+use super::{RuleResults, cost, evaluate};
 use crate::config::behavior::VALUES_AS_JSON;
 
 const REASONS: [&str; 4] =
     ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
 
-pub fn check(rules: &Ruleset, options: RuleOptions, path: &str) -> RuleResults {
-    let dialect = options.dialect;
+pub fn check(rules: &Ruleset, options: RuleOptions, path: &str, is_unchanged: bool) -> RuleResults {
+    let dialect = if is_unchanged { options.dialect.for_stored_rules() } else { options.dialect };
     let mut review = Review { rules, options, dialect, results: RuleResults::default(), compiles: true };
     review.defaults(rules.root(), path);
     review.compiles = review.results.errors.is_empty() || !dialect.has(behavior::BAD_DEFAULT_STOPS_COMPILING);
-    review.node(rules.root(), path, None);
-    let cost = if dialect.has(behavior::COST_LIMITS) { "the estimated cost and " } else { "" };
-    review.results.skip(format!("{cost}the full type check of CEL rules"));
+    let is_sound = review.node(rules.root(), path, None);
+    if is_sound && review.compiles && dialect.has(behavior::COST_LIMITS) {
+        let is_forgiven = is_unchanged && dialect.has(behavior::STORED_RULES_MAY_COST_MORE);
+        review.results.errors.extend(cost::refusals(
+            &cost::estimate(rules, dialect, false),
+            path,
+            is_forgiven,
+        ));
+    }
     review.results
 }
 
@@ -31,14 +37,6 @@ struct Review<'a> {
     dialect: Dialect,
     results: RuleResults,
     compiles: bool,
-}
-
-fn child_path(path: &str, parent: Site, property: Option<&str>) -> String {
-    match (property, parent.schema.shape()) {
-        (Some(name), _) => format!("{path}.properties[{name}]"),
-        (None, Shape::List(..)) => format!("{path}.items"),
-        (None, _) => format!("{path}.additionalProperties"),
-    }
 }
 
 impl Review<'_> {
@@ -136,6 +134,9 @@ impl Review<'_> {
                     && let Err(failure) = self.rules.compile_message(rule, site.schema, self.dialect)
                 {
                     self.failed(rule, path, "messageExpression", &failure);
+                }
+                if compiled.has_vague_result {
+                    self.results.skip(rule.skipped("as the type of its result is not known"));
                 }
                 compiled.uses(OLD_SELF)
             }

@@ -1,14 +1,16 @@
 //! `x-kubernetes-validations`: the CEL rules of a custom resource's schema.
 //!
-//! Natively the evaluator is linked in. In wasm it is a program of its own, behind the hook in `remote`.
+//! Natively the evaluator is linked in. In wasm it is a program of its own, which `remote` speaks to.
 
 mod behavior;
 mod compile;
+mod cost;
 mod evaluate;
 pub mod remote;
 mod tree;
 
 use behavior::RuleOptions;
+pub use cost::{Bound, RULE_BUDGET, RuleCost, SCHEMA_BUDGET};
 use kubecompat_meta::FieldError;
 use kubecompat_structural::RULES;
 use serde_json::Value;
@@ -53,8 +55,19 @@ impl Rules {
 
     /// What the server says of the rules themselves when the CRD is written.
     /// `path` is the schema's own, such as `spec.validation.openAPIV3Schema`.
-    pub fn check(&self, config: &Config, path: &str) -> RuleResults {
-        if config.is_on(GATE) { self.0.check(RuleOptions::of(config), path) } else { RuleResults::default() }
+    /// A schema that is stored already, and is unchanged, gets away with more.
+    pub fn check(&self, config: &Config, path: &str, is_unchanged: bool) -> RuleResults {
+        if config.is_on(GATE) {
+            self.0.check(RuleOptions::of(config), path, is_unchanged)
+        } else {
+            RuleResults::default()
+        }
+    }
+
+    /// Empty on a server that sets no budget.
+    pub fn costs(&self, config: &Config) -> Vec<RuleCost> {
+        let has_budget = config.is_on(GATE) && config.has(behavior::COST_LIMITS);
+        if has_budget { self.0.costs(RuleOptions::of(config)) } else { Vec::new() }
     }
 
     /// Both objects are pruned and defaulted. `old` is set for an update.

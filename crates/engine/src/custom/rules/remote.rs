@@ -11,23 +11,16 @@ use kubecompat_cel::Dialect;
 use kubecompat_meta::{Fault, FieldError};
 use serde_json::{Value, json};
 
-use super::RuleResults;
 use super::behavior::RuleOptions;
 use super::tree::Ruleset;
-
-/// Takes a request to a `Service` and brings its reply, or `None` if there is no service.
-pub type Hook = fn(&str) -> Option<String>;
+use super::{RuleCost, RuleResults};
+use crate::expressions::{self, hook};
 
 const FAULTS: [Fault; 5] =
     [Fault::Invalid, Fault::Required, Fault::NotSupported, Fault::Forbidden, Fault::Duplicate];
 
 thread_local! {
-    static HOOK: Cell<Option<Hook>> = const { Cell::new(None) };
     static NEXT_ID: Cell<u64> = const { Cell::new(0) };
-}
-
-pub fn connect(hook: Hook) {
-    HOOK.set(Some(hook));
 }
 
 /// The engine's end.
@@ -47,40 +40,46 @@ impl Proxy {
         }
     }
 
-    pub fn check(&self, options: RuleOptions, path: &str) -> RuleResults {
-        self.ask("check", options, &path.into(), None)
+    pub fn check(&self, options: RuleOptions, path: &str, is_unchanged: bool) -> RuleResults {
+        results_of(self.ask(if is_unchanged { "recheck" } else { "check" }, options, &path.into(), None))
+    }
+
+    pub fn costs(&self, options: RuleOptions) -> Vec<RuleCost> {
+        let reply = self.ask("costs", options, &Value::Null, None);
+        reply.and_then(|reply| serde_json::from_str(&reply).ok()).unwrap_or_default()
     }
 
     pub fn validate(&self, options: RuleOptions, object: &Value, old: Option<&Value>) -> RuleResults {
-        self.ask("validate", options, object, old)
+        results_of(self.ask("validate", options, object, old))
     }
 
-    fn ask(&self, task: &str, options: RuleOptions, subject: &Value, old: Option<&Value>) -> RuleResults {
+    fn ask(&self, task: &str, options: RuleOptions, subject: &Value, old: Option<&Value>) -> Option<String> {
         let RuleOptions { dialect: Dialect { binary, compatibility }, ratchets } = options;
         let old = old.unwrap_or(&Value::Null);
         let rest = format!(r#""{task}",["{binary}","{compatibility}",{ratchets}],{subject},{old}"#);
-        let send = |schema: &str| HOOK.get()?(&format!("[{},{schema},{rest}]", self.id));
+        let send = |schema: &str| hook::exchange(&format!("[{},{schema},{rest}]", self.id));
         let mut reply = send("null");
         if reply.as_deref() == Some("null") {
             self.was_sent.store(true, Ordering::Relaxed);
             reply = send(&self.schema);
         }
-        let reason = if reply.is_some() {
-            "the input is nested too deeply"
-        } else {
-            "the CEL library is not available"
-        };
-        reply.and_then(|reply| read_outcome(&reply)).unwrap_or_else(|| RuleResults {
-            not_evaluated: vec![format!("the schema's CEL rules ({reason})")],
-            ..RuleResults::default()
-        })
+        reply
     }
+}
+
+fn results_of(reply: Option<String>) -> RuleResults {
+    let reason =
+        if reply.is_some() { "the input is nested too deeply" } else { "the CEL library is not available" };
+    reply.and_then(|reply| read_outcome(&reply)).unwrap_or_else(|| RuleResults {
+        not_evaluated: vec![format!("the schema's CEL rules ({reason})")],
+        ..RuleResults::default()
+    })
 }
 
 impl Drop for Proxy {
     fn drop(&mut self) {
-        if let Some(hook) = HOOK.get().filter(|_| self.was_sent.load(Ordering::Relaxed)) {
-            hook(&format!("[{}]", self.id));
+        if self.was_sent.load(Ordering::Relaxed) {
+            hook::exchange(&format!("[{}]", self.id));
         }
     }
 }
@@ -105,25 +104,10 @@ pub struct Service(BTreeMap<u64, Ruleset>);
 
 impl Service {
     pub fn serve(&mut self, request: &str) -> String {
-        let reply = self.run(request).map(|results| {
-            let error = |error: &FieldError| {
-                json!([
-                    FAULTS.iter().position(|fault| *fault == error.fault),
-                    error.field,
-                    error.value,
-                    error.detail
-                ])
-            };
-            json!([
-                results.errors.iter().map(error).collect::<Value>(),
-                results.forgiven.iter().map(error).collect::<Value>(),
-                results.not_evaluated
-            ])
-        });
-        reply.unwrap_or_default().to_string()
+        expressions::serve(request).or_else(|| self.run(request)).unwrap_or_default().to_string()
     }
 
-    fn run(&mut self, request: &str) -> Option<RuleResults> {
+    fn run(&mut self, request: &str) -> Option<Value> {
         let request: Value = serde_json::from_str(request).ok()?;
         let id = request.get(0)?.as_u64()?;
         let [_, schema, task, options, subject, old] = request.as_array()?.as_slice() else {
@@ -137,11 +121,21 @@ impl Service {
         let dialect = Dialect { binary: version(0)?, compatibility: version(1)? };
         let options = RuleOptions { dialect, ratchets: options.get(2)?.as_bool()? };
         let schema = self.0.get(&id)?;
-        Some(if task == "check" {
-            schema.check(options, subject.as_str()?)
-        } else {
-            schema.validate(options, subject, Some(old).filter(|old| !old.is_null()))
-        })
+        let results = match task.as_str()? {
+            "costs" => return serde_json::to_value(schema.costs(options)).ok(),
+            "validate" => schema.validate(options, subject, Some(old).filter(|old| !old.is_null())),
+            task => schema.check(options, subject.as_str()?, task == "recheck"),
+        };
+        let error = |error: &FieldError| {
+            json!([
+                FAULTS.iter().position(|fault| *fault == error.fault),
+                error.field,
+                error.value,
+                error.detail
+            ])
+        };
+        let all = |errors: &[FieldError]| errors.iter().map(error).collect::<Value>();
+        Some(json!([all(&results.errors), all(&results.forgiven), results.not_evaluated]))
     }
 }
 
@@ -170,14 +164,15 @@ mod tests {
             ["the schema's CEL rules (the CEL library is not available)"]
         );
 
-        connect(|request| Some(SERVICE.with_borrow_mut(|service| service.serve(request))));
+        hook::connect(|request| Some(SERVICE.with_borrow_mut(|service| service.serve(request))));
         let direct = Ruleset::new(&schema);
         assert_eq!(direct.validate(options, &new, Some(&old)).errors.len(), 2);
         for old in [Some(&old), Some(&new), None] {
             assert_eq!(proxy.validate(options, &new, old), direct.validate(options, &new, old));
             SERVICE.take();
         }
-        assert_eq!(proxy.check(options, "schema"), direct.check(options, "schema"));
+        assert_eq!(proxy.check(options, "schema", false), direct.check(options, "schema", false));
+        assert_eq!(proxy.costs(options), direct.costs(options));
         drop(proxy);
         assert!(SERVICE.with_borrow(|service| service.0.is_empty()));
     }

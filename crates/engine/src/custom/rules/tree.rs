@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use kubecompat_cel::{Compiler, Dialect, Environment, Failure, Program, Variable};
+use kubecompat_cel::{Compiler, Dialect, Environment, Failure, Program, Type, TypedTree, Variable};
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_structural::{EMBEDDED, RULES, Schema, Shape};
 use serde_json::{Value, json};
 
 use super::behavior::{self, RuleOptions};
-use super::{MAX_DEPTH, RuleResults, compile, evaluate, has_rules};
+use super::{MAX_DEPTH, RuleCost, RuleResults, compile, cost, evaluate, has_rules};
 use crate::schema::publish::edit_each;
 
 pub const SELF: &str = "self";
@@ -78,8 +78,12 @@ impl Ruleset {
         Site { schema: Schema(&self.schema), node: &self.root }
     }
 
-    pub fn check(&self, options: RuleOptions, path: &str) -> RuleResults {
-        compile::check(self, options, path)
+    pub fn check(&self, options: RuleOptions, path: &str, is_unchanged: bool) -> RuleResults {
+        compile::check(self, options, path, is_unchanged)
+    }
+
+    pub fn costs(&self, options: RuleOptions) -> Vec<RuleCost> {
+        cost::estimate(self, options.dialect, true)
     }
 
     pub fn validate(&self, options: RuleOptions, object: &Value, old: Option<&Value>) -> RuleResults {
@@ -124,12 +128,32 @@ impl Ruleset {
         dialect: Dialect,
         (result, otherwise): (&str, &str),
     ) -> Result<Program, Failure> {
+        let tree = self.type_check(expression, rule, schema, dialect)?;
+        let fits = tree.result().named(result).is_some() || matches!(tree.result(), Type::Unknown);
+        if fits { tree.into_program() } else { Err(Failure::Error(otherwise.into())) }
+    }
+
+    pub fn type_check<'a>(
+        &self,
+        expression: &Expression,
+        rule: &Rule,
+        schema: Schema<'a>,
+        dialect: Dialect,
+    ) -> Result<TypedTree<'a>, Failure> {
         // The server puts the nanoseconds of its clock after the type's name.
         let own = Variable { name: SELF, schema, type_name: "selfType", is_optional: false };
         let both = [own, Variable { name: OLD_SELF, is_optional: rule.takes_optional(), ..own }];
         let variables = if dialect.has(behavior::TRANSITION_RULES) { &both[..] } else { &[own] };
-        let tree = self.compiler.check(&expression.source, &Environment { dialect, variables })?;
-        if tree.may_give(result) { tree.into_program() } else { Err(Failure::Error(otherwise.into())) }
+        self.compiler.check(&expression.source, &Environment { dialect, variables, libraries: &[] })
+    }
+}
+
+/// As the server spells it.
+pub fn child_path(path: &str, parent: Site, property: Option<&str>) -> String {
+    match (property, parent.schema.shape()) {
+        (Some(name), _) => format!("{path}.properties[{name}]"),
+        (None, Shape::List(..)) => format!("{path}.items"),
+        (None, _) => format!("{path}.additionalProperties"),
     }
 }
 

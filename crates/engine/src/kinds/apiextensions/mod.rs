@@ -69,10 +69,6 @@ impl Strategy for CustomResourceDefinition {
         validation::validate(crd, write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn validate_status(&self, _: &At, _: &Write) {}
 
     fn columns(&self, row: &Row) -> Option<Cells> {

@@ -95,10 +95,6 @@ impl Strategy for DaemonSet {
         }
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         let selector = row
             .entries("spec.template.spec.nodeSelector")

@@ -81,10 +81,6 @@ impl Strategy for Deployment {
             .number_must(|seconds| seconds > ready, "must be greater than minReadySeconds");
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![
             ("Ready", row.ratio("status.readyReplicas", "spec.replicas")),

@@ -1,5 +1,6 @@
 //! Workloads, in `apps` and in the `extensions` group before it.
 
+mod controller_revision;
 mod daemon_set;
 mod deployment;
 mod replica_set;
@@ -12,6 +13,7 @@ use crate::kinds::{Group, Plain};
 
 pub(super) const GROUP: Group = Group {
     kinds: &[
+        ("ControllerRevision", &controller_revision::ControllerRevision),
         ("DaemonSet", &daemon_set::DaemonSet),
         ("Deployment", &deployment::Deployment),
         ("ReplicaSet", &replica_set::ReplicaSet),

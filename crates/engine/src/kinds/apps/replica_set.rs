@@ -31,10 +31,6 @@ impl Strategy for ReplicaSet {
         workload::replicated(&set.get("spec"), write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         workload::replica_columns(row)
     }

@@ -95,10 +95,6 @@ impl Strategy for StatefulSet {
         }
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![("Ready", row.ratio("status.readyReplicas", "spec.replicas"))])
     }

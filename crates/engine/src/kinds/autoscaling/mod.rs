@@ -50,8 +50,4 @@ impl Strategy for HorizontalPodAutoscaler {
     fn validate(&self, scaler: &At, write: &Write) {
         validation::validate(scaler, write);
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }

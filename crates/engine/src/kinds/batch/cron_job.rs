@@ -63,10 +63,6 @@ impl Strategy for CronJob {
         job.get("manualSelector").when(job.is_true("manualSelector")).one_of(&["nil", "false"]);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         if row.has("status.lastScheduleTime") {
             return None;

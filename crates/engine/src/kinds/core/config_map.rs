@@ -2,9 +2,8 @@
 
 use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
-use serde_json::Value;
 
-use crate::schema::decode::read_base64;
+use crate::schema::decode::decoded;
 use crate::strategy::{Cells, Row, Strategy, Write};
 use crate::validation::formats::config_key;
 use crate::validation::metadata::check_text;
@@ -31,20 +30,12 @@ impl Strategy for ConfigMap {
         keep_if_immutable(map, write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![(
             "Data",
             (row.entries("data").count() + row.entries("binaryData").count()).to_string(),
         )])
     }
-}
-
-pub fn decoded(value: &Value) -> Vec<u8> {
-    read_base64(value.text("")).unwrap_or_default()
 }
 
 pub fn keep_if_immutable(object: &At, write: &Write) {

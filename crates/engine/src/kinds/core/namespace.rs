@@ -44,10 +44,6 @@ impl Strategy for Namespace {
         }
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![("Status", row.text_or_none("status.phase"))])
     }

@@ -92,11 +92,10 @@ impl Strategy for PersistentVolume {
         selectors::node_selector(
             &affinity.get("required").required_because("must specify required node constraints"),
         );
-        let is_local = SOURCES.iter().find(|source| spec.has(source)) == Some(&"local");
-        spec.get("nodeAffinity").when(is_local).required_because("Local volume requires node affinity");
-        volume_sources::exactly_one(&spec, &SOURCES, |name, source| {
-            if name == "csi" { csi(source) } else { volume_sources::external(name, source) }
-        });
+        spec.get("nodeAffinity")
+            .when(is_local(&spec))
+            .required_because("Local volume requires node affinity");
+        source(&spec);
         volume_claim::shared_fields(&spec);
         // Before 1.31 the field is neither dropped nor checked while its gate is off.
         let class = spec
@@ -128,10 +127,16 @@ impl Strategy for PersistentVolume {
             spec.rooted("").immutable("nodeAffinity", Some(old).filter(|old| old.has("nodeAffinity")));
         }
     }
+}
 
-    fn is_validated(&self) -> bool {
-        true
-    }
+pub fn is_local(spec: &At) -> bool {
+    SOURCES.iter().find(|source| spec.has(source)) == Some(&"local")
+}
+
+pub fn source(spec: &At) {
+    volume_sources::exactly_one(spec, &SOURCES, |name, source| {
+        if name == "csi" { csi(source) } else { volume_sources::external(name, source) }
+    });
 }
 
 fn csi(source: &At) {

@@ -99,8 +99,4 @@ impl Strategy for PersistentVolumeClaim {
             size.when(shrinks).forbidden("field can not be less than status.capacity");
         }
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }

@@ -30,8 +30,4 @@ impl Strategy for PodTemplate {
     fn validate(&self, object: &At, _: &Write) {
         pod_spec::template(&object.get("template"));
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }

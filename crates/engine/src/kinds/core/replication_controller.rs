@@ -60,10 +60,6 @@ impl Strategy for ReplicationController {
         }
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         workload::replica_columns(row)
     }

@@ -4,8 +4,9 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 use serde_json::Value;
 
-use super::config_map::{MAX_BYTES, decoded, keep_if_immutable};
+use super::config_map::{MAX_BYTES, keep_if_immutable};
 use crate::config::{Config, behavior};
+use crate::schema::decode::decoded;
 use crate::schema::decode::write_base64;
 use crate::strategy::{Cells, Defaulter, Row, Strategy, Write, constant};
 use crate::validation::At;
@@ -51,10 +52,6 @@ impl Strategy for Secret {
         }
         secret.immutable("type", write.old);
         keep_if_immutable(secret, write);
-    }
-
-    fn is_validated(&self) -> bool {
-        true
     }
 
     fn columns(&self, row: &Row) -> Option<Cells> {

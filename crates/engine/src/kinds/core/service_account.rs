@@ -31,10 +31,6 @@ impl Strategy for ServiceAccount {
             .warn("deprecated in v1.32+; prefer separate namespaces to isolate access to mounted secrets");
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         let is_shown = row.config.has(behavior::SERVICE_ACCOUNT_SECRETS_COLUMN);
         row.with_age(

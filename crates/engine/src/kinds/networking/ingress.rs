@@ -125,10 +125,6 @@ impl Strategy for Ingress {
             place.invalid("can not be set when the class field is also set");
         }
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }
 
 fn for_each_backend(ingress: &mut Value, edit: impl Fn(&mut Value)) {

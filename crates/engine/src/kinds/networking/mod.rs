@@ -1,29 +1,20 @@
 //! Ingresses, network policies and addresses.
 
 mod ingress;
+mod ingress_class;
+mod ip_address;
 mod network_policy;
-
-use kubecompat_document::JsonMut;
+mod service_cidr;
 
 use crate::kinds::{Group, Plain};
-use crate::strategy::{Defaulter, Generation, NameRule, Settings, computed};
 
 pub(super) const GROUP: Group = Group {
     kinds: &[
-        ("IPAddress", &Plain(Settings { name: NameRule::NONE, ..Settings::USUAL }, &[])),
+        ("IPAddress", &ip_address::IPAddress),
         ("Ingress", &ingress::Ingress),
-        (
-            "IngressClass",
-            &Plain(Settings { generation: Generation::Of(&["spec"]), ..Settings::USUAL }, CLASS_DEFAULTS),
-        ),
+        ("IngressClass", &ingress_class::IngressClass),
         ("NetworkPolicy", &network_policy::NetworkPolicy),
+        ("ServiceCIDR", &service_cidr::ServiceCIDR),
     ],
     others: &Plain::USUAL,
 };
-
-const CLASS_DEFAULTS: &[Defaulter] =
-    &[computed("IngressClassParametersReference", |owner, reference, config| {
-        if !owner.package().ends_with(".v1beta1") && config.is_on("IngressClassNamespacedParams") {
-            reference.set_default("scope", "Cluster");
-        }
-    })];

@@ -67,10 +67,6 @@ impl Strategy for NetworkPolicy {
             policy_type.one_of(&["Ingress", "Egress"]);
         }
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }
 
 /// The conversion from `extensions` turns unset lists into empty ones, which an update counts as a change.

@@ -6,7 +6,7 @@ pub mod defaults;
 mod environment;
 mod image;
 pub mod resources;
-mod scheduling;
+pub mod scheduling;
 pub mod security;
 pub mod security_annotations;
 mod validation;

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
 use kubecompat_meta::{Fault, Gather, Quantity};
+use serde_json::json;
 
 use super::amounts::{amounts, is_huge_pages, peak, quantity};
 use crate::config::{Config, behavior};
-use crate::validation::At;
 use crate::validation::formats::{dns_label, dns_subdomain, qualified_name};
+use crate::validation::{At, Format};
 
 /// Standard names that are no resources of a container.
 const OTHER_STANDARD: [&str; 17] = [
@@ -32,7 +33,7 @@ const OTHER_STANDARD: [&str; 17] = [
     "storage",
 ];
 
-fn is_native(name: &str) -> bool {
+pub fn is_native(name: &str) -> bool {
     !name.contains('/') || name.contains("kubernetes.io/")
 }
 
@@ -42,13 +43,25 @@ pub fn is_extended(name: &str, config: &Config) -> bool {
         && qualified_name(&format!("requests.{name}"), config).is_empty()
 }
 
-fn container_resource(name: &str, config: &Config) -> Vec<String> {
+fn is_for_containers(name: &str) -> bool {
+    matches!(name, "cpu" | "memory" | "ephemeral-storage") || is_huge_pages(name)
+}
+
+pub fn is_standard(name: &str) -> bool {
+    is_for_containers(name) || OTHER_STANDARD.contains(&name) || name.starts_with("requests.hugepages-")
+}
+
+pub fn any_resource(name: &str, config: &Config) -> Vec<String> {
     let mut complaints = qualified_name(name, config);
-    if !name.contains('/') && !matches!(name, "cpu" | "memory" | "ephemeral-storage") && !is_huge_pages(name)
-    {
-        if complaints.is_empty() && !OTHER_STANDARD.contains(&name) {
-            complaints.push("must be a standard resource type or fully qualified".into());
-        }
+    if complaints.is_empty() && !name.contains('/') && !is_standard(name) {
+        complaints.push("must be a standard resource type or fully qualified".into());
+    }
+    complaints
+}
+
+fn container_resource(name: &str, config: &Config) -> Vec<String> {
+    let mut complaints = any_resource(name, config);
+    if !name.contains('/') && !is_for_containers(name) {
         complaints.push("must be a standard resource for containers".into());
     } else if !is_native(name) && !is_extended(name, config) {
         complaints.push("doesn't follow extended resource name standard".into());
@@ -57,17 +70,34 @@ fn container_resource(name: &str, config: &Config) -> Vec<String> {
 }
 
 pub fn resource_name(name: &str, amount: &At) {
-    let printed = amount.either(behavior::RESOURCE_NAMES_UNQUOTED, name.into(), quote(name));
-    container_resource(name, amount.config())
-        .iter()
-        .for_each(|complaint| amount.invalid_as(&printed, complaint));
+    resource_name_is(name, amount, container_resource);
+}
+
+pub fn resource_name_is(name: &str, amount: &At, format: Format) {
+    for complaint in format(name, amount.config()) {
+        amount.invalid_as(
+            amount.either(behavior::RESOURCE_NAMES_UNQUOTED, name.into(), quote(name)),
+            &complaint,
+        );
+    }
 }
 
 pub fn quantity_value(name: &str, amount: &At) {
     let value = quantity(amount.value);
     amount.when(value.is_negative()).invalid("must be greater than or equal to 0");
-    if is_extended(name, amount.config()) && value.in_units(0).is_none() {
+    let is_count = OTHER_STANDARD.contains(&name)
+        && !name.ends_with("storage")
+        && !name.ends_with(".cpu")
+        && !name.ends_with(".memory");
+    if (is_count || is_extended(name, amount.config())) && value.in_units(0).is_none() {
         amount.invalid_quantity("must be an integer");
+    }
+}
+
+/// The server checks it as the limits of a container.
+pub fn overhead(amounts: &At) {
+    if amounts.is_set() {
+        requirements(&amounts.holding(&json!({"limits": amounts.value})), amounts, resource_name);
     }
 }
 

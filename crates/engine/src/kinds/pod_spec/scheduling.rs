@@ -4,13 +4,14 @@ use kubecompat_document::Json;
 use kubecompat_meta::Fault;
 use kubecompat_meta::text::quote;
 
-use super::resources::{quantity_value, resource_name};
+use super::resources;
 use crate::config::{Config, behavior};
 use crate::validation::At;
 use crate::validation::formats::{dns_label, label_value, qualified_name};
 use crate::validation::selectors::{self, label_selector};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const TAINT_EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const COMPARISON_GATE: &str = "TaintTolerationComparisonOperators";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
@@ -28,16 +29,12 @@ pub fn validate(spec: &At) {
             pod_affinity_term(&term.get("podAffinityTerm"));
         }
     }
-    spec.each("tolerations").for_each(|item| toleration(&item));
+    spec.each("tolerations").for_each(|item| toleration(&item, spec.config().is_on(COMPARISON_GATE)));
     spec.each("topologySpreadConstraints").enumerate().for_each(|(index, constraint)| {
         spread(&constraint, spec.items("topologySpreadConstraints").get(index + 1..))
     });
     spec.get("preemptionPolicy").optional().required().one_of(&["PreemptLowerPriority", "Never"]);
-    for (name, amount) in spec.each_entry("overhead") {
-        let amount = amount.called("overhead.limits");
-        resource_name(name, &amount);
-        quantity_value(name, &amount);
-    }
+    resources::overhead(&spec.get("overhead"));
 }
 
 fn weight(term: &At) {
@@ -82,7 +79,7 @@ fn label_keys(holder: &At, list: &str) {
     }
 }
 
-fn toleration(toleration: &At) {
+pub fn toleration(toleration: &At, may_compare: bool) {
     let (operator, effect) = (toleration.get("operator"), toleration.get("effect"));
     toleration.get("key").optional().is(qualified_name);
     operator.when(!toleration.has("key") && operator.str() != "Exists").invalid(
@@ -105,16 +102,14 @@ fn toleration(toleration: &At) {
             ))
             .when(toleration.has("value"))
             .invalid("value must be empty when `operator` is 'Exists'"),
-        "Gt" | "Lt" if toleration.config().is_on(COMPARISON_GATE) => {
-            _ = toleration.get("value").is(decimal_integer)
-        }
+        "Gt" | "Lt" if may_compare => _ = toleration.get("value").is(decimal_integer),
         // The server lists the very operator that it refuses.
         "Gt" | "Lt" if toleration.config().release.gates.contains_key(COMPARISON_GATE) => {
             operator.unsupported_as(quote(operator.str()), &["Equal", "Exists", "Lt", "Gt"])
         }
         _ => _ = operator.one_of(&["Equal", "Exists"]),
     }
-    effect.optional().one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+    effect.optional().one_of(&TAINT_EFFECTS);
 }
 
 fn decimal_integer(text: &str, _: &Config) -> Vec<String> {

@@ -172,6 +172,5 @@ fn fibre_channel(source: &At) {
 }
 
 pub fn csi_driver(name: &At) {
-    name.required().when(name.str().len() > 63).too_long(63);
-    name.is(|name, config| dns_subdomain(&name.to_lowercase(), config));
+    name.required().at_most_bytes(63).is(|name, config| dns_subdomain(&name.to_lowercase(), config));
 }

@@ -34,10 +34,7 @@ pub fn of_pod(pod: &At) {
     for volume in spec.each("volumes") {
         volume_sources::warn_if_retired(&volume, false);
         overlapping_files(&volume.since(behavior::WARNS_OF_EMPTY_PROJECTIONS));
-        if volume.has("projected")
-            && (volume.lacks("projected.sources")
-                || volume.items("projected.sources").iter().any(|source| source.lacks("")))
-        {
+        if volume.items("projected.sources").iter().any(|source| source.lacks("")) {
             volume.since(behavior::WARNS_OF_EMPTY_PROJECTIONS).warn_plainly(&format!(
                 "volume {} (Projected) has no sources provided",
                 quote(volume.text("name"))

@@ -75,10 +75,6 @@ impl Strategy for Binding {
             }
         }
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }
 
 fn is_person(subject: &Value) -> bool {

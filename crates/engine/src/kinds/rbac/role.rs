@@ -45,8 +45,4 @@ impl Strategy for Role {
                 .invalid_or_nil("\"null\"", "invalid label selector.");
         }
     }
-
-    fn is_validated(&self) -> bool {
-        true
-    }
 }

@@ -3,6 +3,7 @@
 use kubecompat_meta::Gvk;
 
 use super::SETTINGS;
+use super::parts::{self, each_within};
 use crate::config::Config;
 use crate::kinds::pod_spec::resources::is_extended;
 use crate::strategy::{Generation, Settings, Strategy, Write};
@@ -16,7 +17,14 @@ impl Strategy for DeviceClass {
     }
 
     fn validate(&self, class: &At, write: &Write) {
+        let spec = class.get("spec").when(self.is_validated(write.gvk));
+        parts::device_selectors(&spec, write.old);
+        each_within(spec.get("config"), 32, None, parts::configuration);
         let name = class.get("spec.extendedResourceName").optional();
         name.when(!is_extended(name.str(), write.config)).invalid("must be a valid extended resource name");
+    }
+
+    fn is_validated(&self, gvk: &Gvk) -> bool {
+        !gvk.version().contains("alpha")
     }
 }

@@ -1,7 +1,9 @@
-//! Dynamic resource allocation. Only the gated fields of its kinds are validated.
+//! Dynamic resource allocation. Its alpha versions are not validated.
 
+mod device;
 mod device_class;
 mod device_taint_rule;
+mod parts;
 mod resource_claim;
 mod resource_slice;
 

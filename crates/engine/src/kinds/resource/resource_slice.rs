@@ -5,13 +5,13 @@ use kubecompat_meta::Gvk;
 use kubecompat_meta::text::quote;
 use serde_json::{Value, json};
 
+use super::device;
+use super::parts::{self, each_within};
 use super::{SETTINGS, TAINT_STAMPED, is_flat, lift};
 use crate::config::{Config, behavior};
+use crate::kinds::pod_spec::volume_sources::csi_driver;
 use crate::strategy::{Defaulter, Generation, Settings, Strategy, Write, constant};
 use crate::validation::At;
-
-const NODE_CHOICES: [&str; 3] = ["nodeName", "nodeSelector", "allNodes"];
-const CONDITIONS: [&str; 2] = ["bindingConditions", "bindingFailureConditions"];
 
 const DEFAULTS: &[Defaulter] =
     &[constant("NodeAllocatableResourceMapping", "allocationMultiplier", r#""1""#)];
@@ -22,6 +22,7 @@ impl Strategy for ResourceSlice {
     fn settings(&self, config: &Config, _: &Gvk) -> Settings {
         Settings {
             generation: Generation::Of(&["spec"]).when(config.has(behavior::RESOURCE_SLICE_GENERATION)),
+            counts_dropped_fields: true,
             ..SETTINGS
         }
     }
@@ -64,28 +65,37 @@ impl Strategy for ResourceSlice {
         (write.explain)(slice, TAINT_STAMPED);
     }
 
-    fn validate(&self, slice: &At, _: &Write) {
-        let spec = &slice.get("spec");
-        let is_per_device = spec.is_true("perDeviceNodeSelection");
-        let also_chosen = node_choices(spec);
-        spec.when(is_per_device && !also_chosen.is_empty()).invalid_as(
-            quote(&format!("{{{}, `perDeviceNodeSelection`}}", also_chosen.join(", "))),
-            "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required, but multiple fields are set",
-        );
-        for device in spec.each("devices") {
-            nodes(&device, is_per_device);
-            for (_, capacity) in
-                device.each_entry("capacity").filter(|_| !device.is_true("allowMultipleAllocations"))
-            {
-                capacity.get("requestPolicy").optional().forbidden("allowMultipleAllocations must be true");
-            }
-            for (list, other) in CONDITIONS.into_iter().zip(CONDITIONS.into_iter().rev()) {
-                device
-                    .get(list)
-                    .when(device.lacks(list) && !device.lacks(other))
-                    .invalid_or_nil("[]string(nil)", &format!("{list} are required to use {other}"));
-            }
+    fn validate(&self, slice: &At, write: &Write) {
+        let spec = &slice.get("spec").when(write.config.has(behavior::RESOURCE_SLICE_GENERATION));
+        csi_driver(&spec.get("driver"));
+        let pool = spec.get("pool");
+        parts::pool_name(&pool.get("name"));
+        pool.get("resourceSliceCount").number_must(|count| count > 0, "must be greater than zero");
+        pool.get("generation").number_must(|count| count >= 0, "must be greater than or equal to zero");
+        for field in ["pool.name", "driver", "nodeName"] {
+            spec.immutable(field, write.old.map(|old| old.at("spec")));
         }
+        placement(spec);
+        let splits_counters = write.config.has(behavior::COUNTERS_HAVE_THEIR_OWN_SLICES);
+        spec.when(splits_counters && spec.has("sharedCounters") && spec.has("devices"))
+            .invalid_as(quote(""), "only one of `sharedCounters` or `devices` is allowed");
+        let is_advanced = |device: &Value| !device.lacks("taints") || !device.lacks("consumesCounters");
+        let most = if splits_counters && spec.items("devices").iter().any(is_advanced) { 64 } else { 128 };
+        each_within(spec.get("devices"), most, Some("name"), |own| {
+            device::validate(own, spec.is_true("perDeviceNodeSelection"))
+        });
+        each_within(spec.get("sharedCounters"), if splits_counters { 8 } else { 32 }, Some("name"), |set| {
+            device::counters(set, "name")
+        });
+        let driver = spec.get("driver").since(behavior::COUNTERS_HAVE_THEIR_OWN_SLICES);
+        driver.when(driver.str().contains(char::is_uppercase)).warn(&format!(
+            "driver names should be lowercase; {} contains uppercase characters",
+            quote(driver.str())
+        ));
+    }
+
+    fn is_validated(&self, gvk: &Gvk) -> bool {
+        !gvk.version().contains("alpha")
     }
 }
 
@@ -97,22 +107,24 @@ fn capacities(device: &mut Value) -> impl Iterator<Item = &mut Value> {
         .flat_map(|capacity| capacity.values_mut())
 }
 
-/// In backticks, as the server lists them.
-fn node_choices(holder: &At) -> Vec<String> {
-    let is_chosen =
-        |name: &&str| holder.get(name).is_set() && holder.at(name) != false && holder.at(name) != "";
-    NODE_CHOICES.into_iter().filter(is_chosen).map(|name| format!("`{name}`")).collect()
-}
-
-fn nodes(device: &At, is_per_device: bool) {
-    const ONE: &str = "exactly one of `nodeName`, `nodeSelector`, or `allNodes` is required when `perDeviceNodeSelection` is set to true in the ResourceSlice spec";
-    match node_choices(device).as_slice() {
-        [] => device.when(is_per_device).missing(ONE),
-        _ if !is_per_device => device.invalid_as(
-            device.either(behavior::VALUES_AS_JSON, "null", "\"null\""),
-            "`nodeName`, `nodeSelector` and `allNodes` can only be set if `perDeviceNodeSelection` is set to true in the ResourceSlice spec",
-        ),
+fn placement(spec: &At) {
+    let terms = spec.get("nodeSelector.nodeSelectorTerms").when(spec.has("nodeSelector"));
+    terms
+        .when(terms.items("").len() != 1)
+        .invalid_or_nil("[]core.NodeSelectorTerm(nil)", "must have exactly one node selector term");
+    let chosen = device::node_choices(spec, "must be either unset or set to a non-empty string");
+    let per_device = spec.config().has(behavior::DEVICE_SUBREQUESTS);
+    let one = if per_device {
+        "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"
+    } else {
+        "exactly one of `nodeName`, `nodeSelector`, or `allNodes` is required"
+    };
+    match chosen.as_slice() {
+        [] => spec.missing(one),
         [_] => {}
-        several => device.invalid_as(quote(&format!("{{{}}}", several.join(", "))), ONE),
+        several if per_device => {
+            spec.invalid_as(device::listed(several), &format!("{one}, but multiple fields are set"))
+        }
+        _ => spec.invalid_as(quote("null"), one),
     }
 }

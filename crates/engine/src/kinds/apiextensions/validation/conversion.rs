@@ -1,11 +1,8 @@
 //! How a CRD says that its versions convert.
 
-use std::collections::BTreeSet;
-
 use kubecompat_document::Json;
 
-use crate::validation::At;
-use crate::validation::formats::dns_1035_label;
+use crate::validation::{At, webhook_client};
 
 pub fn check(spec: &At) {
     let conversion = spec.get("conversion");
@@ -22,23 +19,7 @@ pub fn check(spec: &At) {
         return;
     }
     let client = client.required_because("required when strategy is set to Webhook");
-    if client.has("url") == client.has("service") {
-        client.missing("exactly one of url or service is required");
-    } else {
-        let service = client.get("service").optional();
-        service.get("name").required_because("service name is required");
-        service.get("namespace").required_because("service namespace is required");
-        client.not_modelled("the form of the webhook's address and certificate");
-    }
-    let (reviews, mut seen) = (reviews.required(), BTreeSet::new());
-    for name in reviews.indexed() {
-        if seen.insert(name.str()) {
-            name.is(dns_1035_label);
-        } else {
-            name.invalid("duplicate version")
-        }
-    }
-    reviews
-        .when(!seen.contains("v1") && !seen.contains("v1beta1"))
-        .invalid("must include at least one of v1, v1beta1");
+    webhook_client::validate(&client);
+    client.when(!client.lacks("caBundle")).not_modelled("the form of the webhook's certificate");
+    webhook_client::review_versions(&reviews.required(), true);
 }

@@ -46,20 +46,25 @@ pub fn place_of(field: &str, root: &Node) -> Path {
 struct Demands {
     allows_defaults: bool,
     is_strict: bool,
+    /// The schema at hand is the stored one.
+    is_unchanged: bool,
 }
 
 pub fn validate(root: &At, write: &Write) {
     let is_beta = write.gvk.version() == "v1beta1";
     let was_lenient = write.old.is_some_and(|old| old.is_true("spec.preserveUnknownFields"));
-    let demands =
-        Demands { allows_defaults: !is_beta || !write.is_create(), is_strict: !is_beta && !was_lenient };
+    let demands = Demands {
+        allows_defaults: !is_beta || !write.is_create(),
+        is_strict: !is_beta && !was_lenient,
+        is_unchanged: false,
+    };
     let (spec, name) = (root.get("spec"), root.get("metadata.name").optional());
     name.when(
         write.is_create() && name.str() != format!("{}.{}", spec.text("names.plural"), spec.text("group")),
     )
     .invalid(r#"must be spec.names.plural+"."+spec.group"#);
     identity(&spec, write.old.map(|old| old.at("spec")));
-    version::check_all(&spec, demands);
+    version::check_all(&spec, write.old, demands);
     conversion::check(&spec);
     stored_versions(root);
     if demands.is_strict {

@@ -39,7 +39,7 @@ const ROOT_KEYWORDS: [(&str, &str); 22] = [
     (RULES, "XValidations"),
 ];
 
-pub fn check_all(spec: &At, demands: Demands) {
+pub fn check_all(spec: &At, old: Option<&Value>, demands: Demands) {
     let versions = spec.items("versions");
     let prunes = !spec.is_true("preserveUnknownFields");
     let mut has_defaults = false;
@@ -66,7 +66,18 @@ pub fn check_all(spec: &At, demands: Demands) {
 
     let has_status = |version: &Value| version.has("subresources.status");
     each_distinct(spec, "schema", "validation", &|holder, owners| {
-        schema(&holder.get("openAPIV3Schema"), owners.iter().any(has_status), prunes, demands)
+        let stored = old.map_or(&[][..], |old| old.items("spec.versions"));
+        let is_unchanged = owners.first().is_some_and(|owner| {
+            stored
+                .iter()
+                .any(|old| old.at("name") == owner.at("name") && old.at("schema") == owner.at("schema"))
+        });
+        schema(
+            &holder.get("openAPIV3Schema"),
+            owners.iter().any(has_status),
+            prunes,
+            Demands { is_unchanged, ..demands },
+        )
     });
     each_distinct(spec, "subresources", "subresources", &|subresources, _| {
         scale(&subresources.get("scale").optional())
@@ -161,9 +172,9 @@ fn schema(root: &At, has_status: bool, prunes: bool, demands: Demands) {
     if !is_readable && (demands.is_strict || prunes) {
         root.invalid_as(r#""""#, "OpenAPIV3Schema 'schema' is not supported");
     } else if let Some(rules) = Rules::of(root.value) {
-        let outcome = rules.check(root.config(), &root.to_string());
+        let outcome = rules.check(root.config(), &root.to_string(), demands.is_unchanged);
         outcome.errors.into_iter().for_each(|error| root.add(error));
-        outcome.not_evaluated.iter().for_each(|check| root.not_modelled(check));
+        outcome.not_evaluated.iter().for_each(|check| root.undecided(check));
     }
 }
 

@@ -73,10 +73,6 @@ impl Strategy for Job {
         validation::validate(job, write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn columns(&self, row: &Row) -> Option<Cells> {
         if row.has("status.startTime") || !row.lacks("status.conditions") {
             return None;

@@ -122,10 +122,6 @@ impl Strategy for Pod {
         }
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn validate_status(&self, pod: &At, _: &Write) {
         pod.not_modelled("validation of status");
         status::devices_in_status(pod);

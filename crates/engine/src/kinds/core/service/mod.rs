@@ -56,10 +56,6 @@ impl Strategy for Service {
         validation::validate(service, write);
     }
 
-    fn is_validated(&self) -> bool {
-        true
-    }
-
     fn allocations(&self, stored: &Value) -> Vec<String> {
         let spec = stored.at("spec");
         let addresses = spec.texts("clusterIPs").chain([spec.text("clusterIP")]).map(String::from);

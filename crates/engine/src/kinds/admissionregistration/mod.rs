@@ -1,33 +1,35 @@
 //! Webhook configurations and admission policies. They are stored, and never run.
 
+mod binding;
+mod matching;
+mod policy;
+mod webhook;
+
 use kubecompat_document::{Json, JsonMut};
-use kubecompat_meta::Gvk;
 use serde_json::{Value, json};
 
 use crate::config::{Config, behavior};
 use crate::kinds::{Group, Plain};
 use crate::schema::Type;
-use crate::strategy::{ALL_METADATA, Defaulter, Generation, Settings, Strategy, Write, computed, constant};
+use crate::strategy::{Defaulter, Generation, Settings, Write, computed, constant};
 use crate::validation::At;
 
 pub(super) const GROUP: Group = Group {
     kinds: &[
-        ("MutatingAdmissionPolicy", &Registration(OF_POLICY)),
-        ("MutatingAdmissionPolicyBinding", &Registration(OF_POLICY)),
-        ("MutatingWebhookConfiguration", &Registration(OF_WEBHOOKS)),
-        (
-            "ValidatingAdmissionPolicy",
-            &Registration(Settings { kept_by_status_update: ALL_METADATA, ..OF_POLICY }),
-        ),
-        ("ValidatingAdmissionPolicyBinding", &Registration(OF_POLICY)),
-        ("ValidatingWebhookConfiguration", &Registration(OF_WEBHOOKS)),
+        ("MutatingAdmissionPolicy", &policy::Policy(Role::Mutating)),
+        ("MutatingAdmissionPolicyBinding", &binding::Binding(Role::Mutating)),
+        ("MutatingWebhookConfiguration", &webhook::Configuration),
+        ("ValidatingAdmissionPolicy", &policy::Policy(Role::Validating)),
+        ("ValidatingAdmissionPolicyBinding", &binding::Binding(Role::Validating)),
+        ("ValidatingWebhookConfiguration", &webhook::Configuration),
     ],
     others: &Plain(SETTINGS, DEFAULTS),
 };
 
 const SETTINGS: Settings = Settings { allow_unconditional_update: false, ..Settings::USUAL };
 const OF_POLICY: Settings = Settings { generation: Generation::Of(&["spec"]), ..SETTINGS };
-const OF_WEBHOOKS: Settings = Settings { generation: Generation::Of(&["webhooks"]), ..SETTINGS };
+const FAILURE_POLICIES: [&str; 2] = ["Fail", "Ignore"];
+const REINVOCATION_POLICIES: [&str; 2] = ["IfNeeded", "Never"];
 
 const DEFAULTS: &[Defaulter] = &[
     constant("MatchResources", "matchPolicy", r#""Equivalent""#),
@@ -48,17 +50,18 @@ const DEFAULTS: &[Defaulter] = &[
     }),
 ];
 
-struct Registration(Settings);
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Validating,
+    Mutating,
+}
 
-impl Strategy for Registration {
-    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        self.0
-    }
-
-    fn validate(&self, object: &At, _: &Write) {
-        let name = object.get("metadata.name").since(behavior::WARNS_OF_STATIC_NAMES);
-        name.when(name.str().ends_with(".static.k8s.io")).warn("names ending with \".static.k8s.io\" are reserved for static manifest-based configurations and cannot be managed via the API");
-    }
+fn check_name(object: &At, write: &Write) {
+    let name = object.get("metadata.name").since(behavior::WARNS_OF_STATIC_NAMES);
+    let name = name.when(name.str().ends_with(".static.k8s.io"));
+    let reserved = "names ending with \".static.k8s.io\" are reserved for static manifest-based configurations and cannot be managed via the API";
+    name.when(write.is_create() && write.config.is_on("ManifestBasedAdmissionControlConfig")).invalid(reserved);
+    name.warn(reserved);
 }
 
 fn default_webhook(owner: &Type, webhook: &mut Value, _: &Config) {

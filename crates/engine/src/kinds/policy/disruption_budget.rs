@@ -1,4 +1,4 @@
-//! PodDisruptionBudget and PodSecurityPolicy.
+//! PodDisruptionBudget.
 //!
 //! An empty selector matches no pod in v1beta1 and every pod in v1. Each version shows the other's as a
 //! test for a label that no pod has.
@@ -8,28 +8,9 @@ use kubecompat_meta::Gvk;
 use serde_json::{Value, json};
 
 use crate::config::{Config, behavior};
-use crate::kinds::{Group, Plain};
-use crate::strategy::{Folder, Generation, NameRule, Settings, Strategy, Write, constant};
+use crate::strategy::{Generation, NameRule, Settings, Strategy, Write};
 use crate::validation::At;
 use crate::validation::selectors::{self, is_empty};
-
-pub(super) const GROUP: Group = Group {
-    kinds: &[
-        ("PodDisruptionBudget", &PodDisruptionBudget),
-        (
-            "PodSecurityPolicy",
-            &Plain(
-                Settings {
-                    return_deleted_object: true,
-                    folder: Folder::Named("podsecuritypolicy"),
-                    ..Settings::USUAL
-                },
-                &[constant("PodSecurityPolicySpec", "allowPrivilegeEscalation", "true")],
-            ),
-        ),
-    ],
-    others: &Plain::USUAL,
-};
 
 const MARKER: &str = "pdb.kubernetes.io/deprecated-v1beta1-empty-selector-match";
 
@@ -87,10 +68,6 @@ impl Strategy for PodDisruptionBudget {
         }
         selectors::label_selector(&spec.get("selector"));
         spec.get("unhealthyPodEvictionPolicy").optional().one_of(&["AlwaysAllow", "IfHealthyBudget"]);
-    }
-
-    fn is_validated(&self) -> bool {
-        true
     }
 }
 
