@@ -59,7 +59,7 @@ impl ServerBuilder {
         let setup = Setup { release: self.release.clone(), flags: Flags(self.flags), ..Setup::default() };
         let cluster =
             servers.start(&setup).ok_or_else(unknown)?.map_err(|refusal| Error::Flags(refusal.message))?;
-        for (index, file) in servers.schemas_report(&setup).files.into_iter().enumerate() {
+        for (index, file) in servers.schemas_findings(&setup).files.into_iter().enumerate() {
             let errors = file.problems.into_iter().filter(|problem| problem.severity == Severity::Error);
             let diagnostics: Vec<_> = errors.map(Diagnostic::of).collect();
             if !diagnostics.is_empty() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kubecompat_scenario::diagnostic::{Location, Severity};
 use kubecompat_scenario::positions::Positions;
-use kubecompat_scenario::schemas::{FileReport, Finding, SchemaFile};
+use kubecompat_scenario::schemas::{FileReport, Finding, SchemaFile, heading};
 
 use crate::check::report::{Format, Style};
 use crate::input::{self, Part, Place, Unreadable};
@@ -18,9 +18,9 @@ Examples:
   git show main:crd.yaml | kubecompat lint - crd.yaml
 
 Exit status:
-  0  no breaking change
+  0  no breaking change, though perhaps warnings or changes that could not be decided
   1  at least one
-  2  a wrong call, input that cannot be read, or a definition that the server refuses";
+  2  a wrong call, input that cannot be read, or a CRD that the server refuses";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -72,13 +72,22 @@ pub fn run(options: &Options) -> CommandResult {
         let message = format!("{} [{}]", finding.diagnostic.message, finding.diagnostic.code.name());
         output.write_all(
             style
-                .line(&place(&parts[finding.file], finding.diagnostic.location), "error", &message)
+                .line(
+                    &place(&parts[finding.file], finding.diagnostic.location),
+                    if finding.is_breaking() { "error" } else { "warning" },
+                    &message,
+                )
                 .as_bytes(),
         )?;
         if let Some(proof) = &finding.proof {
-            for line in proof.manifest.lines() {
-                writeln!(output, "    {}", printable(line))?;
-            }
+            let indented = |yaml: &str| {
+                yaml.lines().map(|line| format!("    {}\n", printable(line))).collect::<String>()
+            };
+            write!(output, "{}", indented(&proof.manifest))?;
+            proof
+                .patch
+                .iter()
+                .try_for_each(|patch| write!(output, "  then patched with:\n{}", indented(patch)))?;
             writeln!(
                 output,
                 "  before: {}\n  after:  {}",
@@ -93,11 +102,7 @@ pub fn run(options: &Options) -> CommandResult {
             writeln!(output, "Not checked in {}: {}", printable(&revision.name), printable(note))?;
         }
     }
-    let headline = match findings.len() {
-        0 => "No breaking change found.".into(),
-        1 => "1 breaking change.".into(),
-        count => format!("{count} breaking changes."),
-    };
+    let headline = heading(&report.revisions) + ".";
     writeln!(output, "{}", style.palette.paint(BOLD, &headline))?;
-    Ok(if findings.is_empty() { Exit::Clean } else { Exit::Findings })
+    Ok(if findings.iter().any(|finding| finding.is_breaking()) { Exit::Findings } else { Exit::Clean })
 }

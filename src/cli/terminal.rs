@@ -7,6 +7,7 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use kubecompat_meta::text::in_reading_order;
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
@@ -38,7 +39,7 @@ pub fn printable(text: &str) -> String {
             shown.push(character);
         }
     }
-    shown
+    in_reading_order(shown)
 }
 
 /// Unlike `eprintln!`, it does not panic when nobody is reading.

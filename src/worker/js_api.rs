@@ -6,7 +6,7 @@ use kubecompat_analysis::Reply;
 use kubecompat_document::Json;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
-use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Severity};
+use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
 use kubecompat_scenario::offered;
 use kubecompat_scenario::question::{PanelQuery, Question, RawQuery};
 use kubecompat_scenario::report::{ObjectSummary, Panel, Report};
@@ -25,7 +25,9 @@ pub fn run(scenario: &str) -> Result<JsValue, String> {
         files.flat_map(|(index, file)| file.problems.iter().map(move |found| (found, Some(index))));
     let problems = in_schemas.chain(report.problems.iter().map(|found| (found, None)));
     let is_ok = report.server.refusal.is_none()
-        && problems.clone().all(|(found, _)| found.severity == Severity::Warning)
+        && problems.clone().all(|(found, schema)| {
+            found.severity == Severity::Warning && (schema.is_some() || !is_loss(found))
+        })
         && report.steps.iter().all(|step| matches!(step.outcome, Outcome::Accepted | Outcome::Warned));
     let steps = report
         .steps
@@ -88,6 +90,11 @@ fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), Str
 
 fn to_js(value: &Value) -> Result<JsValue, String> {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(|error| error.to_string())
+}
+
+/// The server only warns of these, and loses the field all the same.
+fn is_loss(found: &Diagnostic) -> bool {
+    matches!(found.code, Code::UnknownField | Code::DuplicateField)
 }
 
 fn problem((found, schema): (&Diagnostic, Option<usize>)) -> Value {

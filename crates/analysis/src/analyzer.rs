@@ -123,8 +123,8 @@ impl Analyzer {
             other.steps.truncate(step + 1);
             let (_, pinned_state) = run::run(&mut self.servers, &other, &documents, step, None)?;
             report.comparison = compare::between(&pinned_state, &state, panel).map(|comparison| Comparison {
-                a: pinned.title(),
-                b: setup.title(),
+                a: pinned.title_beside(&setup),
+                b: setup.title_beside(pinned),
                 ..comparison
             });
         }

@@ -1,5 +1,7 @@
 //! Objects in bulk, for the command line: the page's findings, with a full trace only where there is one to make.
 
+use std::borrow::Cow;
+
 use kubecompat_document::{Document, Node, Span};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
@@ -46,9 +48,19 @@ fn holds_crd(document: &Document) -> bool {
         && declared_kind(&document.root).is_ok_and(|gvk| is_crd(&gvk))
 }
 
+/// kubectl resolves `<<` itself, so a key that overrides a merged one is no duplicate.
+fn as_kubectl_sends(document: &Document) -> Cow<'_, Document> {
+    let mut sent = Cow::Borrowed(document);
+    if document.duplicates.iter().any(|duplicate| duplicate.is_merged) {
+        sent.to_mut().duplicates.retain(|duplicate| !duplicate.is_merged);
+    }
+    sent
+}
+
 impl Checker {
     /// `text` is what the document was read from.
     pub fn check(&mut self, document: &Document, text: &str) -> Checked {
+        let document = &*as_kubectl_sends(document);
         if holds_crd(document) {
             return judge(&self.define(document), text);
         }
@@ -106,7 +118,8 @@ fn judge(submission: &Submission, text: &str) -> Checked {
     let has_strict_errors = exchange.is_some_and(|exchange| !exchange.log.strict_errors.is_empty())
         || !submission.document.duplicates.is_empty();
     // A field that the server warns of is lost all the same.
-    let outcome = if outcome.is_accepted() && has_strict_errors { Outcome::Dropped } else { outcome };
+    let outcome =
+        if submission.accepted().is_some() && has_strict_errors { Outcome::Dropped } else { outcome };
     let not_modelled = exchange.map(|exchange| {
         let decoded = exchange.log.steps.first().map_or(&Value::Null, |step| &step.object);
         unchecked(&submission.config, &exchange.gvk, exchange.log.not_modelled.clone(), decoded)

@@ -15,12 +15,14 @@ pub const SUBNETS_MAY_START_ANYWHERE: Behavior = since(33);
 pub const NULL_FIELDS_ARE_EQUAL: Behavior = since(34);
 // So does the estimate of cost.
 pub const PRESENCE_TESTS_COST: Behavior = since(28);
-pub const LOOPS_HAVE_A_SIZE: Behavior = since(28);
+pub const LOOPS_HAVE_A_SIZE: Behavior = since(30);
 pub const ENUMS_BOUND_STRINGS: Behavior = since(29);
+pub const CONVERSIONS_HAVE_A_SIZE: Behavior = since(28);
+pub const QUANTITIES_COST_BY_LENGTH: Behavior = since(30);
 pub const PARSERS_COST_BY_LENGTH: Behavior = since(31);
 pub const KUBERNETES_TYPES_COMPARE_CHEAPLY: Behavior = since(32);
 pub const ITEMS_HAVE_A_SIZE: Behavior = since(33);
-pub const INT_OR_STRING_HAS_A_LENGTH: Behavior = since(33);
+pub const INT_OR_STRING_HAS_A_LENGTH: Behavior = since(34);
 /// A later binary may have functions that we do not know.
 pub const ALL_FUNCTIONS_KNOWN: Behavior = before(37);
 

@@ -233,7 +233,11 @@ impl<'a, 't> Checker<'a, 't> {
             let found = self.type_of(item);
             let found = if is_optional { content(&found) } else { found };
             let known = common.unwrap_or_else(|| found.clone());
-            common = Some(known.join(&found).unwrap_or_else(|| {
+            // Later even a dynamic item may not stand beside one of a known type.
+            let is_unlike = self.dialect.compiles(behavior::LITERALS_VALIDATED)
+                && !(known.is_vague() || found.is_vague())
+                && known.to_string() != found.to_string();
+            common = Some(known.join(&found).filter(|_| !is_unlike).unwrap_or_else(|| {
                 if self.dialect.has(behavior::HOMOGENEOUS_LITERALS) {
                     self.report(item, format!("expected type '{known}' but found '{found}'"));
                 }

@@ -190,7 +190,7 @@ impl Content {
 }
 
 impl Entry {
-    pub(super) fn new(key: String, key_span: Span, value: Node) -> Self {
+    pub fn new(key: String, key_span: Span, value: Node) -> Self {
         Self { key, key_span, value, to_sorted: 0 }
     }
 

@@ -43,6 +43,26 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether two names differ in case, or by one letter that is wrong, missing or swapped with its neighbour.
+pub fn is_same_but_for_a_slip(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase()) <= 1
+}
+
+/// It reorders the text around it, which can make one line look like another.
+pub fn is_bidirectional_control(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With each such character written as its escape.
+pub fn in_reading_order(text: String) -> String {
+    if text.is_ascii() {
+        return text;
+    }
+    let show =
+        |c: char| if is_bidirectional_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    text.chars().map(show).collect()
+}
+
 /// Several errors as one message, each once.
 pub fn aggregate(messages: impl IntoIterator<Item = String>) -> String {
     let mut seen = std::collections::BTreeSet::new();

@@ -1,9 +1,10 @@
 //! A file of objects: YAML or JSON, with several documents and lists.
 
-use kubecompat_document::{Content, Document, Duplicate, Node, Span, SyntaxError, json, yaml};
+use kubecompat_document::{Content, Document, Duplicate, Entry, Node, Span, SyntaxError, json, yaml};
 
 /// Above the server's limit for one object, so that its own refusal can be seen.
 const MAX_EDITOR_BYTES: usize = 4 << 20;
+const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
 const MOST_EDITOR_OBJECTS: usize = 5000;
 
 /// One document for each object. Empty documents are skipped, and lists give their items.
@@ -53,10 +54,14 @@ fn collect(node: Node, duplicates: &[Duplicate], objects: &mut Vec<Document>) {
     match node.content {
         Content::Null => {}
         Content::Map(entries) if is_list => {
+            let heading: Vec<Entry> =
+                entries.iter().filter(|entry| IDENTITY.contains(&entry.key.as_str())).cloned().collect();
             if let Some(Content::List(items)) =
                 entries.into_iter().rfind(|entry| entry.key == "items").map(|entry| entry.value.content)
             {
-                items.into_iter().for_each(|item| collect(item, duplicates, objects));
+                items
+                    .into_iter()
+                    .for_each(|item| collect(with_kind_of_list(item, &heading), duplicates, objects));
             }
         }
         _ => {
@@ -67,17 +72,36 @@ fn collect(node: Node, duplicates: &[Duplicate], objects: &mut Vec<Document>) {
     }
 }
 
+/// The items of a `PodList`, as a server prints it, do not repeat their kind.
+fn with_kind_of_list(mut item: Node, heading: &[Entry]) -> Node {
+    let is_bare = IDENTITY.iter().all(|key| item.get(key).is_none());
+    let is_typed = heading.iter().all(|entry| entry.value.as_str() != Some("List"));
+    if let Content::Map(entries) = &mut item.content
+        && is_bare
+        && is_typed
+    {
+        let span = Span { start: item.span.start, end: item.span.start };
+        let inherit = |entry: &Entry| {
+            let text = entry.value.as_str().unwrap_or_default().trim_end_matches("List");
+            Entry::new(entry.key.clone(), span, Node { content: Content::String(text.into()), span })
+        };
+        entries.splice(..0, heading.iter().map(inherit));
+    }
+    item
+}
+
 /// The text of one object, as a file of its own, and the offset in `text` that its start stands for.
 /// `None` if that reads as something else, as it does with an anchor outside it.
-pub fn excerpt(text: &str, document: &Document) -> Option<(String, usize)> {
-    let span = document.root.span;
+pub fn excerpt(text: &str, root: &Node) -> Option<(String, usize)> {
+    let span = root.span;
     let column =
         text.get(..span.start)?.trim_start_matches('\u{feff}').rsplit('\n').next().map_or(0, str::len);
     let (own, rest) = (text.get(span.start..span.end)?, text.get(span.end..)?);
-    let comment =
-        rest.lines().next().filter(|rest| !own.ends_with('\n') && rest.trim_start().starts_with('#'));
+    let comment = rest.lines().next().filter(|rest| {
+        !own.ends_with('\n') && rest.trim_start().chars().next().is_none_or(|first| first == '#')
+    });
     let excerpt = [&" ".repeat(column), own, comment.unwrap_or_default()].concat();
-    matches!(objects(&excerpt).ok()?.as_slice(), [read] if read.root.to_value() == document.root.to_value())
+    matches!(objects(&excerpt).ok()?.as_slice(), [read] if read.root.to_value() == root.to_value())
         .then_some((excerpt, span.start - column))
 }
 
@@ -97,6 +121,9 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     error.span.end = error.span.end.max(error.span.start + after.lines().next().map_or(0, str::len));
     let cause = if error.own_limit {
         return error;
+    } else if let Some(comment) = slashed_comment(text, error.span.end) {
+        error.span = comment;
+        "Neither JSON nor YAML has a comment that starts with a slash; remove it, or start it with # in YAML"
     } else if line.contains("{{") {
         "This looks like a template that was not rendered"
     } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {
@@ -117,6 +144,22 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     };
     error.message = format!("{cause}: {}", error.message);
     error
+}
+
+/// The first line before `end` that starts as a comment does in other languages.
+fn slashed_comment(text: &str, end: usize) -> Option<Span> {
+    let mut start = 0;
+    for line in text.get(..end).unwrap_or(text).split_inclusive('\n') {
+        let is_comment = |part: &str| part.starts_with("// ") || part.starts_with("/*");
+        let content = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+        // Deeper in a YAML file it may be a script's.
+        let is_json = text.trim_start().starts_with(['{', '/']);
+        if is_json && (is_comment(content) || content.contains(", // ")) {
+            return Some(Span { start, end: start + line.trim_end().len() });
+        }
+        start += line.len();
+    }
+    None
 }
 
 /// The line before the last of `text`, if a non-breaking space indents it or keeps its key from being one.

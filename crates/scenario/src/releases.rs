@@ -115,10 +115,15 @@ pub struct PlanQuery {
     pub releases: Vec<String>,
 }
 
+/// Under Strict an unknown field would hide all else that happens to its object.
+pub const PLAN_VALIDATION: crate::Validation = crate::Validation::Warn;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PlanPanel {
     /// The answer in a sentence or two, or why there is no plan.
     pub summary: String,
+    /// What upstream promises of this route, a sentence each.
+    pub caveats: Vec<String>,
     /// The first is the server to start from.
     pub stages: Vec<PlanStage>,
     /// An index into `stages`: in an upgrade, the last from which going back to the first loses nothing.
@@ -141,7 +146,7 @@ pub struct PlanStage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlanFinding {
     /// "No longer served", "Now served", "Comes alive", "Now dropped", "Now refused", "Now accepted",
-    /// "New warning", "Storage version", "Lost", "Rollback" or "Not covered". What is already wrong at the first
+    /// "New warning", "Storage version", "Lost", "Cannot be updated", "Rollback" or "Not covered". What is already wrong at the first
     /// stage is "Not served", "Refused", "Dropped", "Warning" or "Not checked".
     pub topic: String,
     pub outcome: Outcome,

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ReleaseEntry;
-use crate::diagnostic::{Diagnostic, Location};
-use crate::report::GateRow;
+use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::report::{GateRow, counted};
+use crate::steps::Step;
+use crate::{ReleaseEntry, Validation};
 
 /// YAML or JSON with any number of CRDs and lifecycles, or one release file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,6 +63,24 @@ pub struct CrdRow {
     pub not_modelled: Vec<String>,
     /// A small object of this kind to start from, as YAML.
     pub sample: Option<String>,
+    /// For each version that has CEL rules.
+    pub costs: Vec<VersionCost>,
+}
+
+/// The estimated cost of rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VersionCost {
+    pub summary: String,
+    pub rules: Vec<CostRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CostRow {
+    pub source: String,
+    /// Such as "2.5 times the budget".
+    pub share: String,
+    pub is_over: bool,
+    pub location: Location,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,6 +134,35 @@ pub struct Revision {
     pub findings: Vec<Finding>,
     /// What differs and could not be judged, such as a changed CEL rule.
     pub not_checked: Vec<String>,
+    /// False if the server refuses one of the two.
+    pub is_compared: bool,
+}
+
+impl Finding {
+    /// Otherwise it is only against Kubernetes' conventions for changing an API.
+    pub fn is_breaking(&self) -> bool {
+        self.diagnostic.severity == Severity::Error
+    }
+}
+
+/// The answer for some revisions. It gives the all-clear only if every change was decided.
+pub fn heading(revisions: &[Revision]) -> String {
+    let findings = || revisions.iter().flat_map(|revision| &revision.findings);
+    let breaking = findings().filter(|finding| finding.is_breaking()).count();
+    let undecided: usize = revisions.iter().map(|revision| revision.not_checked.len()).sum();
+    let mut parts = Vec::new();
+    if revisions.iter().all(|revision| !revision.is_compared) {
+        return "Nothing was compared".into();
+    } else if breaking > 0 {
+        parts.push(counted(breaking, "breaking change"));
+    } else if undecided == 0 {
+        parts.push("No breaking change found".into());
+    }
+    parts.extend((undecided > 0).then(|| format!("{} could not be decided", counted(undecided, "change"))));
+    parts.extend(
+        Some(findings().count() - breaking).filter(|count| *count > 0).map(|count| counted(count, "warning")),
+    );
+    parts.join(", ")
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,7 +178,21 @@ pub struct Finding {
 pub struct Proof {
     /// YAML.
     pub manifest: String,
+    /// For a proof by an update: the merge patch that follows the create, as YAML.
+    pub patch: Option<String>,
     /// What came of it, in a sentence each.
     pub before: String,
     pub after: String,
+}
+
+impl Proof {
+    /// It may hold a field that only one of the revisions knows.
+    pub const VALIDATION: Validation = Validation::Warn;
+
+    pub fn steps(&self) -> Vec<Step> {
+        let update = |patch: &String| {
+            [Step::Apply { only: String::new() }, Step::Patch { only: String::new(), patch: patch.clone() }]
+        };
+        self.patch.iter().flat_map(update).collect()
+    }
 }

@@ -118,6 +118,12 @@ impl Setup {
             None => self.release.clone(),
         }
     }
+
+    /// With the flags that the other lacks.
+    pub fn title_beside(&self, other: &Self) -> String {
+        let own = self.flags.besides_emulation().filter(|flag| !other.flags.0.contains(flag));
+        own.fold(self.title(), |title, flag| format!("{title} {flag}"))
+    }
 }
 
 impl Scenario {

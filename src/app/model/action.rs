@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kubecompat_scenario::diagnostic::{Location, Remedy};
 use kubecompat_scenario::question::Question;
 use kubecompat_scenario::report::{Report, TextEdit};
+use kubecompat_scenario::schemas::Proof;
 use kubecompat_scenario::terminal::Kubectl;
 use kubecompat_scenario::{
     ComponentSetup, Flags, Oddities, ReleaseEntry, Scenario, Setup, Switch, Validation,
@@ -21,6 +22,7 @@ pub enum Action {
     EditManifest(String),
     /// A sample, a proof or a file, in place of the manifest.
     LoadManifest(String),
+    LoadProof(Proof),
     Files(FileAction),
     Steps(StepAction),
     /// `None` ends the comparison.
@@ -123,6 +125,19 @@ impl State {
                     "Your manifest was replaced.",
                 );
                 Rc::make_mut(&mut self.workspace.given).manifest = text;
+                self.show(View::Object);
+            }
+            Action::LoadProof(_) if self.is_readonly() => {}
+            Action::LoadProof(proof) => {
+                let scenario = Scenario {
+                    steps: proof.steps(),
+                    validation: Proof::VALIDATION,
+                    ..draft::with_manifest(&self.workspace.scenario, &proof.manifest)
+                };
+                self.replace(scenario, "The proof has replaced your manifest, steps and field validation.");
+                let given = Rc::make_mut(&mut self.workspace.given);
+                (given.manifest, given.steps) = (proof.manifest.clone(), proof.steps());
+                self.choose_step(usize::from(proof.patch.is_some()));
                 self.show(View::Object);
             }
             Action::Files(action) => self.apply_to_files(action),
@@ -252,7 +267,7 @@ impl State {
     }
 
     /// The panel outlives the text that it answers, and its edits would damage any other.
-    fn rewrite(&mut self, changes: Vec<TextEdit>) {
+    pub(super) fn rewrite(&mut self, changes: Vec<TextEdit>) {
         let results = &self.results;
         if self.is_answered()
             && !self.is_readonly()

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::positions::Positions;
+use kubecompat_scenario::report::TextEdit;
 use kubecompat_scenario::schemas::{FileReport, SchemaFile};
 
 use super::{EXAMPLES, Pane, State, View, draft};
@@ -54,6 +56,24 @@ impl State {
     pub(super) fn reload_file(&mut self) {
         self.file_serial = self.file_serial.wrapping_add(1);
         self.jump = self.jump.filter(|jump| jump.pane != Pane::Schemas);
+    }
+
+    /// Unless the file has changed since the edits were worked out.
+    pub(super) fn rewrite_file(&mut self, index: usize, edits: &[TextEdit]) {
+        let Some(file) =
+            self.workspace.scenario.schemas.get(index).filter(|_| self.is_answered() && !self.is_readonly())
+        else {
+            return;
+        };
+        let (positions, mut text) = (Positions::new(&file.text), file.text.to_string());
+        for TextEdit { from, to, insert } in edits.iter().rev() {
+            text.replace_range(positions.offset_of(*from)..positions.offset_of(*to), insert);
+        }
+        let edited = SchemaFile { name: file.name.clone(), text: text.into() };
+        self.replace_with("The file is changed.", &|scenario| {
+            scenario.schemas.get_mut(index).into_iter().for_each(|file| *file = edited.clone())
+        });
+        self.reload_file();
     }
 
     fn add_file(&mut self, SchemaFile { name, text }: SchemaFile) {

@@ -72,8 +72,14 @@ impl State {
     }
 
     pub(super) fn apply_remedy(&mut self, remedy: &Remedy) {
-        self.stay_on_object();
-        self.edit_setup(&|setup| setup.apply(remedy));
+        match remedy.file {
+            Some(file) => self.rewrite_file(file, &remedy.edits),
+            None if !remedy.edits.is_empty() => self.rewrite(remedy.edits.clone()),
+            None => {
+                self.stay_on_object();
+                self.edit_setup(&|setup| setup.apply(remedy));
+            }
+        }
     }
 
     /// Keeps the release if it can emulate what the flags ask for, and lines up the others.
@@ -215,6 +221,7 @@ mod tests {
             gates: vec!["A".to_owned()],
             runtime_config: vec!["b/v1".to_owned()],
             switch: None,
+            ..Remedy::default()
         };
         assert_eq!(
             after([Action::ApplyRemedy(remedy)]).workspace.scenario.flags.0,

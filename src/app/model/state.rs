@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kubecompat_scenario::diagnostic::Location;
 use kubecompat_scenario::look::Only;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
+use kubecompat_scenario::releases::minor;
 use kubecompat_scenario::releases::{MatrixQuery, PlanQuery};
 use kubecompat_scenario::report::TextEdit;
 use kubecompat_scenario::{Flags, Oddities, ReleaseEntry, Scenario, Setup, file};
@@ -303,10 +304,16 @@ impl State {
         range.rev().map(|minor| format!("1.{minor}")).collect()
     }
 
-    /// At first, the longest upgrade that the newest recorded binary can emulate its way through.
+    /// At first, from the version on screen to the newest. If that is on screen, from the oldest that it can emulate.
     pub fn plan_query(&self) -> PlanQuery {
         let newest = self.releases.iter().find(|release| !release.preview);
-        let from = self.plan.from.as_ref().or(newest.and_then(|newest| newest.emulates.last()));
+        let setup = self.workspace.scenario.setup();
+        let own = minor(setup.flags.emulated_version().unwrap_or(&setup.release));
+        let own = own
+            .filter(|own| Some(*own) < newest.and_then(|newest| minor(&newest.version)))
+            .map(|own| format!("1.{own}"));
+        let from =
+            self.plan.from.as_ref().or(own.as_ref()).or(newest.and_then(|newest| newest.emulates.last()));
         let to = self.plan.to.as_ref().or(newest.map(|newest| &newest.version));
         PlanQuery {
             from: from.cloned().unwrap_or_default(),

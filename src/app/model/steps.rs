@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kubecompat_scenario::releases::PLAN_VALIDATION;
 use kubecompat_scenario::steps::Step;
 use kubecompat_scenario::{Scenario, Setup};
 
@@ -60,9 +61,13 @@ impl State {
             }
             StepAction::MoveTo(_) | StepAction::Remove | StepAction::Clear => {}
             StepAction::Rehearse(setup, steps) => {
-                let mut scenario = Scenario { steps, ..Scenario::clone(&self.workspace.scenario) };
+                let mut scenario = Scenario {
+                    steps,
+                    validation: PLAN_VALIDATION,
+                    ..Scenario::clone(&self.workspace.scenario)
+                };
                 scenario.set_setup(setup);
-                self.replace(scenario, "The plan has replaced your steps and flags.");
+                self.replace(scenario, "The plan has replaced your steps, flags and field validation.");
                 Rc::make_mut(&mut self.workspace.given).steps = self.workspace.scenario.steps.clone();
                 self.choose_step(0);
                 self.view = View::Object;
@@ -70,7 +75,7 @@ impl State {
         }
     }
 
-    fn choose_step(&mut self, index: usize) {
+    pub(super) fn choose_step(&mut self, index: usize) {
         self.step = Some(index);
         // Another step has other stages.
         if matches!(self.object_focus, ObjectFocus::Stage(_)) {

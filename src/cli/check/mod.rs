@@ -95,7 +95,7 @@ pub fn run(options: &Options) -> CommandResult {
 
 /// Without a CRD its objects would pass as not checked, so one that is refused ends the run.
 fn schemas_are_sound(analyzer: &mut Analyzer, options: &Options, schemas: &[Part]) -> bool {
-    let (report, mut are_sound) = (analyzer.servers.schemas_report(&options.server.setup()), true);
+    let (report, mut are_sound) = (analyzer.servers.schemas_findings(&options.server.setup()), true);
     let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
     let mut tell = |place: &Place, is_error, message: &str| {
         terminal::to_stderr(&style.line(place, if is_error { "error" } else { "warning" }, message));

@@ -1,7 +1,7 @@
 //! An object of the manifest in another API version, with no more in it than the user wrote.
 
 mod error;
-mod text;
+pub mod text;
 
 pub use error::ConvertError;
 use kubecompat_document::edit::{self, Edit};
@@ -17,7 +17,7 @@ use kubecompat_meta::{GroupVersion, Gvk, Path, Segment};
 use kubecompat_scenario::Validation;
 use kubecompat_scenario::positions::Positions;
 use kubecompat_scenario::releases::Conversion;
-use kubecompat_scenario::report::{Rewrite, TextEdit};
+use kubecompat_scenario::report::Rewrite;
 use serde_json::Value;
 
 use crate::run::address::declared_kind;
@@ -112,6 +112,13 @@ pub fn convert(
     let mut lost: Vec<String> =
         gone.map(|path| format!("{path} has no place in {}.", to.gvk.group_version)).collect();
     let mut notes = add_required(new, &to, &mut object, [&written, &full]);
+    if own.kind == "PodDisruptionBudget" && written.at("spec.selector") != object.at("spec.selector") {
+        notes.push(
+            "An empty selector matches no Pod in policy/v1beta1, and every Pod in policy/v1. The new selector keeps the \
+             meaning that the old one had."
+                .into(),
+        );
+    }
     lost.extend(unwritable(new, &object));
     notes.extend(changed_defaults(&from, &to, &full, &to.defaulted(&to.decode(&Node::from(&object))?.0)));
     if !notes.is_empty() && !kinds::is_validated(&own) {
@@ -267,18 +274,17 @@ fn put(object: &mut Value, path: &Path, value: Option<Value>) -> Option<()> {
 impl Converted {
     /// What turns the document into this object in `text`, the file that it is in. In order, by byte offsets.
     pub fn edits(&mut self, text: &str, document: &Document) -> Vec<Edit> {
-        text::in_place(text, document, &self.object).unwrap_or_else(|| {
-            self.notes.push("The object is written anew, without its comments and layout.".into());
+        let edits = text::in_place(text, &document.root, &self.object).unwrap_or_else(|| {
+            self.notes.push("The object is written anew, without its layout.".into());
             vec![edit::replace(text, &document.root, &self.object)]
-        })
+        });
+        let lost = text::lost_comments(text, &document.root, &edits);
+        self.lost.extend(lost.iter().map(|comment| format!("The comment \"{comment}\" is lost.")));
+        edits
     }
 
     pub(super) fn offer(mut self, document: &Document, positions: &Positions) -> Conversion {
-        let in_editor = |edit: Edit| {
-            let place = positions.locate(edit.span);
-            TextEdit { from: place.from, to: place.to, insert: edit.insert }
-        };
-        let edits = self.edits(positions.text(), document).into_iter().map(in_editor).collect();
+        let edits = text::in_editor(self.edits(positions.text(), document), positions);
         let api_version = self.object.text("apiVersion").to_string();
         Conversion {
             rewrite: Rewrite { label: format!("Convert to {api_version}"), edits },

@@ -10,6 +10,7 @@ const MOST_OWN_FINDINGS: usize = 5;
 
 /// Adds the likely cause to each finding that has one, and warns of slips that the server takes without a word.
 pub fn explain(found: &mut Vec<Diagnostic<Span>>, root: &Node, text: &str) {
+    advise(found, root, text);
     let mut slips = Vec::new();
     collect(root, text, &mut slips);
     if slips.is_empty() {
@@ -24,10 +25,13 @@ pub fn explain(found: &mut Vec<Diagnostic<Span>>, root: &Node, text: &str) {
         caused.map(|(index, finding)| (finding.location.start, index)).collect();
     starts.order_by_key(|start| *start);
     let mut unexplained = 0;
-    for Slip { span, cause, is_harmless_if_accepted } in slips {
+    for Slip { span, cause, is_harmless_if_accepted, is_in_key } in slips {
         let onward = starts.iter().skip(starts.partition_point(|(start, _)| *start < span.start));
         let here = onward.take_while(|(start, _)| *start < span.end.max(span.start + 1));
-        match here.map(|(_, index)| *index).min().and_then(|index| found.get_mut(index)) {
+        let fits = |index: &usize| {
+            is_in_key || found.get(*index).is_some_and(|found| found.code != Code::UnknownField)
+        };
+        match here.map(|(_, index)| *index).filter(fits).min().and_then(|index| found.get_mut(index)) {
             Some(Diagnostic { message, .. }) => *message = format!("{cause}: {message}"),
             None if is_harmless_if_accepted || unexplained == MOST_OWN_FINDINGS => {}
             None => {
@@ -48,11 +52,40 @@ struct Slip {
     span: Span,
     cause: String,
     is_harmless_if_accepted: bool,
+    /// A slip in a value is never why its key is unknown.
+    is_in_key: bool,
+}
+
+/// Says what to write where the server refuses a number or a truth value for its form.
+fn advise(found: &mut [Diagnostic<Span>], root: &Node, text: &str) {
+    for finding in found.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        let Some(node) = scalar_at(root, finding.location) else { continue };
+        let (written, says) = (spelling(node.span, text), |words| finding.message.contains(words));
+        if finding.code == Code::WrongType && says("of type string") {
+            finding.message += &format!("; quote it: \"{written}\"");
+        } else if says("0777 (octal)") && written.len() == 3 && written.bytes().all(|digit| digit < b'8') {
+            finding.message += &format!("; {written} is read as a decimal number, so write 0{written}");
+        }
+    }
+}
+
+/// The number or the truth value that a finding underlines, perhaps with its key.
+fn scalar_at(node: &Node, span: Span) -> Option<&Node> {
+    let children = node.entries().iter().map(|entry| &entry.value).chain(node.items());
+    let mut around = children.filter(|child| child.span.start < span.end && span.end <= child.span.end);
+    match node.content {
+        Content::Number(_) | Content::Bool(_) => Some(node),
+        _ => scalar_at(around.next()?, span),
+    }
 }
 
 fn collect(node: &Node, text: &str, slips: &mut Vec<Slip>) {
     for entry in node.entries() {
-        slips.extend(in_key(entry, text).or_else(|| in_value(&entry.value, entry.head(), text)));
+        slips.extend(
+            in_key(entry, text)
+                .or_else(|| in_mode(entry, text))
+                .or_else(|| in_value(&entry.value, entry.head(), text)),
+        );
         collect(&entry.value, text, slips);
     }
     for item in node.items() {
@@ -80,7 +113,18 @@ fn in_key(entry: &Entry, text: &str) -> Option<Slip> {
     } else {
         return None;
     };
-    Some(Slip { span: entry.head(), cause, is_harmless_if_accepted: false })
+    Some(Slip { span: entry.head(), cause, is_harmless_if_accepted: false, is_in_key: true })
+}
+
+/// These are valid as decimal numbers, and nobody means them so.
+fn in_mode(entry: &Entry, text: &str) -> Option<Slip> {
+    let written = spelling(entry.value.span, text);
+    let is_slip = matches!(entry.key.as_str(), "mode" | "defaultMode")
+        && matches!(written, "400" | "440" | "444" | "500");
+    let octal = written.parse::<u32>().ok().filter(|_| is_slip)?;
+    let cause =
+        format!("{written} is read as a decimal number, which is the mode 0{octal:o}; write 0{written}");
+    Some(Slip { span: entry.head(), cause, is_harmless_if_accepted: false, is_in_key: false })
 }
 
 fn in_value(node: &Node, span: Span, text: &str) -> Option<Slip> {
@@ -105,7 +149,7 @@ fn in_value(node: &Node, span: Span, text: &str) -> Option<Slip> {
         ),
         _ => return None,
     };
-    Some(Slip { span, cause, is_harmless_if_accepted })
+    Some(Slip { span, cause, is_harmless_if_accepted, is_in_key: false })
 }
 
 /// The words that are booleans in YAML 1.1 alone.

@@ -49,7 +49,7 @@ impl Submission<'_> {
                     message,
                 ));
             }
-            for duplicate in &self.document.duplicates {
+            for duplicate in self.document.duplicates.iter().filter(|duplicate| !duplicate.is_merged) {
                 let message =
                     format!("the key {} is repeated, and its earlier value {is} dropped", duplicate.key);
                 found.push(Diagnostic::new(

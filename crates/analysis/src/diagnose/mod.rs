@@ -2,6 +2,8 @@
 
 pub mod causes;
 pub mod changes;
+pub mod cost;
+mod immutable;
 mod losses;
 pub mod suggestion;
 pub mod wording;
@@ -14,6 +16,7 @@ use kubecompat_engine::kinds::apiextensions::{self, is_crd};
 use kubecompat_engine::release::gated::GateRule;
 use kubecompat_engine::schema::decode::StrictError;
 use kubecompat_engine::server::trace::Cause;
+use kubecompat_meta::text::in_reading_order;
 use kubecompat_meta::{Fault, FieldError, Gather, Gvk, Path, Status};
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
 use kubecompat_scenario::positions::Positions;
@@ -52,9 +55,9 @@ impl Submission<'_> {
             Err(unsent) => (unsent.verdict.into(), unsent.outcome, 0),
         };
         ObjectSummary {
-            api_version: root.text_at(&["apiVersion"]).into(),
-            kind: root.text_at(&["kind"]).into(),
-            name: submission::name(self.manifest).into(),
+            api_version: in_reading_order(root.text_at(&["apiVersion"]).into()),
+            kind: in_reading_order(root.text_at(&["kind"]).into()),
+            name: in_reading_order(submission::name(self.manifest).into()),
             location: positions.locate(root.span),
             verdict,
             outcome,
@@ -65,7 +68,9 @@ impl Submission<'_> {
 
     pub fn problems(&self, index: usize, positions: &Positions) -> Vec<Diagnostic> {
         let problem = |found| Diagnostic { object: Some(index), ..positions.locate_diagnostic(found) };
-        self.explained(positions.text()).into_iter().map(problem).collect()
+        let mut found = self.explained(positions.text());
+        cost::offer_bounds(&mut found, &self.config, &self.manifest.root, positions, None);
+        found.into_iter().map(problem).collect()
     }
 
     /// The findings, with the causes that the manifest's text shows.
@@ -122,6 +127,10 @@ impl Submission<'_> {
         {
             return String::new();
         }
+        let owner = strict_error.unknown_in.filter(|owner| owner.is_custom());
+        if owner.is_some_and(|owner| self.config.types().get(owner).fields().is_empty()) {
+            return "; the schema of this object names no field, so add x-kubernetes-preserve-unknown-fields: true to it".into();
+        }
         // A body that was made from the manifest has defaults too, and a field that is set is never suggested.
         let is_written = self.manifest.root.locate(&strict_error.path).1;
         let root = if is_written { &self.manifest.root } else { &self.document.root };
@@ -151,14 +160,15 @@ impl Submission<'_> {
             } else {
                 Severity::Warning
             };
-            let message = finding.message.clone() + &hint.unwrap_or_default();
-            found.push(Diagnostic::new(
-                code_of_cause(finding.cause),
-                severity,
-                finding.path.to_string(),
-                span,
-                message,
-            ));
+            let overrides_merge =
+                self.document.duplicates.iter().any(|key| key.is_merged && key.span == span);
+            let (code, hint) = if overrides_merge {
+                (Code::YamlPitfall, "; it overrides a key from <<, which is fine if kubectl sends it".into())
+            } else {
+                (code_of_cause(finding.cause), hint.unwrap_or_default())
+            };
+            let message = finding.message.clone() + &hint;
+            found.push(Diagnostic::new(code, severity, finding.path.to_string(), span, message));
         }
         if let Some(warning) = log.deprecation.as_ref().filter(|warning| warned.contains(warning.as_str())) {
             found.push(self.at_key(Code::DeprecatedApi, Severity::Warning, "apiVersion", warning.clone()));
@@ -168,6 +178,7 @@ impl Submission<'_> {
                 refusal.causes.iter().filter(|cause| cause.field != "patch" || log.findings.is_empty());
             let gated = self.gated_refusals(exchange);
             found.extend(causes.map(|cause| self.invalid(exchange, cause, &gated)));
+            cost::explain(&mut found, &self.config, &self.document.root);
             if found.iter().all(|found| found.severity != Severity::Error) {
                 let (code, severity) = match refusal.code {
                     Status::NOT_MODELLED => (Code::NotModelled, Severity::Warning),
@@ -206,7 +217,9 @@ impl Submission<'_> {
             }
             None => error(
                 code_of_fault(cause.fault),
-                cause.to_string() + &timeline::beside_cause(&self.config, cause),
+                cause.to_string()
+                    + &timeline::beside_cause(&self.config, cause)
+                    + &immutable::what_changed(exchange, cause, &path),
             ),
         }
     }

@@ -3,8 +3,8 @@
 use kubecompat_engine::config::{Config, Unserved};
 use kubecompat_engine::kinds;
 use kubecompat_engine::release::gated::{GateRule, Inert};
-use kubecompat_engine::release::{Resource, Stage, history};
-use kubecompat_meta::text::nearest;
+use kubecompat_engine::release::{Api, Resource, Stage, history};
+use kubecompat_meta::text::{is_same_but_for_a_slip, nearest};
 use kubecompat_meta::{GroupVersion, Gvk};
 use kubecompat_scenario::diagnostic::Remedy;
 
@@ -65,6 +65,7 @@ pub fn remedy(config: &Config, gates: &[String], runtime_config: Option<String>)
         gates,
         runtime_config: runtime_config.into_iter().collect(),
         switch: None,
+        ..Remedy::default()
     })
 }
 
@@ -104,7 +105,7 @@ pub fn absent(config: &Config, gvk: &Gvk) -> Option<String> {
         }
         Some(served) => format!("the last recorded release that serves it is {}", served.1),
         None if gvk.group().contains('.') && history.kinds.keys().all(|known| known.group != gvk.group()) => {
-            return None;
+            return near_miss(config, gvk);
         }
         None => match nearest(
             &gvk.kind,
@@ -117,9 +118,37 @@ pub fn absent(config: &Config, gvk: &Gvk) -> Option<String> {
     Some(why)
 }
 
+/// For a group that is not built in. A kind that resembles none that is served may have a CRD that is not loaded.
+fn near_miss(config: &Config, gvk: &Gvk) -> Option<String> {
+    let apis = || config.apis().map(|(api, _)| api);
+    let kinds_of =
+        |api: &'_ Api| api.resources.iter().map(|resource| resource.listing.kind.clone()).collect::<Vec<_>>();
+    let in_group: Vec<String> =
+        apis().filter(|api| api.group_version.group == gvk.group()).flat_map(kinds_of).collect();
+    if in_group.contains(&gvk.kind) {
+        return Some(format!("its CRD has no version {}", gvk.version()));
+    }
+    // One group may well have both a TCPRoute and a TLSRoute, so only the least of slips counts.
+    let is_slip = |kind: &&String| is_same_but_for_a_slip(kind, &gvk.kind);
+    if let Some(kind) = in_group.iter().find(is_slip) {
+        return Some(format!("did you mean {kind}?"));
+    }
+    let label = |group: &str| {
+        group.split('.').next().filter(|label| *label != "core").unwrap_or_default().to_string()
+    };
+    let is_meant = |api: &&Api| {
+        let group = &api.group_version.group;
+        let is_shortened = gvk.group().ends_with(".k8s.io") && label(group) == label(gvk.group());
+        !config.release.is_custom(&api.group_version)
+            && (is_shortened || is_same_but_for_a_slip(group, gvk.group()))
+            && kinds_of(api).contains(&gvk.kind)
+    };
+    apis().find(is_meant).map(|_| format!("there is no API group {}", gvk.group()))
+}
+
 /// The API versions that serve the same objects as a kind.
 pub fn served_versions<'a>(config: &'a Config, gvk: &Gvk) -> Vec<(&'a GroupVersion, &'a Resource)> {
-    let serving = |api: &'a kubecompat_engine::release::Api| {
+    let serving = |api: &'a Api| {
         let is_it = |resource: &&Resource| {
             resource.subresource().is_none() && kinds::share_hub(gvk, &api.kind_of(resource))
         };

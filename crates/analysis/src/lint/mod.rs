@@ -1,10 +1,15 @@
 //! Breaking changes between two revisions of a CRD. `docs/breaking-changes.md` lists the rules.
 
 mod lifecycle;
+mod logic;
+mod proof;
 mod repair;
+mod repeats;
+pub mod sample;
 mod schema;
-mod trial;
+pub mod trial;
 mod values;
+mod variety;
 
 use std::sync::Arc;
 
@@ -16,13 +21,16 @@ use kubecompat_meta::{GroupVersion, Level, Path};
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Severity};
 use kubecompat_scenario::schemas::{Finding, Proof, Revision};
 pub(super) use lifecycle::lifecycle_findings;
+use proof::Pairing;
+use repeats::Repeats;
 use serde_json::Value;
 use trial::Trial;
 
 use crate::schemas::library::{Library, Place, Source};
 
-/// Each is checked by sending objects to two servers, and one change in a shared type can make thousands.
-const MOST_PROOFS: usize = 200;
+/// They break no call, and are against Kubernetes' conventions for changing an API.
+const WARNINGS: [Code; 4] =
+    [Code::EarlyStorageVersion, Code::WidenedEnum, Code::LoosenedBound, Code::RemovedStoredVersion];
 
 pub(super) fn finding(
     library: &Library,
@@ -33,8 +41,9 @@ pub(super) fn finding(
     proof: Option<Proof>,
 ) -> Finding {
     let location = library.positions(place.file).locate(place.document.root.locate(path).0);
+    let severity = if WARNINGS.contains(&rule) { Severity::Warning } else { Severity::Error };
     Finding {
-        diagnostic: Diagnostic::new(rule, Severity::Error, path.to_string(), location, message),
+        diagnostic: Diagnostic::new(rule, severity, path.to_string(), location, message),
         file: place.file,
         proof,
     }
@@ -60,6 +69,7 @@ pub(super) fn revision(library: &Library, base: &Arc<Config>, old: &Source, new:
         new: new.place.file,
         findings: Vec::new(),
         not_checked: Vec::new(),
+        is_compared: false,
     };
     match (Trial::newest(base, old), Trial::newest(base, new)) {
         (Ok(before), Ok(after)) => Comparison {
@@ -68,21 +78,19 @@ pub(super) fn revision(library: &Library, base: &Arc<Config>, old: &Source, new:
             before: &before,
             after: &after,
             revision: &mut revision,
+            repeated_findings: Repeats::default(),
+            repeated_doubts: Repeats::default(),
         }
         .run(),
-        (Err(why), _) => revision
-            .not_checked
-            .push(format!("Nothing was compared. The server refuses the old revision: {why}")),
-        (_, Err(why)) => revision
-            .not_checked
-            .push(format!("Nothing was compared. The server refuses the new revision: {why}")),
+        (Err(why), _) => revision.not_checked.push(format!("The server refuses the old revision: {why}")),
+        (_, Err(why)) => revision.not_checked.push(format!("The server refuses the new revision: {why}")),
     }
     revision
 }
 
 /// A CRD that the later files no longer have.
 pub(crate) fn removal(library: &Library, old: &Source) -> Revision {
-    let message = format!("{} is gone. Deleting a definition deletes all its objects.", old.name);
+    let message = format!("{} is gone. Deleting a CRD deletes all its objects.", old.name);
     let findings = vec![finding(
         library,
         &old.place,
@@ -97,6 +105,7 @@ pub(crate) fn removal(library: &Library, old: &Source) -> Revision {
         new: old.place.file,
         findings,
         not_checked: Vec::new(),
+        is_compared: true,
     }
 }
 
@@ -107,6 +116,8 @@ struct Comparison<'a> {
     before: &'a Trial,
     after: &'a Trial,
     revision: &'a mut Revision,
+    repeated_findings: Repeats,
+    repeated_doubts: Repeats,
 }
 
 impl<'a> Comparison<'a> {
@@ -114,10 +125,13 @@ impl<'a> Comparison<'a> {
         Sampler::new(self.before.config(), &self.before.crd)
     }
 
+    fn pairing(&self) -> Pairing<'a> {
+        Pairing(self.before, self.after)
+    }
+
     /// The first object that the old revision takes, and that fares otherwise in the new one.
     fn prove(&self, watched: &Path, objects: impl IntoIterator<Item = Value>) -> Option<Proof> {
-        let mut objects = objects.into_iter().filter(|_| self.revision.findings.len() < MOST_PROOFS);
-        objects.find_map(|object| self.before.prove_against(self.after, &object, watched))
+        objects.into_iter().find_map(|object| self.before.prove_against(self.after, &object, watched))
     }
 
     /// `place` is a path in the new revision's document, or in the old one's for what is gone.
@@ -165,18 +179,50 @@ impl<'a> Comparison<'a> {
                 self.report(Code::ChangedName, (true, &Path::parse("spec.names").field(list)), message, None);
             }
         }
-        for version in
-            old.versions.iter().filter(|version| version.name == old.storage && version.unserved.is_some())
-        {
-            if new.version(&version.name).is_none() {
-                self.removed(version, None);
-            }
-        }
+        self.compare_storage();
         for (version, object) in &served {
             match new.version(&version.name).filter(|kept| kept.unserved.is_none()) {
                 Some(kept) => self.version(version, kept, object),
                 None => self.removed(version, self.prove(&Path::default(), [object.clone()])),
             }
+        }
+        let Revision { findings, not_checked, is_compared, .. } = self.revision;
+        *is_compared = true;
+        for (index, sentence) in self.repeated_findings.sentences() {
+            findings.get_mut(index).into_iter().for_each(|finding| finding.diagnostic.message += &sentence);
+        }
+        for (index, sentence) in self.repeated_doubts.sentences() {
+            not_checked.get_mut(index).into_iter().for_each(|doubt| *doubt += &sentence);
+        }
+    }
+
+    fn compare_storage(&mut self) {
+        let (old, new): (&Crd, &Crd) = (&self.before.crd, &self.after.crd);
+        for version in old
+            .versions
+            .iter()
+            .filter(|version| version.unserved.is_some() && new.version(&version.name).is_none())
+        {
+            if version.name == old.storage {
+                self.removed(version, None);
+                continue;
+            }
+            let message = format!(
+                "{} is deleted. A server refuses this update if the version is still in status.storedVersions. Migrating the \
+                 objects does not clear that list: patch the CRD's status afterwards.",
+                version.name
+            );
+            let place = version_path(self.sources[0], &version.name).field("name");
+            self.report(Code::RemovedStoredVersion, (true, &place), message, None);
+        }
+        if old.version(&new.storage).is_none() {
+            let message = format!(
+                "{} is new and at once the storage version, so the old revision cannot read what is written after this. \
+                 Serve it for one release first.",
+                new.storage
+            );
+            let place = version_path(self.sources[1], &new.storage).field("storage");
+            self.report(Code::EarlyStorageVersion, (false, &place), message, None);
         }
     }
 

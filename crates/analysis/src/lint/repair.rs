@@ -2,17 +2,17 @@
 
 use kubecompat_document::Json;
 use kubecompat_engine::custom::lifecycle::put;
-use kubecompat_engine::custom::sample::{Sampler, texts};
+use kubecompat_engine::custom::sample::{Sampler, described_texts, texts};
 use kubecompat_meta::{FieldError, Path, Segment};
 use kubecompat_structural::Schema;
 use serde_json::Value;
 
 const MOST_ROUNDS: usize = 5;
-const MOST_TRIES_A_ROUND: usize = 30;
+const MOST_TRIES_A_ROUND: usize = 40;
 
 pub struct Repair<'a> {
-    pub sampler: Sampler<'a>,
-    pub schema: Schema<'a>,
+    /// Of each revision that has to be satisfied.
+    pub schemas: &'a [(Sampler<'a>, Schema<'a>)],
     /// The field to leave alone.
     pub watched: &'a Path,
     /// Why the server refuses an object; `None` if it is not to be asked again.
@@ -45,8 +45,11 @@ impl Repair<'_> {
         let own = field_of(cause);
         let parent = Path(own.0.split_last().map(|(_, parents)| parents.to_vec()).unwrap_or_default());
         let (message, mut ranked) = (cause.to_string().to_lowercase(), [const { Vec::new() }; 4]);
-        for holder in [own.index(0), own, parent] {
-            let Some((present, schema)) = holder.value_in(object).zip(self.schema.at_path(&holder.0)) else {
+        let holders = [own.index(0), own, parent];
+        for (holder, (sampler, root)) in
+            holders.iter().flat_map(|holder| self.schemas.iter().map(move |revision| (holder, revision)))
+        {
+            let Some((present, schema)) = holder.value_in(object).zip(root.at_path(&holder.0)) else {
                 continue;
             };
             for (name, inner) in schema.properties().filter(|(name, _)| {
@@ -54,11 +57,13 @@ impl Repair<'_> {
             }) {
                 let values = match inner.kind() {
                     _ if inner.has("enum") => inner.items("enum").to_vec(),
-                    "string" => {
-                        texts(inner, 0).into_iter().filter(|text| self.sampler.accepts(inner, text)).collect()
-                    }
-                    "array" => vec![self.sampler.list(inner, inner.int("minItems").max(1))],
-                    _ => vec![self.sampler.value(inner)],
+                    "string" => texts(inner, 0)
+                        .into_iter()
+                        .chain(described_texts(inner, 4))
+                        .filter(|text| sampler.accepts(inner, text))
+                        .collect(),
+                    "array" => vec![sampler.list(inner, inner.int("minItems").max(1))],
+                    _ => vec![sampler.value(inner)],
                 };
                 let is_named = message.contains(&name.to_lowercase());
                 for (index, value) in

@@ -1,14 +1,16 @@
 //! Walks the two schemas of one version side by side.
 
-use kubecompat_document::Json;
+use kubecompat_document::{Json, JsonMut};
 use kubecompat_engine::custom::CrdVersion;
 use kubecompat_engine::custom::sample::Sampler;
+use kubecompat_engine::schema::publish::edit_each;
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::Code;
 use kubecompat_scenario::schemas::Proof;
-use kubecompat_structural::{COMMON_FIELDS, EMBEDDED, INT_OR_STRING, JUNCTORS, PRESERVE, RULES, Schema};
+use kubecompat_structural::{COMMON_FIELDS, EMBEDDED, INT_OR_STRING, PRESERVE, Schema};
 use serde_json::{Value, json};
 
+use super::proof::Suspicion;
 use super::values::{self, Narrowing};
 use super::{Comparison, version_path};
 
@@ -19,12 +21,12 @@ pub fn dotted(path: &Path) -> String {
 }
 
 #[derive(Clone)]
-struct Pair<'a> {
-    version: &'a CrdVersion,
-    old: Schema<'a>,
-    new: Schema<'a>,
+pub struct Pair<'a> {
+    pub version: &'a CrdVersion,
+    pub old: Schema<'a>,
+    pub new: Schema<'a>,
     /// In an object.
-    field: Path,
+    pub field: Path,
     /// In the old document, and in the new.
     places: [Path; 2],
 }
@@ -45,10 +47,39 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn says(&self, what: &str) -> String {
-        let subject = if self.field.0.is_empty() { "the object".into() } else { dotted(&self.field) };
-        format!("{}: {subject} {what}.", self.version.name)
+    fn subject(&self) -> String {
+        let field = if self.field.0.is_empty() { "the object".into() } else { dotted(&self.field) };
+        format!("{}: {field}", self.version.name)
     }
+
+    fn says(&self, what: &str) -> String {
+        format!("{} {what}.", self.subject())
+    }
+
+    /// The same for one change to one field of a type, wherever that type is used.
+    fn change(&self, what: &str) -> String {
+        format!("{} {what}", self.field.fields().rfind(|name| !name.is_empty()).unwrap_or_default())
+    }
+}
+
+/// With each keyword under `allOf` moved out to its schema, where that means the same.
+fn without_all_of(schema: Schema) -> Value {
+    let mut schema = schema.0.clone();
+    edit_each(&mut schema, &mut |inner| {
+        let Value::Array(mut parts) = inner.remove("allOf") else { return };
+        for part in parts.iter_mut().filter_map(Value::as_object_mut) {
+            part.retain(|keyword, value| {
+                let is_movable = !matches!(keyword.as_str(), "properties" | "items") && !inner.has(keyword);
+                if is_movable {
+                    inner.set(keyword, value.clone());
+                }
+                !is_movable
+            });
+        }
+        parts.retain(|part| !part.lacks(""));
+        inner.set("allOf", Some(parts).filter(|parts| !parts.is_empty()));
+    });
+    schema
 }
 
 fn type_name(schema: Schema<'_>) -> &str {
@@ -59,36 +90,77 @@ fn type_name(schema: Schema<'_>) -> &str {
     }
 }
 
-impl<'a> Comparison<'a> {
-    pub(super) fn compare_schemas(&mut self, old: &'a CrdVersion, new: &CrdVersion) {
+impl Comparison<'_> {
+    pub(super) fn compare_schemas(&mut self, version: &CrdVersion, new: &CrdVersion) {
         let places = self
             .sources
-            .map(|source| version_path(source, &old.name).field("schema").field("openAPIV3Schema"));
-        self.visit(&Pair {
-            version: old,
-            old: old.schema(),
-            new: new.schema(),
-            field: Path::default(),
-            places,
-        });
-    }
-
-    fn prove_with(&self, at: &Pair, values: impl IntoIterator<Item = Option<Value>>) -> Option<Proof> {
-        self.prove(
-            &at.field,
-            values.into_iter().map(|value| self.sampler().object(at.version, &at.field.0, value)),
-        )
+            .map(|source| version_path(source, &version.name).field("schema").field("openAPIV3Schema"));
+        let [old, new] = [version, new].map(|version| without_all_of(version.schema()));
+        self.visit(&Pair { version, old: Schema(&old), new: Schema(&new), field: Path::default(), places });
     }
 
     /// `None` among the values leaves the field out.
-    fn flag(&mut self, rule: Code, at: &Pair, keyword: &str, what: &str, values: Vec<Option<Value>>) {
-        self.flag_with(rule, at, keyword, what, self.prove_with(at, values));
+    fn prove_with(
+        &self,
+        at: &Pair,
+        keyword: &str,
+        values: impl IntoIterator<Item = Option<Value>>,
+    ) -> Option<Proof> {
+        let suspicion =
+            Suspicion { is_own: &|cause| values::is_error_of(keyword, cause), ..Suspicion::of(&at.field) };
+        let mut objects =
+            values.into_iter().map(|value| self.sampler().object(at.version, &at.field.0, value));
+        objects.find_map(|object| self.pairing().by_create(&object, suspicion, true))
     }
 
+    /// For a change that is breaking with or without a proof.
+    fn flag(&mut self, rule: Code, at: &Pair, keyword: &str, what: &str, values: Vec<Option<Value>>) {
+        let is_known = self.repeated_findings.has(&at.change(what));
+        self.flag_with(
+            rule,
+            at,
+            keyword,
+            what,
+            if is_known { None } else { self.prove_with(at, keyword, values) },
+        );
+    }
+
+    /// For a change that is breaking only if it has a proof.
+    pub(super) fn conclude(
+        &mut self,
+        rule: Code,
+        at: &Pair,
+        keyword: &str,
+        what: &str,
+        proof: Option<Proof>,
+    ) {
+        if proof.is_some() {
+            self.flag_with(rule, at, keyword, what, proof)
+        } else {
+            self.leave_open(at, what)
+        }
+    }
+
+    fn leave_open(&mut self, at: &Pair, what: &str) {
+        if self.repeated_doubts.note(at.change(what), self.revision.not_checked.len(), at.subject()) {
+            self.revision.not_checked.push(at.says(what));
+        }
+    }
+
+    /// An empty keyword points at the field in the old document, and `required` at the list that names it.
     fn flag_with(&mut self, rule: Code, at: &Pair, keyword: &str, what: &str, proof: Option<Proof>) {
         let [old_place, new_place] = &at.places;
-        let place = if keyword.is_empty() { old_place.clone() } else { new_place.field(keyword) };
-        self.report(rule, (keyword.is_empty(), &place), at.says(what), proof);
+        let place = match keyword {
+            "" => old_place.clone(),
+            "required" => {
+                Path(new_place.0.get(..new_place.0.len().saturating_sub(2)).unwrap_or_default().to_vec())
+                    .field(keyword)
+            }
+            _ => new_place.field(keyword),
+        };
+        if self.repeated_findings.note(at.change(what), self.revision.findings.len(), at.subject()) {
+            self.report(rule, (keyword.is_empty(), &place), at.says(what), proof);
+        }
     }
 
     fn visit(&mut self, at: &Pair) {
@@ -102,8 +174,9 @@ impl<'a> Comparison<'a> {
             (was, is @ "anything")
             | (was @ "integer", is @ "number")
             | (was @ ("integer" | "string"), is @ "integer or string") => {
-                self.revision.not_checked.push(
-                    at.says(&format!("widens from {was} to {is}, which typed clients may fail to read")),
+                self.leave_open(
+                    at,
+                    &format!("widens from {was} to {is}, which typed clients may fail to read"),
                 );
             }
             (was, is) => {
@@ -127,53 +200,20 @@ impl<'a> Comparison<'a> {
         for Narrowing { rule, keyword, what, suspects, is_certain } in
             values::narrowings(&self.sampler(), old, new)
         {
-            let proof = self.prove_with(at, suspects.into_iter().map(Some));
-            if is_certain || proof.is_some() {
-                self.flag_with(rule, at, keyword, &what, proof);
+            let suspects = suspects.into_iter().map(Some).collect();
+            if is_certain {
+                self.flag(rule, at, keyword, &what, suspects);
             } else {
-                self.revision.not_checked.push(at.says(&what));
+                self.conclude(rule, at, keyword, &what, self.prove_with(at, keyword, suspects));
             }
         }
-        self.logic(at);
+        for (rule, keyword, what) in values::widenings(old, new) {
+            self.flag_with(rule, at, keyword, &what, None);
+        }
+        self.compare_logic(at);
         self.members(at);
         if let Some((was, is)) = old.every().zip(new.every()) {
             self.visit(&at.below("", was, is));
-        }
-    }
-
-    /// No general method tells whether a rule admits less than another, so a few values are tried.
-    fn logic(&mut self, at: &Pair) {
-        let is_new =
-            |rule: &&Value| at.old.items(RULES).iter().all(|known| known.at("rule") != rule.at("rule"));
-        let rules = at
-            .new
-            .items(RULES)
-            .iter()
-            .filter(is_new)
-            .map(|rule| (RULES, format!("gains the rule {}", rule.at("rule"))));
-        let junctors = JUNCTORS
-            .iter()
-            .chain(&["not"])
-            .filter(|keyword| at.new.has(keyword) && at.new.at(keyword) != at.old.at(keyword));
-        for (keyword, what) in
-            rules.chain(junctors.map(|keyword| (*keyword, format!("has another {keyword}"))))
-        {
-            let suspects = [
-                self.sampler().value(at.old),
-                json!(0),
-                json!(-1),
-                json!(1_000_000),
-                json!(""),
-                json!(false),
-            ]
-            .map(Some);
-            let proof = self.prove_with(at, suspects);
-            if proof.as_ref().is_some_and(|proof| !proof.after.contains("Required value") || keyword != RULES)
-            {
-                self.flag_with(Code::NarrowedValidation, at, keyword, &what, proof);
-            } else {
-                self.revision.not_checked.push(at.says(&what));
-            }
         }
     }
 
@@ -206,7 +246,7 @@ impl<'a> Comparison<'a> {
                 .filter(|entries| entries.is_given())
                 .map_or(json!("a"), |entries| self.sampler().value(entries));
             let mut unknown = at.below("unknownField", Schema::NONE, Schema::NONE);
-            let proof = self.prove_with(&unknown, [Some(entry)]);
+            let proof = self.prove_with(&unknown, "", [Some(entry)]);
             unknown.field = at.field.clone();
             self.report(
                 Code::RemovedField,
@@ -228,13 +268,7 @@ impl<'a> Comparison<'a> {
         for name in new.texts("required").filter(|name| !old.requires(name) && !is_implied(name)) {
             let field = at.below(name, Schema::NONE, new.member(name).unwrap_or(Schema::NONE));
             if !field.new.has("default") {
-                let proof = self.prove_with(&field, [None]);
-                self.report(
-                    Code::NewRequiredField,
-                    (false, &at.places[1].field("required")),
-                    field.says("is now required"),
-                    proof,
-                );
+                self.flag(Code::NewRequiredField, &field, "required", "is now required", vec![None]);
             }
         }
     }
@@ -242,9 +276,13 @@ impl<'a> Comparison<'a> {
     /// A new field breaks no call. A rollback loses it, though, and a lifecycle says that rollbacks matter.
     fn added(&mut self, at: &Pair) {
         let Some((lifecycle, _)) = &self.sources[1].lifecycle else {
-            let note = at
-                .says("is new and has a default, so objects gain a field that the old revision would prune");
-            return self.revision.not_checked.extend(at.new.has("default").then_some(note));
+            if at.new.has("default") {
+                self.leave_open(
+                    at,
+                    "is new and has a default, so objects gain a field that the old revision would prune",
+                );
+            }
+            return;
         };
         let (field, Some(version)) = (dotted(&at.field), self.after.crd.version(&at.version.name)) else {
             return;

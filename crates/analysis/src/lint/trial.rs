@@ -1,34 +1,44 @@
 //! A server with one revision of a CRD, to try objects on.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::sync::Arc;
 
-use kubecompat_document::{Json, emit};
+use kubecompat_document::Json;
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::custom::Crd;
 use kubecompat_engine::custom::lifecycle::Operator;
 use kubecompat_engine::custom::sample::Sampler;
-use kubecompat_engine::server::trace::Stage;
-use kubecompat_engine::server::{Body, JSON, Request, Trace};
+use kubecompat_engine::server::trace::{Cause, Stage};
+use kubecompat_engine::server::{Body, JSON, MERGE_PATCH, Request, Trace};
 use kubecompat_meta::{FieldError, Path, Status, Version};
 use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::schemas::Proof;
+use kubecompat_structural::Schema;
 use serde_json::Value;
 
-use super::repair::{Repair, field_of, leads_along};
+use super::proof::{Pairing, Suspicion};
 use crate::schemas::install;
 use crate::schemas::library::Source;
 
-const LONGEST_VALUE: usize = 60;
-/// How many objects one server is sent in mending samples. The page waits for them.
-const MOST_REPAIRS: usize = 600;
+/// How many requests one server is sent in all searches. The page waits for them.
+const MOST_REQUESTS: usize = 4000;
 
 pub struct Trial {
-    cluster: RefCell<Cluster>,
+    cluster: Cluster,
     config: Arc<Config>,
     pub crd: Arc<Crd>,
-    repairs_left: Cell<usize>,
+    requests_left: Cell<usize>,
+}
+
+pub enum Failure {
+    NotServed,
+    Refused {
+        message: String,
+        causes: Vec<FieldError>,
+    },
+    /// A rule could not be evaluated, or the search has used up its requests.
+    Undecided,
 }
 
 impl Trial {
@@ -64,104 +74,94 @@ impl Trial {
                 .unwrap_or_default()
         };
         let crd = cluster.crds().first().cloned().ok_or_else(refusal)?;
-        Ok(Self {
-            config: Arc::clone(cluster.config()),
-            cluster: cluster.into(),
-            crd,
-            repairs_left: MOST_REPAIRS.into(),
-        })
+        Ok(Self::on(cluster, crd))
+    }
+
+    pub fn on(cluster: Cluster, crd: Arc<Crd>) -> Self {
+        Self { config: Arc::clone(cluster.config()), cluster, crd, requests_left: MOST_REQUESTS.into() }
     }
 
     pub fn config(&self) -> &Config {
         &self.config
     }
 
+    pub fn sampler(&self) -> Sampler<'_> {
+        Sampler::new(&self.config, &self.crd)
+    }
+
+    pub fn schema_of(&self, object: &Value) -> Option<Schema<'_>> {
+        self.crd
+            .versions
+            .iter()
+            .find(|version| version.api_version == object.text("apiVersion"))
+            .map(|version| version.schema())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.requests_left.get() == 0
+    }
+
+    fn collection(&self, object: &Value) -> String {
+        let scope = if self.crd.namespaced { "/namespaces/default" } else { "" };
+        format!("/apis/{}{scope}/{}", object.text("apiVersion"), self.crd.plural())
+    }
+
     /// The object as it comes back, or as far as it is known where a webhook would convert it.
-    /// Fails with the refusal, or with none if the object is not served.
-    fn send(&self, url: &str, object: &Value) -> Result<Value, Option<Status>> {
-        let (text, trace) = (object.to_string(), Trace::recording());
-        let request = post(url, &text);
-        let response = self.cluster.try_borrow_mut().map_err(|_| None)?.send_traced(&request, &trace);
+    fn send(&self, cluster: &mut Cluster, method: &str, url: &str, body: &Value) -> Result<Value, Failure> {
+        self.requests_left.set(self.requests_left.get().checked_sub(1).ok_or(Failure::Undecided)?);
+        let (text, trace) = (body.to_string(), Trace::recording());
+        let body =
+            Body::Text { content_type: if method == "PATCH" { MERGE_PATCH } else { JSON }, text: &text };
+        let response = cluster.send_traced(&Request { method, url, body, accept: JSON }, &trace);
         let mut log = trace.into_log();
         match (response.status, log.refusal) {
-            (201, _) => Ok(response.body),
-            (Status::NOT_MODELLED, _)
-                if let Some(step) = log.steps.pop_if(|step| step.stage == Stage::Prepared) =>
-            {
-                Ok(step.object)
+            _ if log.findings.iter().any(|finding| finding.cause == Cause::Undecided) => {
+                Err(Failure::Undecided)
             }
-            (404 | 405, _) => Err(None),
-            (_, refusal) => Err(refusal),
+            (200 | 201, _) => Ok(response.body),
+            (Status::NOT_MODELLED, _) => log
+                .steps
+                .pop_if(|step| step.stage == Stage::Prepared)
+                .map(|step| step.object)
+                .ok_or(Failure::Undecided),
+            (404 | 405, _) | (_, None) => Err(Failure::NotServed),
+            (_, Some(Status { message, mut causes, .. })) => {
+                causes.retain(|cause| !cause.detail.starts_with("some validation rules were not checked"));
+                Err(Failure::Refused { message, causes })
+            }
         }
     }
 
-    fn mended(&self, url: &str, object: &Value, watched: &Path) -> Option<Value> {
-        let causes = |object: &Value| {
-            self.repairs_left.set(self.repairs_left.get().checked_sub(1)?);
-            let (text, trace) = (object.to_string(), Trace::without_snapshots());
-            self.cluster.try_borrow_mut().ok()?.send_traced(&post(url, &text), &trace);
-            Some(trace.into_log().refusal.map(|refusal| refusal.causes).unwrap_or_default())
-        };
-        let version =
-            self.crd.versions.iter().find(|version| version.api_version == object.text("apiVersion"))?;
-        Repair {
-            sampler: Sampler::new(&self.config, &self.crd),
-            schema: version.schema(),
-            watched,
-            causes: &causes,
+    pub fn create(&self, object: &Value) -> Result<Value, Failure> {
+        self.send(&mut self.cluster.clone(), "POST", &self.collection(object), object)
+    }
+
+    pub fn update(&self, stored: &Value, merge_patch: &Value) -> Result<Value, Failure> {
+        let (mut cluster, collection) = (self.cluster.clone(), self.collection(stored));
+        self.send(&mut cluster, "POST", &collection, stored).map_err(|_| Failure::Undecided)?;
+        let patched = self.send(
+            &mut cluster,
+            "PATCH",
+            &format!("{collection}/{}", stored.text("metadata.name")),
+            merge_patch,
+        );
+        // Behind a conversion webhook nothing was stored.
+        patched.map_err(
+            |failure| if matches!(failure, Failure::NotServed) { Failure::Undecided } else { failure },
+        )
+    }
+
+    /// Why a create is refused; `None` if that cannot be told.
+    pub fn causes(&self, object: &Value) -> Option<Vec<FieldError>> {
+        match self.create(object) {
+            Err(Failure::Undecided) => None,
+            Err(Failure::Refused { causes, .. }) => Some(causes),
+            _ => Some(Vec::new()),
         }
-        .run(object.clone())
     }
 
     /// A proof if this server takes the object, and the other refuses it or returns something else at a path.
-    /// A refusal counts only if it is about that path, or about none.
     pub fn prove_against(&self, other: &Self, object: &Value, watched: &Path) -> Option<Proof> {
-        let scope = if self.crd.namespaced { "/namespaces/default" } else { "" };
-        let url = format!("/apis/{}{scope}/{}?dryRun=All", object.text("apiVersion"), self.crd.plural());
-        let (object, before) = &match self.send(&url, object) {
-            Ok(before) => (object.clone(), before),
-            Err(_) => self
-                .mended(&url, object, watched)
-                .and_then(|mended| self.send(&url, &mended).ok().map(|before| (mended, before)))?,
-        };
-        let after = match other.send(&url, object) {
-            Err(None) => "It is not served.".into(),
-            Err(Some(refusal)) if refusal.causes.is_empty() => format!("It is refused: {}", refusal.message),
-            Err(Some(refusal)) => {
-                format!("It is refused: {}", refusal.causes.iter().find(|cause| is_about(cause, watched))?)
-            }
-            Ok(after) => (!watched.0.is_empty() && first_at(&after, watched) != first_at(before, watched))
-                .then(|| created(&after, watched))?,
-        };
-        Some(Proof { manifest: emit::yaml(object), before: created(before, watched), after })
-    }
-}
-
-fn post<'a>(url: &'a str, text: &'a str) -> Request<'a> {
-    Request { method: "POST", url, body: Body::Text { content_type: JSON, text }, accept: JSON }
-}
-
-/// A revision may break several fields of one sample.
-fn is_about(cause: &FieldError, watched: &Path) -> bool {
-    let field = field_of(cause);
-    field.0.len() >= watched.0.len() && leads_along(&field, watched)
-}
-
-/// Samples have one item in a list, and one entry in a map.
-fn first_at<'a>(object: &'a Value, path: &Path) -> Option<&'a Value> {
-    path.fields().try_fold(object, |value, name| match value {
-        Value::Array(items) => items.first(),
-        Value::Object(entries) if name.is_empty() => entries.values().next(),
-        _ => value.get(name),
-    })
-}
-
-fn created(object: &Value, watched: &Path) -> String {
-    let field = super::schema::dotted(watched);
-    match first_at(object, watched).map(Value::to_string) {
-        _ if field.is_empty() => "It is created.".into(),
-        Some(value) if value.len() <= LONGEST_VALUE => format!("It is created with {field}: {value}."),
-        Some(_) => format!("It is created with {field}."),
-        None => format!("It is created without {field}."),
+        Pairing(self, other).by_create(object, Suspicion::of(watched), true)
     }
 }

@@ -1,7 +1,8 @@
 //! The keywords by which a new schema admits fewer values than the old, and values that may show it.
 
 use kubecompat_document::Json;
-use kubecompat_engine::custom::sample::{MAX_LENGTH, Sampler, texts};
+use kubecompat_engine::custom::sample::{MAX_LENGTH, Sampler, described_texts, texts};
+use kubecompat_meta::{Fault, FieldError};
 use kubecompat_scenario::diagnostic::Code;
 use kubecompat_structural::{LIST_KEYS, LIST_TYPE, Schema};
 use serde_json::{Value, json};
@@ -14,6 +15,8 @@ pub struct Narrowing {
     /// Otherwise it is a finding only if a suspect proves it.
     pub is_certain: bool,
 }
+
+const MOST_SUSPECTS: usize = 12;
 
 /// Each keyword, whether it is an upper bound, and the keyword that makes it exclusive.
 const BOUNDS: [(&str, bool, &str); 8] = [
@@ -36,7 +39,12 @@ fn change(keyword: &str, old: Schema, new: Schema) -> String {
 
 pub fn narrowings(sampler: &Sampler, old: Schema, new: Schema) -> Vec<Narrowing> {
     let mut found = Vec::new();
-    let mut add = |rule, keyword, what, suspects, is_certain| {
+    let mut add = |rule, keyword, what, mut suspects: Vec<Value>, is_certain| {
+        // What the schemas alone rule out need not be sent.
+        if suspects.len() > MOST_SUSPECTS {
+            suspects.retain(|value| sampler.accepts(old, value) && !sampler.accepts(new, value));
+            suspects.truncate(MOST_SUSPECTS);
+        }
         found.push(Narrowing { rule, keyword, what, suspects, is_certain })
     };
     // With an enum, the old schema's values are all known, and the rest is decided by trying them.
@@ -45,8 +53,12 @@ pub fn narrowings(sampler: &Sampler, old: Schema, new: Schema) -> Vec<Narrowing>
     let either = |others: Vec<Value>| if is_open { others } else { listed() };
     let varied = || {
         either(
-            [texts(old, 0), vec![json!(""), json!("a b!"), sampler.value(old), json!(7), json!(1_000_003)]]
-                .concat(),
+            [
+                texts(old, 0),
+                described_texts(old, 120),
+                vec![json!(""), json!("a b!"), sampler.value(old), json!(7), json!(1_000_003)],
+            ]
+            .concat(),
         )
     };
 
@@ -78,7 +90,9 @@ pub fn narrowings(sampler: &Sampler, old: Schema, new: Schema) -> Vec<Narrowing>
                     let is_past = |text: &Value| (text.text("").len() as i64 >= past) == is_upper;
                     exact
                         .into_iter()
-                        .chain(texts(old, 0).into_iter().filter(is_past))
+                        .chain(
+                            [texts(old, 0), described_texts(old, 200)].concat().into_iter().filter(is_past),
+                        )
                         .filter(|text| sampler.accepts(old, text))
                         .take(2)
                         .collect()
@@ -119,6 +133,54 @@ pub fn narrowings(sampler: &Sampler, old: Schema, new: Schema) -> Vec<Narrowing>
             vec![twice],
             ["", "atomic"].contains(&old.text(LIST_TYPE)),
         );
+    }
+    found
+}
+
+/// Whether the server's error can come from a keyword.
+pub fn is_error_of(keyword: &str, cause: &FieldError) -> bool {
+    let says = |words| cause.detail.contains(words);
+    match keyword {
+        "enum" => cause.fault == Fault::NotSupported,
+        "required" => cause.fault == Fault::Required,
+        "pattern" => says("should match"),
+        "format" => says("must be of type"),
+        "multipleOf" => says("multiple of"),
+        LIST_TYPE => cause.fault == Fault::Duplicate,
+        _ if keyword.starts_with("min") => says("greater than") || says("at least"),
+        _ if keyword.starts_with("max") => {
+            matches!(cause.fault, Fault::TooLong | Fault::TooMany) || says("less than")
+        }
+        _ => true,
+    }
+}
+
+/// The keywords by which a new schema admits more. No call breaks, and a client that relies on the old limits may.
+pub fn widenings(old: Schema, new: Schema) -> Vec<(Code, &'static str, String)> {
+    const RISK: &str = "which older clients may not expect, and the old revision refuses";
+    let mut found = Vec::new();
+    let added: Vec<String> = new
+        .items("enum")
+        .iter()
+        .filter(|value| !old.items("enum").contains(value))
+        .map(Value::to_string)
+        .collect();
+    if !old.lacks("enum") && (new.lacks("enum") || !added.is_empty()) {
+        let values = if added.is_empty() { "any value".into() } else { added.join(", ") };
+        found.push((Code::WidenedEnum, "enum", format!("now allows {values}, {RISK}")));
+    }
+    for (keyword, is_upper, _) in BOUNDS {
+        let Some(was) =
+            old.at(keyword).as_f64().filter(|was| is_upper || *was != 0.0 || keyword == "minimum")
+        else {
+            continue;
+        };
+        let what = match new.at(keyword).as_f64() {
+            None => format!("loses {keyword} {was}"),
+            Some(is) if is != was && (is > was) == is_upper => change(keyword, old, new),
+            Some(_) => continue,
+        };
+        found.push((Code::LoosenedBound, keyword, format!("{what}, so it allows values {RISK}")));
     }
     found
 }

@@ -40,7 +40,7 @@ impl Standing {
         let mut standing = Self {
             label: submission::label(submission.manifest),
             api_version: root.text_at(&["apiVersion"]).into(),
-            failure: submission.accepted().is_none().then(|| submission.outcome()),
+            failure: Some(submission.outcome()).filter(|(outcome, _)| !outcome.is_accepted()),
             stored_as: gvk.as_ref().and_then(|gvk| storage::storage_version(config, gvk)),
             versions: gvk
                 .iter()
@@ -72,6 +72,10 @@ impl Standing {
             );
         }
         standing
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.failure, Some((Outcome::NotChecked, _))) || !self.unverified.is_empty()
     }
 
     /// `before` is `None` at the first stage, where only what is already wrong is news.
@@ -175,4 +179,28 @@ pub fn losses(topic: &str, done: &[(Submission, Effect)]) -> Vec<PlanFinding> {
         }
     }
     found
+}
+
+/// The stored objects that a server reads and refuses to take back. Each is reported once, and added to `known`.
+pub fn unwritable(
+    topic: &str,
+    migrated: &[(Submission, Effect)],
+    known: &mut BTreeSet<usize>,
+) -> Vec<PlanFinding> {
+    let is_refused = |submission: &Submission| {
+        submission.result.as_ref().is_ok_and(|put| put.method == "PUT" && put.response.status == 422)
+    };
+    let stuck = migrated
+        .iter()
+        .enumerate()
+        .filter(|(index, (submission, _))| is_refused(submission) && known.insert(*index));
+    let report = |(_, (submission, _)): (usize, &(Submission, Effect))| {
+        let message = format!(
+            "{}: it is stored, and can no longer be updated: {}",
+            submission::label(submission.manifest),
+            submission.outcome().1
+        );
+        finding(topic, Outcome::Refused, message)
+    };
+    stuck.map(report).collect()
 }

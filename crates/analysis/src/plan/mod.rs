@@ -1,14 +1,17 @@
 //! The stages of a skip-level upgrade or rollback, and what each does to the manifest's objects.
 
 mod findings;
+mod summary;
 
-use findings::{Standing, finding, losses};
+use findings::{Standing, finding, losses, unwritable};
 use kubecompat_document::Document;
+use kubecompat_engine::config::behavior::{self, Binary};
 use kubecompat_meta::Version;
 use kubecompat_scenario::diagnostic::Outcome;
-use kubecompat_scenario::releases::{PlanFinding, PlanPanel, PlanQuery, PlanStage, minor};
+use kubecompat_scenario::releases::{PLAN_VALIDATION, PlanFinding, PlanPanel, PlanQuery, PlanStage, minor};
 use kubecompat_scenario::steps::Step;
-use kubecompat_scenario::{Scenario, Setup, Validation};
+use kubecompat_scenario::{Scenario, Setup};
+use summary::{Gaps, summary};
 
 use crate::Servers;
 use crate::run::{Run, create_all};
@@ -39,12 +42,14 @@ pub fn panel(
         }
         Some(ends) => ends,
     };
-    let mut stops = route(servers, query, from.min(to), from.max(to))?;
+    let mut stops = route(servers, query, from.min(to), from.max(to), &scenario.setup())?;
     if to < from {
         stops.reverse();
     }
     let previous = [None].into_iter().chain(stops.iter().map(Some));
-    let stages = previous.zip(&stops).map(|(previous, stop)| stage(servers, scenario, previous, stop));
+    let stages = previous
+        .zip(&stops)
+        .map(|(previous, stop)| stage(servers, scenario, previous, stop, Version::kube(from.min(to))));
     let mut panel = PlanPanel { stages: stages.collect(), ..PlanPanel::default() };
     let mut setups = panel.stages.iter().filter_map(|stage| stage.setup.clone());
     let Some(first) = setups.next() else {
@@ -56,13 +61,14 @@ pub fn panel(
     let later = setups.flat_map(|setup| [Step::Restart(setup), apply(), migrate()]);
     panel.steps = [apply()].into_iter().chain(later).collect();
 
-    // Under Strict an unknown field would hide all else that happens to its object.
-    let mut base = Scenario { steps: panel.steps.clone(), ..Scenario::default() };
+    let mut base =
+        Scenario { steps: panel.steps.clone(), validation: PLAN_VALIDATION, ..Scenario::default() };
     base.set_setup(first.clone());
     let mut run = Run::start(servers, &base, documents)?;
-    examine(servers, &mut run, documents, &first, &mut panel, to > from)?;
+    let gaps = examine(servers, &mut run, documents, &first, &mut panel, to > from)?;
     let caveats = query.needed().filter_map(|name| servers.release(name)?.caveat());
-    let summary = summary(servers, &panel, &first, to > from, documents.is_empty());
+    let summary = summary(servers, &panel, &first, to > from, &gaps);
+    panel.caveats = summary::promises(&stops, to > from);
     panel.summary = [summary].into_iter().chain(caveats).collect::<Vec<_>>().join(" ");
     Some(panel)
 }
@@ -76,7 +82,8 @@ fn migrate() -> Step {
 }
 
 /// Upwards: the newest binary that can emulate the version at hand, and then one minor at a time.
-fn route(servers: &Servers, query: &PlanQuery, from: u32, to: u32) -> Option<Vec<Stop>> {
+/// It starts on the binary of `own`, if that runs as `from`.
+fn route(servers: &Servers, query: &PlanQuery, from: u32, to: u32, own: &Setup) -> Option<Vec<Stop>> {
     let binaries =
         query.needed().map(|name| Some((name, servers.release(name)?))).collect::<Option<Vec<_>>>()?;
     let newest = |fits: &dyn Fn(Version, &[Version]) -> bool| {
@@ -85,7 +92,10 @@ fn route(servers: &Servers, query: &PlanQuery, from: u32, to: u32) -> Option<Vec
             .max_by_key(|(_, release)| release.version)
             .map(|(name, release)| ((*name).clone(), release.version))
     };
-    let (mut stops, mut binary) = (Vec::new(), None::<(String, Version)>);
+    let runs_as_first = minor(own.flags.emulated_version().unwrap_or(&own.release)) == Some(from);
+    let first = binaries.iter().find(|(name, _)| runs_as_first && **name == own.release);
+    let (mut stops, mut binary) =
+        (Vec::new(), first.map(|(name, release)| ((*name).clone(), release.version)));
     for emulated in (from..=to).map(Version::kube) {
         if binary.as_ref().is_none_or(|(_, version)| *version < emulated) {
             binary = newest(&|version, _| version == emulated);
@@ -104,7 +114,13 @@ fn route(servers: &Servers, query: &PlanQuery, from: u32, to: u32) -> Option<Vec
     Some(stops)
 }
 
-fn stage(servers: &Servers, scenario: &Scenario, previous: Option<&Stop>, stop: &Stop) -> PlanStage {
+fn stage(
+    servers: &Servers,
+    scenario: &Scenario,
+    previous: Option<&Stop>,
+    stop: &Stop,
+    oldest: Version,
+) -> PlanStage {
     let emulated = stop.emulated;
     let Some((release, version)) = &stop.binary else {
         let message = format!(
@@ -118,16 +134,28 @@ fn stage(servers: &Servers, scenario: &Scenario, previous: Option<&Stop>, stop: 
             findings: vec![finding("Not covered", Outcome::NotChecked, message)],
         };
     };
-    let mut setup =
-        Setup { release: release.clone(), components: scenario.components.clone(), ..Setup::default() };
+    let mut setup = Setup { release: release.clone(), ..scenario.setup() };
     setup.flags.set_emulated_version((*version != emulated).then(|| emulated.to_string()).as_deref());
+    let floor =
+        compatibility_floor(servers, release, oldest).filter(|floor| floor.minor + 1 < emulated.minor);
+    setup.flags.set_min_compatibility_version(floor.map(|floor| floor.to_string()).as_deref());
     let title = match previous {
         None => format!("Start on {}", setup.title()),
         Some(previous) if previous.binary != stop.binary => format!("Swap the binary for {}", setup.title()),
         Some(previous) if previous.emulated < emulated => format!("Raise the emulated version to {emulated}"),
         Some(_) => format!("Lower the emulated version to {emulated}"),
     };
+    let title = floor
+        .into_iter()
+        .fold(title, |title, floor| format!("{title}, with --min-compatibility-version={floor}"));
     PlanStage { title: labelled(servers, &title, &setup), setup: Some(setup), findings: Vec::new() }
+}
+
+/// The version nearest to `oldest` that a binary can be told to stay compatible with. `None` if it lacks the flag.
+fn compatibility_floor(servers: &Servers, release: &str, oldest: Version) -> Option<Version> {
+    let release =
+        servers.release(release).filter(|release| release.has(behavior::GATES_KNOW_MIN_COMPATIBILITY))?;
+    Some(oldest.max(*release.emulates.iter().min()?))
 }
 
 fn labelled(servers: &Servers, title: &str, setup: &Setup) -> String {
@@ -142,7 +170,8 @@ fn examine(
     first: &Setup,
     panel: &mut PlanPanel,
     is_upgrade: bool,
-) -> Option<()> {
+) -> Option<Gaps> {
+    let mut gaps = Gaps::of(documents.len());
     let (mut before, mut is_safe): (Option<Vec<Standing>>, bool) = (None, is_upgrade);
     let mut failing = Vec::new();
     for (index, stage) in panel.stages.iter_mut().enumerate() {
@@ -151,7 +180,7 @@ fn examine(
             Ok(cluster) => cluster,
             Err(refusal) => {
                 stage.findings.push(finding(
-                    "Not covered",
+                    "Does not start",
                     Outcome::Refused,
                     format!("The server refuses to start: {refusal}"),
                 ));
@@ -160,10 +189,11 @@ fn examine(
             }
         };
         let standings: Vec<Standing> =
-            create_all(fresh, documents, Validation::Warn, None).iter().map(Standing::of).collect();
+            create_all(fresh, documents, PLAN_VALIDATION, None).iter().map(Standing::of).collect();
         for (object, standing) in standings.iter().enumerate() {
             stage.findings.extend(standing.news(before.as_ref().and_then(|before| before.get(object))));
         }
+        gaps.note_unchecked(standings.iter().map(Standing::is_undecided));
         before = Some(standings);
 
         let lost = losses("Lost", &run.perform(servers, &Step::Restart(setup.clone()), None)?);
@@ -176,57 +206,25 @@ fn examine(
         );
         failing = lost.iter().map(object_of).collect();
         stage.findings.extend(run.readiness_problem().map(|why| finding("Not ready", Outcome::Warned, why)));
-        run.perform(servers, &apply(), None)?;
-        run.perform(servers, &migrate(), None)?;
+        gaps.note_stored(&run.perform(servers, &apply(), None)?);
+        stage.findings.extend(unwritable(
+            "Cannot be updated",
+            &run.perform(servers, &migrate(), None)?,
+            &mut gaps.unwritable,
+        ));
         if is_safe {
-            let lost =
-                losses("Rollback", &run.clone().perform(servers, &Step::Restart(first.clone()), None)?);
+            let mut rolled_back = run.clone();
+            let mut lost =
+                losses("Rollback", &rolled_back.perform(servers, &Step::Restart(first.clone()), None)?);
+            lost.extend(unwritable(
+                "Rollback",
+                &rolled_back.perform(servers, &migrate(), None)?,
+                &mut gaps.unwritable_after_rollback,
+            ));
             is_safe = lost.is_empty();
             panel.last_safe = if is_safe { Some(index) } else { panel.last_safe };
             stage.findings.extend(lost);
         }
     }
-    Some(())
-}
-
-fn summary(servers: &Servers, panel: &PlanPanel, first: &Setup, is_upgrade: bool, is_empty: bool) -> String {
-    let first_with = |topic: &str| {
-        panel.stages.iter().position(|stage| stage.findings.iter().any(|found| found.topic == topic))
-    };
-    let title = |setup: &Setup| labelled(servers, &setup.title(), setup);
-    let running = |index: usize| panel.stages.get(index)?.setup.as_ref().map(title);
-    let (start, last) = (title(first), panel.stages.iter().rposition(|stage| stage.setup.is_some()));
-    let mut sentences = vec![match (panel.last_safe, first_with("Lost").and_then(running)) {
-        _ if is_empty => "Add a manifest to see what each stage does to it.".into(),
-        (safe, _) if is_upgrade && safe == last => {
-            format!("A rollback to {start} loses nothing of this manifest, from any stage.")
-        }
-        (safe, _) if is_upgrade => format!(
-            "The last stage from which a rollback to {start} loses nothing is {}.",
-            safe.and_then(running).unwrap_or_else(|| start.clone())
-        ),
-        (_, Some(server)) => format!("Stored objects first lose something on {server}."),
-        (_, None) => "Stored objects lose nothing on the way.".into(),
-    }];
-    sentences.extend(
-        first_with("No longer served")
-            .and_then(running)
-            .map(|server| format!("The manifest must change before {server}.")),
-    );
-    sentences.extend(
-        first_with("Not ready")
-            .and_then(running)
-            .map(|server| format!("A real {server} does not become ready on this storage.")),
-    );
-    sentences.extend(
-        first_with("Not checked")
-            .and_then(running)
-            .map(|server| format!("That leaves out what is not checked, first on {server}.")),
-    );
-    let gaps = panel.stages.iter().filter(|stage| stage.setup.is_none()).count();
-    sentences.extend(
-        (gaps > 0)
-            .then(|| format!("No recorded release covers {gaps} of the {} stages.", panel.stages.len())),
-    );
-    sentences.join(" ")
+    Some(gaps)
 }

@@ -96,19 +96,23 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
 
     /// A body that is made from the manifest has each key once.
     pub(super) fn mention_duplicates(&self, submission: &mut Submission) {
-        submission.remarks.extend(self.object.document.duplicates.iter().map(|duplicate| {
-            let message = format!(
-                "the key {} is repeated, and its earlier value never reaches the server",
-                duplicate.key
-            );
-            Remark::Problem(Diagnostic::new(
-                Code::DuplicateField,
-                Severity::Dropped,
-                String::new(),
-                duplicate.span,
-                message,
-            ))
-        }));
+        submission.remarks.extend(
+            self.object.document.duplicates.iter().filter(|duplicate| !duplicate.is_merged).map(
+                |duplicate| {
+                    let message = format!(
+                        "the key {} is repeated, and its earlier value never reaches the server",
+                        duplicate.key
+                    );
+                    Remark::Problem(Diagnostic::new(
+                        Code::DuplicateField,
+                        Severity::Dropped,
+                        String::new(),
+                        duplicate.span,
+                        message,
+                    ))
+                },
+            ),
+        );
     }
 
     pub fn get(&mut self, api_version: &str) -> Done<'a> {

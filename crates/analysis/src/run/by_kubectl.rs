@@ -97,5 +97,6 @@ fn body_of(request: &Request) -> Value {
 
 /// The object as a file of its own: its text, or JSON if the text leans on anchors outside it.
 fn own_text(text: &str, document: &Document) -> String {
-    manifest::excerpt(text, document).map_or_else(|| document.root.to_value().to_string(), |(text, _)| text)
+    manifest::excerpt(text, &document.root)
+        .map_or_else(|| document.root.to_value().to_string(), |(text, _)| text)
 }

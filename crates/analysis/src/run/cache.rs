@@ -91,7 +91,8 @@ impl Recall<'_> {
         let Span { start, end } = document.root.span;
         let (text, opens_a_line) =
             (self.text.get(start..end)?, start == 0 || self.text.get(..start)?.ends_with('\n'));
-        let is_self_contained = document.duplicates.is_empty() && (opens_a_line || !text.contains('*'));
+        let is_self_contained =
+            document.duplicates.is_empty() && text.contains("kind") && (opens_a_line || !text.contains('*'));
         let is_named = !document.root.text_at(&["metadata", "name"]).is_empty();
         (is_self_contained && is_named && !is_crd(&address.gvk)).then_some(text)
     }

@@ -86,7 +86,17 @@ impl Servers {
     pub fn schemas_report(&mut self, setup: &Setup) -> SchemasReport {
         match self.find_or_start(setup).and_then(|index| self.started.get_mut(index)) {
             Some(Start { outcome: Ok(installed), report, .. }) => {
-                report.get_or_insert_with(|| installed.report(&self.library, &setup.components)).clone()
+                report.get_or_insert_with(|| installed.report(&self.library, &setup.components, true)).clone()
+            }
+            _ => files_report(&self.library),
+        }
+    }
+
+    /// As `schemas_report`, without samples and costs.
+    pub fn schemas_findings(&mut self, setup: &Setup) -> SchemasReport {
+        match self.find_or_start(setup).and_then(|index| self.started.get(index)) {
+            Some(Start { outcome: Ok(installed), .. }) => {
+                installed.report(&self.library, &setup.components, false)
             }
             _ => files_report(&self.library),
         }
@@ -94,7 +104,7 @@ impl Servers {
 
     /// The report, with a revision for each CRD of the first `old_files` files that the rest lack.
     pub fn lint(&mut self, setup: &Setup, old_files: usize) -> SchemasReport {
-        let mut report = self.schemas_report(setup);
+        let mut report = self.schemas_findings(setup);
         let gone = self.library.served().filter(|source| source.place.file < old_files);
         report.revisions.extend(gone.map(|source| crate::lint::removal(&self.library, source)));
         report

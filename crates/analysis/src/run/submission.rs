@@ -8,6 +8,7 @@ use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::server::trace::Log;
 use kubecompat_engine::server::{Body, JSON, Request, Response, Trace};
+use kubecompat_meta::text::in_reading_order;
 use kubecompat_meta::{Gvk, Path};
 use kubecompat_scenario::Validation;
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Severity};
@@ -236,7 +237,7 @@ impl<'a> Submission<'a> {
 
 /// Such as `Operator/web`.
 pub fn label(document: &Document) -> String {
-    format!("{}/{}", document.root.text_at(&["kind"]), name(document))
+    in_reading_order(format!("{}/{}", document.root.text_at(&["kind"]), name(document)))
 }
 
 pub fn name(document: &Document) -> &str {

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use kubecompat_document::{Json, Span, emit};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
-use kubecompat_engine::custom::sample::Sampler;
 use kubecompat_engine::custom::{Conversion, Crd};
 use kubecompat_engine::release::Release;
 use kubecompat_engine::server::trace::Cause;
 use kubecompat_engine::server::{Body, JSON, Request, Trace};
-use kubecompat_meta::{Gather, GroupVersion, Path, Segment};
+use kubecompat_meta::{Gather, GroupVersion, Path};
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Severity};
 use kubecompat_scenario::report::counted;
 use kubecompat_scenario::schemas::{CrdRow, CrdVersion, FileReport, SchemasReport, Standing};
@@ -20,6 +19,8 @@ use kubecompat_scenario::{Components, ReleaseEntry};
 
 use super::component;
 use super::library::{File, Holdings, Library, Source};
+use crate::diagnose::cost;
+use crate::lint::trial::Trial;
 use crate::{diagnose, lint, timeline};
 
 pub struct Installation {
@@ -45,7 +46,8 @@ impl Installation {
         Self { cluster, base, receipts }
     }
 
-    pub fn report(&self, library: &Library, components: &Components) -> SchemasReport {
+    /// Samples and costs take time, and only the page shows them.
+    pub fn report(&self, library: &Library, components: &Components, is_for_page: bool) -> SchemasReport {
         let mut report = files_report(library);
         let (mut receipts, mut of_served_lifecycles) = (self.receipts.iter(), Vec::new());
         for (index, source) in library.crds.iter().enumerate() {
@@ -53,6 +55,7 @@ impl Installation {
             let alone = successor.map(|_| send(&mut Cluster::new(Arc::clone(&self.base)), source));
             let receipt = alone.as_ref().or_else(|| receipts.next());
             let served = self.cluster.crds().iter().find(|served| served.name == source.name);
+            let root = &source.place.document.root;
             let mut row = CrdRow {
                 name: source.name.clone(),
                 kind: source.place.document.root.text_at(&["spec", "names", "kind"]).into(),
@@ -63,11 +66,12 @@ impl Installation {
                 conversion: None,
                 not_modelled: receipt.map(|receipt| receipt.not_modelled.clone()).unwrap_or_default(),
                 sample: None,
+                costs: if is_for_page { cost::table(&self.base, root, &positions) } else { Vec::new() },
             };
-            served
-                .filter(|_| successor.is_none())
-                .into_iter()
-                .for_each(|served| describe(&mut row, self.cluster.config(), served));
+            if let Some(served) = served.filter(|_| successor.is_none()) {
+                describe(&mut row, served);
+                row.sample = is_for_page.then(|| self.sample(served)).flatten();
+            }
             let leading_here = report.revisions.iter_mut().rfind(|revision| revision.name == source.name);
             if leading_here.is_some() || successor.is_none() {
                 let findings = lint::lifecycle_findings(library, &self.base, source);
@@ -78,8 +82,9 @@ impl Installation {
                 .revisions
                 .extend(successor.map(|later| lint::revision(library, &self.base, source, later)));
             let Some(file) = report.files.get_mut(source.place.file) else { continue };
-            let found = receipt.into_iter().flat_map(|receipt| &receipt.problems);
-            file.problems.extend(found.map(|found| positions.locate_diagnostic(found.clone())));
+            let mut found = receipt.map(|receipt| receipt.problems.clone()).unwrap_or_default();
+            cost::offer_bounds(&mut found, &self.base, root, &positions, Some(source.place.file));
+            file.problems.extend(found.into_iter().map(|found| positions.locate_diagnostic(found)));
             file.crds.push(row);
         }
         for finding in of_served_lifecycles {
@@ -92,6 +97,12 @@ impl Installation {
         }
         report.components = component::reports(&self.cluster, components);
         report
+    }
+
+    fn sample(&self, crd: &Arc<Crd>) -> Option<String> {
+        let served = crd.versions.iter().filter(|version| version.unserved.is_none());
+        let version = served.min_by_key(|version| version.name != crd.storage)?;
+        Some(emit::yaml(&lint::sample::accepted(&Trial::on(self.cluster.clone(), Arc::clone(crd)), version)))
     }
 }
 
@@ -192,7 +203,7 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     for (path, why) in timeline::inert_in(config, &gvk, &document.root) {
         report(Code::FeatureGateOff, Severity::Warning, &path, None, why);
     }
-    for duplicate in &document.duplicates {
+    for duplicate in document.duplicates.iter().filter(|duplicate| !duplicate.is_merged) {
         let message = format!("the key {} is repeated, and its last value wins", duplicate.key);
         report(Code::DuplicateField, Severity::Warning, &Path::default(), Some(duplicate.span), message);
     }
@@ -221,10 +232,11 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
             None => report(Code::RequestRefused, Severity::Error, &name, None, refusal.message),
         }
     }
+    cost::explain(&mut problems, config, &document.root);
     Receipt { problems, not_modelled: log.not_modelled }
 }
 
-fn describe(row: &mut CrdRow, config: &Config, crd: &Crd) {
+fn describe(row: &mut CrdRow, crd: &Crd) {
     let storage = crd.version(&crd.storage);
     let versions = crd.versions.iter().map(|version| CrdVersion {
         name: version.name.clone(),
@@ -245,18 +257,7 @@ fn describe(row: &mut CrdRow, config: &Config, crd: &Crd) {
             "The lifecycle's moves convert it. On a real cluster a webhook has to make them."
         }
     };
-    let spec = [Segment::Field("spec".into())];
-    let sample = crd.versions.iter().filter(|version| version.unserved.is_none());
-    let sample = sample.min_by_key(|version| version.name != crd.storage).map(|version| {
-        let sampler = Sampler::new(config, crd);
-        emit::yaml(&sampler.object(
-            version,
-            &spec,
-            version.schema().property("spec").map(|spec| sampler.value(spec)),
-        ))
-    });
     row.standing = Standing::Served;
     row.versions = versions.collect();
     row.conversion = (crd.versions.len() > 1).then(|| conversion.into());
-    row.sample = sample;
 }

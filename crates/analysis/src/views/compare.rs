@@ -7,7 +7,7 @@ use kubecompat_engine::config::Config;
 use kubecompat_engine::schema::TypeId;
 use kubecompat_engine::server::openapi;
 use kubecompat_scenario::compare::{Comparison, Difference};
-use kubecompat_scenario::diagnostic::Diagnostic;
+use kubecompat_scenario::diagnostic::{Diagnostic, Outcome};
 use kubecompat_scenario::report::{Mark, Panel, counted};
 use serde_json::Value;
 
@@ -16,8 +16,10 @@ use super::fields::{self, Gating};
 use super::stages::{self, Note};
 use crate::diagnose;
 use crate::run::StepState;
-use crate::run::submission::Submission;
+use crate::run::submission::{self, Submission};
 
+const NO_DIFFERENCE: &str = "No difference";
+const MOST_NAMED: usize = 3;
 const ABSENT: &str = "absent";
 
 /// The state of each thing that a server has, by its name.
@@ -37,7 +39,12 @@ pub fn between(a: &StepState, b: &StepState, panel: &Panel) -> Option<Comparison
     };
     let (rows, noun) = match panel {
         Panel::Object(panel) => {
-            return Some(objects(a.submissions.get(panel.object)?, b.submissions.get(panel.object)?));
+            let shown = objects(a.submissions.get(panel.object)?, b.submissions.get(panel.object)?);
+            let pairs = a.submissions.iter().zip(&b.submissions).enumerate();
+            return Some(with_others(
+                shown,
+                pairs.filter(|(index, _)| *index != panel.object).map(|(_, pair)| pair),
+            ));
         }
         Panel::Discovery(_) => (differences(resources(config_a), resources(config_b)), "resource"),
         Panel::Schema(panel) => {
@@ -54,7 +61,7 @@ pub fn between(a: &StepState, b: &StepState, panel: &Panel) -> Option<Comparison
 fn summary(counts: &[(usize, &str, &str)]) -> String {
     let part = |(count, noun, what): &(usize, &str, &str)| format!("{} {what}", counted(*count, noun));
     let parts: Vec<String> = counts.iter().filter(|(count, ..)| *count > 0).map(part).collect();
-    if parts.is_empty() { "No difference".into() } else { parts.join(", ") }
+    if parts.is_empty() { NO_DIFFERENCE.into() } else { parts.join(", ") }
 }
 
 fn differences(mut a: States, b: States) -> Vec<Difference> {
@@ -68,6 +75,47 @@ fn differences(mut a: States, b: States) -> Vec<Difference> {
     }
     rows.extend(a.into_iter().map(|(name, a)| Difference { mark: Mark::Removed, name, a, b: ABSENT.into() }));
     rows
+}
+
+/// Adds what the manifest's other objects say to the comparison of the one on screen.
+fn with_others<'s, 'a: 's>(
+    mut shown: Comparison,
+    others: impl Iterator<Item = (&'s Submission<'a>, &'s Submission<'a>)>,
+) -> Comparison {
+    let (mut names, mut undecided) = (Vec::new(), 0);
+    let messages = |submission: &Submission| {
+        submission.found().into_iter().map(|found| found.message).collect::<Vec<_>>()
+    };
+    for (a, b) in others {
+        let [in_a, in_b] = [a, b].map(|submission| submission.outcome().0);
+        if in_a != in_b || reply(a) != reply(b) || messages(a) != messages(b) {
+            let otherwise = if in_a == in_b { ", with another result" } else { "" };
+            let name = submission::label(b.manifest);
+            shown.rows.push(Difference {
+                mark: Mark::Same,
+                name: name.clone(),
+                a: in_a.word().into(),
+                b: [in_b.word(), otherwise].concat(),
+            });
+            names.push(name);
+        } else {
+            undecided += usize::from(in_b == Outcome::NotChecked);
+        }
+    }
+    let more = names.len().saturating_sub(MOST_NAMED);
+    names.truncate(MOST_NAMED);
+    names.extend((more > 0).then(|| format!("{more} more")));
+    if !names.is_empty() {
+        shown.summary += &format!(
+            " in this object; {} {}",
+            names.join(", "),
+            if names.len() == 1 { "differs" } else { "differ" }
+        );
+    }
+    if undecided > 0 {
+        shown.summary += &format!("; {} not checked", counted(undecided, "other object"));
+    }
+    shown
 }
 
 fn objects(a: &Submission, b: &Submission) -> Comparison {
@@ -107,6 +155,8 @@ fn objects(a: &Submission, b: &Submission) -> Comparison {
     } else {
         format!("{} in A, {} in B", verdict(a), verdict(b))
     };
+    let is_undecided = summary == NO_DIFFERENCE && b.outcome().0 == Outcome::NotChecked;
+    let summary = if is_undecided { "Not checked on either server".into() } else { summary };
     Comparison { summary, rows, lines, ..Comparison::default() }
 }
 

@@ -122,6 +122,10 @@ impl<'a, 't> Estimator<'a, 't> {
         };
         let rewrite = || Measure::costing(scaled(size(text), 2.0 * SCAN));
         Some(match (name, rest) {
+            ("bytes" | "string", []) if !self.has(behavior::CONVERSIONS_HAVE_A_SIZE) => {
+                let other = if name == "bytes" { "string" } else { "bytes" };
+                text.of_type.may_be(other).then(|| scan(size(text)))?
+            }
             ("bytes", []) if text.of_type.may_be("string") => {
                 scan(size(text)).sized(size(text).wrapping_mul(4))
             }
@@ -207,11 +211,11 @@ impl<'a, 't> Estimator<'a, 't> {
         Some(Measure::costing(match (name, arguments) {
             ("containsIP", _) => total([COMPARE_ADDRESSES, reading()]),
             ("containsCIDR", _) => total([COMPARE_ADDRESSES, 3, reading()]),
+            ("quantity" | "isQuantity", _) if self.has(behavior::QUANTITIES_COST_BY_LENGTH) => reading(),
             _ if !self.has(behavior::PARSERS_COST_BY_LENGTH) => return None,
-            (
-                "ip" | "cidr" | "isIP" | "isCIDR" | "quantity" | "isQuantity" | "semver" | "isSemver",
-                [text, ..],
-            ) if !is_method => scaled(self.size(&text.measure), SCAN),
+            ("ip" | "cidr" | "isIP" | "isCIDR" | "semver" | "isSemver", [text, ..]) if !is_method => {
+                scaled(self.size(&text.measure), SCAN)
+            }
             ("ip.isCanonical", [text]) => scaled(self.size(&text.measure), 2.0 * SCAN),
             // As a search for the longest pattern of any named format.
             ("validate", _) => scaled(reading(), 128.0 * PATTERN),

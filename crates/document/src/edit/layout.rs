@@ -26,6 +26,17 @@ impl<'a> Layout<'a> {
         self.after(offset).find(['\r', '\n']).map_or(self.text.len(), |length| offset + length)
     }
 
+    /// Of the last line above an entry that is not a comment.
+    pub fn end_of_line_above(&self, entry: &Entry) -> usize {
+        let mut start = self.line_start(entry.key_span.start);
+        while let Some(above) = start.checked_sub(1).map(|end| self.line_start(end))
+            && self.after(above).starts_with(&format!("{}#", self.margin(entry).unwrap_or_default()))
+        {
+            start = above;
+        }
+        start.saturating_sub(self.newline().len())
+    }
+
     pub fn column(&self, offset: usize) -> usize {
         self.before(offset)
             .get(self.line_start(offset)..)

@@ -2,8 +2,10 @@
 //!
 //! Anchors, merge keys and rare syntax can defeat them, so a caller reads the result back before trusting it.
 
+mod comments;
 mod layout;
 
+pub use comments::{Comment, comments};
 use kubecompat_meta::{Gather, Order};
 use layout::Layout;
 use serde_json::{Map, Value, json};
@@ -160,14 +162,18 @@ impl Editor<'_> {
     ) -> Option<()> {
         let (first, last) = (entries.first()?, entries.last()?);
         let column = self.layout.column(first.key_span.start);
-        let mut lines = (!added.is_empty()).then(|| self.layout.block(&added.into(), column));
+        let lines = (!added.is_empty()).then(|| self.layout.block(&added.into(), column));
+        if let (Some(lines), [first, others @ ..]) = (&lines, gone) {
+            self.replace_lines(first, others, lines);
+            return Some(());
+        }
         for entry in gone {
-            let start = entry.key_span.start;
-            match (lines.take(), self.layout.margin(entry)) {
-                (Some(lines), _) => self.edits.push(Edit::replace(start, self.layout.end_of(entry), lines)),
-                (None, Some(_)) => self.remove_lines(entry),
+            match self.layout.margin(entry) {
+                Some(_) => self.remove_lines(entry),
                 // It follows the dash of a list's item, and the next entry moves up.
-                (None, None) => self.edits.push(Edit::replace(start, entries.get(1)?.key_span.start, "")),
+                None => {
+                    self.edits.push(Edit::replace(entry.key_span.start, entries.get(1)?.key_span.start, ""))
+                }
             }
         }
         if let Some(mut lines) = lines {
@@ -183,6 +189,22 @@ impl Editor<'_> {
             self.appended += 1;
         }
         Some(())
+    }
+
+    /// New lines take the place of the first entry, and each comment of what goes follows its value there.
+    fn replace_lines(&mut self, first: &Entry, others: &[&Entry], lines: &str) {
+        let layout = &self.layout;
+        let reach = |start, entry: &Entry| Span { start, end: layout.line_end(layout.end_of(entry)) };
+        let own = reach(first.key_span.start, first);
+        let rest: Vec<Span> =
+            others.iter().map(|entry| reach(layout.end_of_line_above(entry), entry)).collect();
+        let moved = [own]
+            .into_iter()
+            .chain(rest.iter().copied())
+            .flat_map(|span| comments(layout.text, layout.root, span));
+        let insert = comments::place(layout, lines, layout.column(own.start), moved.collect());
+        self.edits.push(Edit { span: own, insert });
+        self.edits.extend(rest.into_iter().map(|span| Edit { span, insert: String::new() }));
     }
 
     /// Line by line, so that the comments between them stay.

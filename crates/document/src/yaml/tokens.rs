@@ -193,7 +193,11 @@ impl<'a> Tokens<'a> {
             Some('%') if matches!(self.cursor.rest().split([' ', '\t']).next(), Some("%YAML" | "%TAG")) => {
                 Kind::Directive(self.cursor.take_while(|_| true))
             }
-            Some('%') => return Err(self.cursor.error("the server knows no line that starts with % but %YAML and %TAG")),
+            Some('%') => {
+                return Err(self
+                    .cursor
+                    .error("the server knows no line that starts with % but %YAML and %TAG"));
+            }
             Some(first) => {
                 self.cursor.take_while(|c| c == first);
                 if first == '-' { Kind::DocumentStart } else { Kind::DocumentEnd }

@@ -166,7 +166,7 @@ pub const WEBHOOK_HOST_IS_SPECIFIED: Behavior = since(26);
 pub const BINDINGS_HAVE_ACTIONS: Behavior = since(27);
 pub const REVISION_DATA_IS_AN_OBJECT: Behavior = since(31);
 pub const SLICE_ADDRESSES_ARE_ROUTABLE: Behavior = since(21);
-pub const EVENT_ERRORS_BY_VERSION: Behavior = since(22);
+pub const EVENT_ERRORS_BY_VERSION: Behavior = since(25);
 pub const QUOTA_BY_VOLUME_ATTRIBUTES_CLASS: Behavior = since(33);
 pub const QUOTA_OPERATOR_IS_CALLED_EXISTS: Behavior = since(31);
 pub const SERVICE_CIDR_MAY_GAIN_A_FAMILY: Behavior = since(33);
@@ -185,9 +185,10 @@ pub const COUNTERS_HAVE_THEIR_OWN_SLICES: Behavior = since(35);
 pub const CLASS_TOLERATIONS_NAMED_ONCE: Behavior = since(35);
 pub const REQUEST_ERRORS_ARE_BARE: Behavior = since(26);
 pub const BINDING_ERRORS_MISSPELL_RESOURCES: Behavior = before(32);
-pub const PRIORITY_VALUE_IN_GO_SPELLING: Behavior = before(22);
+pub const PRIORITY_VALUE_IN_GO_SPELLING: Behavior = before(25);
 pub const CSI_DRIVER_UPDATE_CHECKS_SPEC: Behavior = since(23);
 pub const SPECIAL_RANGES_NAME_IPV6: Behavior = since(22);
+pub const EMPTY_DRIVER_NAME_GETS_ONE_ERROR: Behavior = since(35);
 
 // The CEL of built-in kinds
 pub const CEL_COMPILES_FOR_COMPATIBILITY: Behavior = since(28);

@@ -2,7 +2,8 @@
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Segment;
-use kubecompat_structural::{EMBEDDED, INT_OR_STRING, LIST_KEYS, Schema};
+use kubecompat_meta::pattern::Pattern;
+use kubecompat_structural::{EMBEDDED, INT_OR_STRING, JUNCTORS, LIST_KEYS, Schema};
 use serde_json::{Value, json};
 
 use super::values::Checker;
@@ -96,8 +97,10 @@ impl<'a> Sampler<'a> {
             _ => return self.map(schema, schema.int("minProperties"), variant),
         };
         let skipped = if schema.has("enum") { variant % candidates.len().max(1) } else { 0 };
-        let fitting = candidates.iter().skip(skipped).find(|candidate| self.accepts(schema, candidate));
-        fitting.or(candidates.first()).cloned().unwrap_or_default()
+        let fits = |candidate: &Value| self.accepts(schema, candidate);
+        let fitting = candidates.iter().skip(skipped).find(|candidate| fits(candidate)).cloned();
+        let derived = || described_texts(schema, 40).into_iter().filter(fits).nth(variant);
+        fitting.or_else(derived).or(candidates.into_iter().next()).unwrap_or_default()
     }
 
     pub fn list(&self, schema: Schema, length: i64) -> Value {
@@ -144,6 +147,20 @@ pub fn texts(schema: Schema, variant: usize) -> Vec<Value> {
     let shortest = "a".repeat(schema.int("minLength").clamp(0, MAX_LENGTH) as usize);
     let all = TEXTS.into_iter().chain([shortest.as_str()]).map(|text| Value::from(format!("{text}{suffix}")));
     schema.0.get("default").filter(|_| variant == 0).cloned().into_iter().chain(all).collect()
+}
+
+/// Texts that the schema itself suggests: by its pattern, or by an enum or a pattern under `allOf` and its like.
+pub fn described_texts(schema: Schema, count: usize) -> Vec<Value> {
+    let pattern = schema.0.get("pattern").and_then(|source| Pattern::new(source.as_str()?).ok());
+    let examples = pattern.into_iter().flat_map(|pattern| pattern.examples(count)).map(Value::from);
+    let parts = JUNCTORS.iter().flat_map(|keyword| schema.0.items(keyword));
+    examples
+        .chain(
+            parts.flat_map(|part| {
+                [part.items("enum").to_vec(), described_texts(Schema(part), count)].concat()
+            }),
+        )
+        .collect()
 }
 
 fn numbers(schema: Schema, variant: usize) -> Vec<Value> {

@@ -64,6 +64,11 @@ impl Strategy for EndpointSlice {
         {
             return;
         }
+        // The server counts the change before it takes it back.
+        slice.set(
+            "metadata.generation",
+            write.old.map(|old| old.int("metadata.generation").saturating_add(1)),
+        );
         let stored = write.old.map_or(&[][..], |old| old.items("endpoints"));
         for endpoint in slice.items_mut("endpoints") {
             let topology = endpoint.remove("deprecatedTopology");

@@ -49,11 +49,22 @@ impl Strategy for RuntimeClass {
         metadata::labels(&placement.get("nodeSelector"));
         let mut seen = BTreeSet::new();
         for toleration in placement.each("tolerations") {
-            scheduling::toleration(&toleration.called(toleration.either(behavior::CLASS_TOLERATIONS_NAMED_ONCE, "tolerations", "tolerations.tolerations")), false);
+            scheduling::toleration(
+                &toleration.called(toleration.either(
+                    behavior::CLASS_TOLERATIONS_NAMED_ONCE,
+                    "tolerations",
+                    "tolerations.tolerations",
+                )),
+                false,
+            );
             let identity =
                 ["key", "operator", "value", "effect"].map(|field| toleration.text(field).to_string());
-            let printed = toleration.as_go_struct("core.Toleration", &["Key", "Operator", "Value", "Effect"], Some(("TolerationSeconds", "(*int64)(nil)")));
- toleration.when(!seen.insert(identity)).report(Fault::Duplicate, Some(&printed), "");
+            let printed = toleration.as_go_struct(
+                "core.Toleration",
+                &["Key", "Operator", "Value", "Effect"],
+                Some(("TolerationSeconds", "(*int64)(nil)")),
+            );
+            toleration.when(!seen.insert(identity)).report(Fault::Duplicate, Some(&printed), "");
         }
         for (label, place) in placement.each_entry("nodeSelector") {
             selectors::warn_of_label_in_class(&place.unindexed(), label);

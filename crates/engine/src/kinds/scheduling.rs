@@ -4,11 +4,11 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 
 use crate::config::Config;
+use crate::config::behavior;
 use crate::kinds::{Group, Plain};
 use crate::strategy::{Defaulter, Generation, NameRule, Settings, Strategy, Write, computed};
 use crate::validation::At;
 use crate::validation::formats::dns_subdomain;
-use crate::config::behavior;
 
 pub(super) const GROUP: Group = Group { kinds: &[("PriorityClass", &PriorityClass)], others: &Plain::USUAL };
 
@@ -39,8 +39,12 @@ impl Strategy for PriorityClass {
 
     fn validate(&self, class: &At, write: &Write) {
         if !write.is_create() {
-            let value = class.get("value").called(class.either(behavior::PRIORITY_VALUE_IN_GO_SPELLING, "Value", "value"));
- value.when(write.changes("value", class.value)).forbidden("may not be changed in an update.");
+            let value = class.get("value").called(class.either(
+                behavior::PRIORITY_VALUE_IN_GO_SPELLING,
+                "Value",
+                "value",
+            ));
+            value.when(write.changes("value", class.value)).forbidden("may not be changed in an update.");
             return class.immutable("preemptionPolicy", write.old);
         }
         let name = class.get("metadata.name");

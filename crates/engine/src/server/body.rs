@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use kubecompat_document::{Content, Document, Node, SyntaxError, json, yaml};
+use kubecompat_document::{Content, Document, Entry, Node, SyntaxError, json, yaml};
 use kubecompat_meta::text::quote;
 use kubecompat_meta::{GroupVersion, Gvk, Path, Status};
 use serde_json::Value;
@@ -166,8 +166,13 @@ impl Server<'_> {
 /// The outer error is about the request, the inner about its text.
 pub fn parse(body: Body<'_>) -> Result<Result<Cow<'_, Document>, SyntaxError>, Status> {
     match body {
-        Body::Parsed(document) => check_size(document.root.span.end.saturating_sub(document.root.span.start))
-            .map(|()| Ok(Cow::Borrowed(document))),
+        Body::Parsed(document) => {
+            // kubectl sends an object without its indentation and comments.
+            let span = document.root.span;
+            check_size(span.end.saturating_sub(span.start))
+                .or_else(|_| check_size(compact_size(&document.root)))?;
+            Ok(Ok(Cow::Borrowed(document)))
+        }
         Body::Text { content_type, text } => {
             let read = match media_type(content_type) {
                 JSON => json::parse,
@@ -182,6 +187,18 @@ pub fn parse(body: Body<'_>) -> Result<Result<Cow<'_, Document>, SyntaxError>, S
             check_size(text.len())?;
             Ok(read(text).map(Cow::Owned))
         }
+    }
+}
+
+/// As JSON, but for escapes.
+fn compact_size(node: &Node) -> usize {
+    let member = |entry: &Entry| entry.key.len() + r#""":,"#.len() + compact_size(&entry.value);
+    match &node.content {
+        Content::String(text) => text.len() + 2,
+        Content::Number(digits) => digits.len(),
+        Content::List(items) => 1 + items.iter().map(|item| compact_size(item) + 1).sum::<usize>(),
+        Content::Map(entries) => 1 + entries.iter().map(member).sum::<usize>(),
+        Content::Null | Content::Bool(_) => 4,
     }
 }
 

@@ -131,7 +131,12 @@ fn count_generation(hub: &mut Value, gating: &Gating, write: &Write) {
     };
     let raised =
         |old: &Value, is_raised: bool| old.int("metadata.generation").saturating_add(is_raised.into());
-    hub.set("metadata.generation", write.old.map_or(1, |old| raised(old, is_changed && !write.is_status)));
+    hub.set(
+        "metadata.generation",
+        write
+            .old
+            .map_or(1, |old| raised(old, is_changed && !write.is_status).max(hub.int("metadata.generation"))),
+    );
     (write.explain)(hub, "the server counts changes of the desired state");
     if let Some(old) =
         write.old.filter(|_| write.settings.counts_dropped_fields && !gating.dropped.is_empty())
@@ -161,9 +166,7 @@ fn remove_repeated_owners(hub: &mut Value) -> Option<Warning> {
 }
 
 fn keep_system_fields(hub: &mut Value, old: &Value, write: &Write) {
-    for field in
-        ["metadata.creationTimestamp", "metadata.generation", "metadata.resourceVersion"]
-    {
+    for field in ["metadata.creationTimestamp", "metadata.generation", "metadata.resourceVersion"] {
         hub.set(field, old.at(field).clone());
     }
     hub.set_default("metadata.uid", old.at("metadata.uid").clone());

@@ -37,7 +37,11 @@ fn run_checks(strategy: &dyn Strategy, object: &At, write: &Write) {
         strategy.validate(object, write);
     }
     // The registry's own check, after the kind's have passed.
-    if object.error_count() == 0 && write.settings.name.format.is_none() {
-        metadata::validate_with(&object.get("metadata"), path_segment);
+    let place = object.get("metadata").when(object.error_count() == 0);
+    if write.settings.name.format.is_none() {
+        metadata::validate_with(&place, path_segment);
+    } else {
+        metadata::validate_prefix(&place, path_segment);
+        place.get("name").is(path_segment);
     }
 }

@@ -14,8 +14,8 @@ pub use table::{Cells, Row, joined};
 pub use write::Write;
 
 use crate::config::Config;
-use crate::validation::{At, metadata};
 use crate::validation::formats::path_segment;
+use crate::validation::{At, metadata};
 
 /// The hooks of one kind, in the order in which a write meets them. Each has what most kinds do as its default.
 ///

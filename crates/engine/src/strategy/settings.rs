@@ -60,6 +60,9 @@ impl NameRule {
     /// For a kind that checks no metadata of its own, or whose names follow a rule that is not modelled.
     pub const NONE: Self = Self { format: None, checks_update: false, checks_prefix: false };
 
+    /// For a kind that checks its metadata, and takes any name that can stand in a URL.
+    pub const ANY: Self = Self::of(|_, _| Vec::new());
+
     pub const fn of(format: Format) -> Self {
         Self { format: Some(format), checks_update: true, checks_prefix: true }
     }

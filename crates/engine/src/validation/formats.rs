@@ -2,12 +2,12 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
+use kubecompat_document::Json;
 pub use kubecompat_meta::names::{
     annotation_key, completed, dns_1035_label, dns_label, dns_subdomain, dns_subdomain_with_underscores,
     in_bytes, label_value, qualified_name, wildcard_subdomain,
 };
 use kubecompat_meta::names::{complaints, is_lower_alphanumeric, too_long, with_pattern};
-use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
 
 use super::At;
@@ -225,8 +225,18 @@ impl At<'_> {
         let as_json = self.config().has(behavior::VALUES_AS_JSON);
         let texts = fields.iter().map(|name| (*name, quote(self.text(&name.to_lowercase()))));
         let all = texts.chain(rest.map(|(name, nil)| (name, if as_json { "null" } else { nil }.into())));
-        let printed: Vec<_> = all.map(|(name, value)| if as_json { format!("\"{name}\":{value}") } else { format!("{name}:{value}") }).collect();
-        if as_json { format!("{{{}}}", printed.join(",")) } else { format!("{go_type}{{{}}}", printed.join(", ")) }
+        let printed: Vec<_> = all
+            .map(
+                |(name, value)| {
+                    if as_json { format!("\"{name}\":{value}") } else { format!("{name}:{value}") }
+                },
+            )
+            .collect();
+        if as_json {
+            format!("{{{}}}", printed.join(","))
+        } else {
+            format!("{go_type}{{{}}}", printed.join(", "))
+        }
     }
 
     pub fn count_or_percent(self) -> Self {

@@ -79,6 +79,10 @@ codes! {
         ShortDeprecation "short-deprecation" "A beta or stable version that goes without having been deprecated. With a lifecycle: a beta version that is deprecated for fewer than three releases, or a stable one that goes within its major version.",
         RequiredInertField "required-inert-field" "With a lifecycle: a required field whose gate can be off.",
         OnTooEarly "on-too-early" "With a lifecycle: a gate that is on by default in the release that adds it, or a new field with no gate. The release before cannot round-trip it.",
+        EarlyStorageVersion "early-storage-version" "A warning: a version that is new and at once the storage version, so that the earlier revision cannot read what is written.",
+        WidenedEnum "widened-enum" "A warning: a value that is added to an enum, or an enum that is removed. Clients may not expect the new values.",
+        LoosenedBound "loosened-bound" "A warning: a looser minimum, maximum, length, or number of items or properties.",
+        RemovedStoredVersion "removed-stored-version" "A warning: a version that was not served is deleted, and may still be in `status.storedVersions`.",
     }
 }
 

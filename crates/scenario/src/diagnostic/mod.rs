@@ -3,9 +3,11 @@
 mod code;
 
 pub use code::Code;
+use kubecompat_meta::text::in_reading_order;
 use serde::{Deserialize, Serialize};
 
 use crate::Switch;
+use crate::report::TextEdit;
 
 /// `L` is a span of bytes until the diagnostic is located for the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +25,7 @@ pub struct Diagnostic<L = Location> {
 
 impl<L> Diagnostic<L> {
     pub fn new(code: Code, severity: Severity, path: String, location: L, message: String) -> Self {
-        Self { code, severity, path, location, message, fix: None, object: None }
+        Self { code, severity, path, location, message: in_reading_order(message), fix: None, object: None }
     }
 
     pub fn with_fix(self, fix: Option<Remedy>) -> Self {
@@ -52,8 +54,8 @@ pub struct Location {
     pub line: usize,
 }
 
-/// A change of flags that brings a field or an API to life.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A change of flags that brings a field or an API to life, or a change to the text that mends a fault.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Remedy {
     /// Such as "Enable UserNamespacesSupport".
     pub label: String,
@@ -63,6 +65,10 @@ pub struct Remedy {
     pub runtime_config: Vec<String>,
     /// A forward-compatible flag to add.
     pub switch: Option<Switch>,
+    /// In order, and all by positions in the text that was asked about.
+    pub edits: Vec<TextEdit>,
+    /// The schema file that they are for, if not the manifest.
+    pub file: Option<usize>,
 }
 
 /// How an object fared, best first.

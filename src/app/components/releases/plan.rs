@@ -3,7 +3,7 @@
 use kubecompat_scenario::releases::{PlanFinding, PlanPanel, PlanStage};
 use yew::prelude::*;
 
-use crate::components::widgets::{Choice, Select, badge, symbol, wrapping};
+use crate::components::widgets::{Choice, Select, badge, hint, symbol, wrapping};
 use crate::components::{Dispatch, edit};
 use crate::model::{Action, PlanOptions, State, StepAction};
 
@@ -31,6 +31,7 @@ pub fn planner(state: &State, dispatch: &Dispatch) -> Html {
                 <ol class="plan-stages" aria-label="Plan">
                     {for panel.stages.iter().enumerate().map(|(index, one)| stage(one, panel.last_safe == Some(index)))}
                 </ol>
+                {for panel.caveats.iter().map(|caveat| hint(caveat))}
             }
         </>
     }

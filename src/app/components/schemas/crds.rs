@@ -1,7 +1,7 @@
 //! One CustomResourceDefinition: its versions, and what each loses.
 
 use kubecompat_scenario::diagnostic::Outcome;
-use kubecompat_scenario::schemas::{CrdRow, CrdVersion, Standing};
+use kubecompat_scenario::schemas::{CostRow, CrdRow, CrdVersion, Standing, VersionCost};
 use yew::prelude::*;
 
 use crate::components::Dispatch;
@@ -27,8 +27,27 @@ pub fn section(crd: &CrdRow, file: usize, dispatch: &Dispatch) -> Html {
             </header>
             <ul class="versions">{for crd.versions.iter().map(version)}</ul>
             {for crd.conversion.as_deref().map(hint)}
+            {for crd.costs.iter().map(|version| costs(version, file, dispatch))}
             {not_modelled("Not checked: ", &crd.not_modelled)}
         </section>
+    }
+}
+
+fn costs(version: &VersionCost, file: usize, dispatch: &Dispatch) -> Html {
+    let row = |rule: &CostRow| {
+        html! {
+            <li>
+                {symbol(if rule.is_over { Outcome::Refused } else { Outcome::Accepted })}
+                <span>{&rule.share}</span>
+                {dispatch.button("place", &rule.source, Action::JumpToFile(file, rule.location))}
+            </li>
+        }
+    };
+    html! {
+        <details class="costs" open={version.rules.iter().any(|rule| rule.is_over)}>
+            <summary>{&version.summary}</summary>
+            <ul>{for version.rules.iter().map(row)}</ul>
+        </details>
     }
 }
 

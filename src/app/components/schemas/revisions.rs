@@ -1,8 +1,7 @@
 //! What a later CRD breaks, each with an object that proves it.
 
 use kubecompat_scenario::diagnostic::Outcome;
-use kubecompat_scenario::report::counted;
-use kubecompat_scenario::schemas::{Finding, Revision, SchemaFile};
+use kubecompat_scenario::schemas::{Finding, Revision, SchemaFile, heading};
 use yew::prelude::*;
 
 use crate::components::Dispatch;
@@ -11,10 +10,7 @@ use crate::model::Action;
 
 pub fn section(revision: &Revision, files: &[SchemaFile], dispatch: &Dispatch) -> Html {
     let name = |index: usize| files.get(index).map_or("", |file| &file.name);
-    let title = match revision.findings.len() {
-        0 => "No breaking change found".into(),
-        count => counted(count, "breaking change"),
-    };
+    let title = heading(std::slice::from_ref(revision));
     html! {
         <section class="revision" aria-label={format!("Breaking changes of {}", revision.name)}>
             <header>
@@ -31,7 +27,7 @@ fn finding(finding: &Finding, dispatch: &Dispatch) -> Html {
     let line = format!("Line {}", finding.diagnostic.location.line);
     html! {
         <li class="finding">
-            {symbol(Outcome::Refused)}
+            {symbol(Outcome::from(finding.diagnostic.severity))}
             <div>
                 <p>
                     {&finding.diagnostic.message}{" "}{badge("", finding.diagnostic.code.name())}{" "}
@@ -40,7 +36,7 @@ fn finding(finding: &Finding, dispatch: &Dispatch) -> Html {
                 if let Some(proof) = &finding.proof {
                     {hint(&format!("Before: {}", proof.before))}
                     {hint(&format!("After: {}", proof.after))}
-                    {dispatch.button("button remedy", "Load the proof", Action::LoadManifest(proof.manifest.clone()))}
+                    {dispatch.button("button remedy", "Load the proof", Action::LoadProof(proof.clone()))}
                 }
             </div>
         </li>

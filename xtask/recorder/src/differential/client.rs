@@ -7,8 +7,8 @@ use anyhow::Result;
 use kubecompat_document::{Json, JsonMut, emit, patch};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
-use kubecompat_engine::server::{Body, JSON, Request};
 use kubecompat_engine::server::trace::{Cause, Trace};
+use kubecompat_engine::server::{Body, JSON, Request};
 use serde_json::{Value, json};
 
 use super::compare::Answer;
@@ -34,7 +34,11 @@ impl Client {
     }
 
     pub fn of_engine(config: &Arc<Config>) -> Self {
-        Self { target: Target::Engine(Cluster::new(Arc::clone(config))), stored: BTreeMap::new(), is_undecided: false }
+        Self {
+            target: Target::Engine(Cluster::new(Arc::clone(config))),
+            stored: BTreeMap::new(),
+            is_undecided: false,
+        }
     }
 
     /// As a dry run. `None` if there is nothing to update.
@@ -72,8 +76,9 @@ impl Client {
             Target::Engine(cluster) => {
                 let body = Body::Text { content_type, text };
                 let trace = Trace::without_snapshots();
- let response = cluster.send_traced(&Request { method, url, body, accept: JSON }, &trace);
- self.is_undecided = trace.into_log().findings.iter().any(|finding| finding.cause == Cause::Undecided);
+                let response = cluster.send_traced(&Request { method, url, body, accept: JSON }, &trace);
+                self.is_undecided =
+                    trace.into_log().findings.iter().any(|finding| finding.cause == Cause::Undecided);
                 Ok(Reply { status: response.status, warnings: response.warnings, body: response.body })
             }
         }

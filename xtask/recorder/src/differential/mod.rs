@@ -83,7 +83,8 @@ pub fn run(options: &Options) -> Result<()> {
         let [accepted, outcome, words] =
             [tally.accepted, tally.same_outcome, tally.same_words].map(|part| tally.share(part));
         rows.push(format!(
-            "| {version} | {} | {accepted} | {outcome} | {words} | {} | {} |", tally.objects, tally.wrongly_refused, tally.undecided
+            "| {version} | {} | {accepted} | {outcome} | {words} | {} | {} |",
+            tally.objects, tally.wrongly_refused, tally.undecided
         ));
     }
     println!(

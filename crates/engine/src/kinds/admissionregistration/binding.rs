@@ -23,7 +23,8 @@ impl Strategy for Binding {
         let spec = binding.get("spec");
         spec.get("policyName").required().is(dns_subdomain);
         parameters(&spec.get("paramRef").optional());
-        let name = spec.either(behavior::BINDING_ERRORS_MISSPELL_RESOURCES, "matchResouces", "matchResources");
+        let name =
+            spec.either(behavior::BINDING_ERRORS_MISSPELL_RESOURCES, "matchResouces", "matchResources");
         matching::match_resources(&spec.get("matchResources").called(name).optional(), self.0);
         if self.0 == Role::Validating {
             actions(&spec.get("validationActions").since(behavior::BINDINGS_HAVE_ACTIONS));

@@ -6,7 +6,6 @@ use kubecompat_document::Json;
 use serde_json::Value;
 
 use super::Role;
-use crate::config::behavior;
 use crate::expressions::{self, Purpose, Scope};
 use crate::validation::At;
 use crate::validation::formats::{path_segment, qualified_name};
@@ -30,10 +29,7 @@ pub fn match_resources(holder: &At, role: Role) {
     }
     for own in holder.each("resourceRules").map(At::unindexed).filter(|_| role == Role::Mutating) {
         for operation in own.each("operations") {
-            operation
-                .unindexed()
-                
-                .one_of(&["*", "CONNECT", "CREATE", "UPDATE"]);
+            operation.unindexed().one_of(&["*", "CONNECT", "CREATE", "UPDATE"]);
         }
     }
 }

@@ -60,7 +60,8 @@ fn check_name(object: &At, write: &Write) {
     let name = object.get("metadata.name").since(behavior::WARNS_OF_STATIC_NAMES);
     let name = name.when(name.str().ends_with(".static.k8s.io"));
     let reserved = "names ending with \".static.k8s.io\" are reserved for static manifest-based configurations and cannot be managed via the API";
-    name.when(write.is_create() && write.config.is_on("ManifestBasedAdmissionControlConfig")).invalid(reserved);
+    name.when(write.is_create() && write.config.is_on("ManifestBasedAdmissionControlConfig"))
+        .invalid(reserved);
     name.warn(reserved);
 }
 

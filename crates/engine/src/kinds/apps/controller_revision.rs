@@ -9,7 +9,9 @@ pub struct ControllerRevision;
 impl Strategy for ControllerRevision {
     fn validate(&self, revision: &At, write: &Write) {
         revision.get("revision").non_negative();
-        let data = revision.get("data").when(write.is_create() || !write.config.has(behavior::REVISION_DATA_IS_AN_OBJECT));
+        let data = revision
+            .get("data")
+            .when(write.is_create() || !write.config.has(behavior::REVISION_DATA_IS_AN_OBJECT));
         data.when(!data.is_set()).missing("data is mandatory");
         data.optional()
             .since(behavior::REVISION_DATA_IS_AN_OBJECT)

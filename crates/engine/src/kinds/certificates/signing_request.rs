@@ -9,7 +9,6 @@ use crate::config::Config;
 use crate::config::behavior;
 use crate::schema::decode::decoded;
 use crate::strategy::{Defaulter, NameRule, Settings, Strategy, Write, computed};
-use crate::validation::formats::path_segment;
 use crate::validation::{At, pem};
 use std::collections::BTreeSet;
 
@@ -30,7 +29,7 @@ pub struct CertificateSigningRequest;
 
 impl Strategy for CertificateSigningRequest {
     fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        Settings { name: NameRule::of(path_segment), ..Settings::USUAL }
+        Settings { name: NameRule::ANY, ..Settings::USUAL }
     }
 
     fn defaults(&self) -> &'static [Defaulter] {
@@ -61,7 +60,9 @@ impl Strategy for CertificateSigningRequest {
             Some((label, _)) if label == "CERTIFICATE REQUEST" => {
                 content.not_modelled("the content and signature of the certificate request")
             }
-            _ if content.is_set() && !write.config.has(behavior::VALUES_AS_JSON) => content.invalid_as("[]byte{...}", NOT_A_REQUEST),
+            _ if content.is_set() && !write.config.has(behavior::VALUES_AS_JSON) => {
+                content.invalid_as("[]byte{...}", NOT_A_REQUEST)
+            }
             _ => content.invalid_or_nil("[]byte(nil)", NOT_A_REQUEST),
         }
         let (known, mut seen) = (USAGES.split(',').collect::<Vec<_>>(), BTreeSet::new());

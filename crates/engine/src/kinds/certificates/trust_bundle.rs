@@ -14,7 +14,7 @@ pub struct ClusterTrustBundle;
 
 impl Strategy for ClusterTrustBundle {
     fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        Settings { name: NameRule::of(|_, _| Vec::new()), allow_unconditional_update: false, ..Settings::USUAL }
+        Settings { name: NameRule::ANY, allow_unconditional_update: false, ..Settings::USUAL }
     }
 
     fn validate(&self, bundle: &At, write: &Write) {

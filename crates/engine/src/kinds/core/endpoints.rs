@@ -43,13 +43,17 @@ impl Strategy for Endpoints {
                 addresses.dedup_by(|a, b| is_same_address(a, b));
                 // An address that is listed both ways counts as not ready.
                 addresses.retain(|address| {
-                    list != "addresses" || !subset.items("notReadyAddresses").iter().any(|other| is_same_address(other, address))
+                    list != "addresses"
+                        || !subset
+                            .items("notReadyAddresses")
+                            .iter()
+                            .any(|other| is_same_address(other, address))
                 });
                 sorted.set(list, addresses);
             }
             let merged = by_addresses.entry(sorted.to_string()).or_insert(sorted);
             let new = subset.items("ports").iter().filter(|port| !merged.items("ports").contains(port));
- merged.set("ports", merged.items("ports").iter().chain(new).cloned().collect::<Vec<_>>());
+            merged.set("ports", merged.items("ports").iter().chain(new).cloned().collect::<Vec<_>>());
         }
         endpoints.set("subsets", by_addresses.into_values().collect::<Vec<_>>());
         (write.explain)(endpoints, "subsets with the same addresses are merged");

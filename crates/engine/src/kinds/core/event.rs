@@ -55,13 +55,16 @@ impl Strategy for Event {
         let about = event.get("involvedObject.namespace");
         let belongs = match about.str() {
             "" if is_recent => namespace == "kube-system" || namespace == "default" && is_by_version,
- "" => namespace == "default",
+            "" => namespace == "default",
             own => is_recent || own == namespace,
         };
         about.when(!belongs).invalid("does not match event.namespace");
         reporter(&event.when(is_recent), write);
         // The older APIs stay as lenient as they were.
-        if write.gvk.group().is_empty() || write.gvk.version() != "v1" || !(is_by_version || write.is_create()) {
+        if write.gvk.group().is_empty()
+            || write.gvk.version() != "v1"
+            || !(is_by_version || write.is_create())
+        {
             return;
         }
         let series = event.get("series").optional().when(write.changes("series", event.value));
@@ -99,6 +102,7 @@ fn reporter(event: &At, write: &Write) {
 
 fn new_event(event: &At) {
     metadata::validate_with(&event.get("metadata"), dns_subdomain);
+    metadata::validate_finalizers(&event.get("metadata"), "");
     event.get("eventTime").required();
     let kind = event.get("type");
     kind.when(!matches!(kind.str(), "Normal" | "Warning"))

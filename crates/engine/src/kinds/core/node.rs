@@ -11,8 +11,8 @@ use crate::kinds::pod_spec::scheduling::TAINT_EFFECTS;
 use crate::strategy::{Defaulter, Folder, Settings, Strategy, Write, computed};
 use crate::validation::At;
 use crate::validation::addresses;
-use crate::validation::formats::{label_value, qualified_name};
 use crate::validation::formats::Cidr;
+use crate::validation::formats::{label_value, qualified_name};
 use kubecompat_meta::Fault;
 use std::collections::BTreeSet;
 
@@ -33,7 +33,9 @@ impl Strategy for Node {
     }
 
     fn prepare(&self, node: &mut Value, write: &Write) {
-        if let [first, _, ..] = node.items("spec.podCIDRs") && !write.config.is_on("IPv6DualStack") {
+        if let [first, _, ..] = node.items("spec.podCIDRs")
+            && !write.config.is_on("IPv6DualStack")
+        {
             node.set("spec.podCIDRs", vec![first.clone()]);
             (write.explain)(node, "without the gate IPv6DualStack a node has one range");
         }
@@ -90,7 +92,8 @@ fn taints(taints: &At) {
         taint.get("key").is(qualified_name);
         taint.get("value").is_in_one_error(label_value, ";");
         taint.get("effect").required().one_of(&TAINT_EFFECTS);
-        let printed = taint.as_go_struct("core.Taint", &["Key", "Value", "Effect"], Some(("TimeAdded", "<nil>")));
+        let printed =
+            taint.as_go_struct("core.Taint", &["Key", "Value", "Effect"], Some(("TimeAdded", "<nil>")));
         let is_repeated = !seen.insert((taint.value.text("key"), taint.value.text("effect")));
         taint.when(is_repeated).report(
             Fault::Duplicate,

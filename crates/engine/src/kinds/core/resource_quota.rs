@@ -5,8 +5,10 @@ use kubecompat_meta::Gvk;
 use crate::config::{Config, behavior};
 use crate::kinds::pod_spec::amounts::quantity;
 use crate::kinds::pod_spec::resources;
+use crate::strategy::NameRule;
 use crate::strategy::{Settings, Strategy, Write};
 use crate::validation::At;
+use crate::validation::formats::dns_subdomain;
 use kubecompat_document::Json;
 use kubecompat_meta::Gather;
 use serde_json::Value;
@@ -18,7 +20,7 @@ pub struct ResourceQuota;
 
 impl Strategy for ResourceQuota {
     fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        Settings { return_deleted_object: true, ..Settings::USUAL }
+        Settings { name: NameRule::on_create(dns_subdomain), return_deleted_object: true, ..Settings::USUAL }
     }
 
     fn validate(&self, quota: &At, write: &Write) {

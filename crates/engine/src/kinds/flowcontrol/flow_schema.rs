@@ -38,10 +38,10 @@ impl Strategy for FlowSchema {
                 "only the schema named 'exempt' may have matchingPrecedence 1",
             );
         let (method, methods) = (spec.get("distinguisherMethod").optional(), ["ByNamespace", "ByUser"]);
-        method
-            .get("type")
-            .when(!methods.contains(&method.text("type")))
-            .unsupported_as(method.as_go_struct("flowcontrol.FlowDistinguisherMethod", &["Type"], None), &methods);
+        method.get("type").when(!methods.contains(&method.text("type"))).unsupported_as(
+            method.as_go_struct("flowcontrol.FlowDistinguisherMethod", &["Type"], None),
+            &methods,
+        );
         spec.get("priorityLevelConfiguration.name")
             .required_because("must reference a priority level")
             .is(dns_subdomain);

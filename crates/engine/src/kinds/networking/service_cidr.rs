@@ -17,18 +17,21 @@ impl Strategy for ServiceCIDR {
         let is_by_item = write.config.has(behavior::SERVICE_CIDR_MAY_GAIN_A_FAMILY);
         check_ranges(&ranges.when(write.is_create() || gains_family || !is_by_item));
         match stored.filter(|stored| is_by_item && (gains_family || stored.len() == ranges.items("").len())) {
-            Some(stored) => ranges.indexed().zip(stored).for_each(|(range, old)| range.when(range.value != old).invalid("field is immutable")),
+            Some(stored) => ranges
+                .indexed()
+                .zip(stored)
+                .for_each(|(range, old)| range.when(range.value != old).invalid("field is immutable")),
             None => object.immutable("spec.cidrs", write.old),
         }
     }
 }
 
 fn check_ranges(ranges: &At) {
-        let count = ranges.required_because("at least one CIDR required").items("").len();
-        ranges.when(count > 2).invalid("may only hold up to 2 values");
-        let are_readable = ranges.texts("").all(|range| Cidr::parse(range).is_some());
-        ranges.when(count == 2 && are_readable && !addresses::is_one_per_family(&ranges)).invalid(
-            "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64",
-        );
-        ranges.indexed().for_each(|range| _ = range.when(count <= 2).is(addresses::canonical_cidr));
+    let count = ranges.required_because("at least one CIDR required").items("").len();
+    ranges.when(count > 2).invalid("may only hold up to 2 values");
+    let are_readable = ranges.texts("").all(|range| Cidr::parse(range).is_some());
+    ranges
+        .when(count == 2 && are_readable && !addresses::is_one_per_family(ranges))
+        .invalid("may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64");
+    ranges.indexed().for_each(|range| _ = range.when(count <= 2).is(addresses::canonical_cidr));
 }

@@ -109,8 +109,7 @@ fn capabilities(spec: &At) {
 }
 
 fn sysctls(spec: &At) {
-    let separator = spec.either(behavior::SYSCTLS_TAKE_SLASHES, r"[\./]", r"\.");
-    let pattern = format!("([a-z0-9]([-_a-z0-9]*[a-z0-9])?{separator})*([a-z0-9][-_a-z0-9]*)?[a-z0-9*]");
+    let pattern = r"([a-z0-9]([-_a-z0-9]*[a-z0-9])?\.)*([a-z0-9][-_a-z0-9]*)?[a-z0-9*]";
     let Ok(compiled) = Pattern::new(&format!("^{pattern}$")) else { return };
     for list in ["allowedUnsafeSysctls", "forbiddenSysctls"].map(|list| spec.get(list)) {
         for name in list.indexed() {

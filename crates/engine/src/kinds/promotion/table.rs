@@ -20,6 +20,7 @@ pub struct Promotion {
     pub field_gate: Option<&'static str>,
     pub readers: &'static [Reader],
     pub when_both: Precedence,
+    pub level: Level,
     pub deprecated_in: Option<Version>,
     /// The field's value for an annotation's; `None` for one that switches nothing on.
     pub translate: fn(&str) -> Option<Value>,
@@ -52,21 +53,12 @@ impl Promotion {
         self.annotation.ends_with('/')
     }
 
-    /// An annotation states its level in its name, or else is stable.
-    pub fn level(&self) -> Level {
-        match self.annotation {
-            name if name.contains(".alpha.") => Level::Alpha,
-            name if name.contains(".beta.") => Level::Beta,
-            _ => Level::Stable,
-        }
-    }
-
-    /// How long the deprecation policy keeps an annotation of this level working once it is deprecated.
+    /// The deprecation policy makes every annotation but an alpha one a part of the API version that it is used in.
     pub fn support(&self) -> &'static str {
-        match self.level() {
+        match self.level {
             Level::Alpha => "An alpha annotation may go in any release.",
-            Level::Beta => "A beta annotation outlives its deprecation by at least 9 months and 3 releases.",
-            Level::Stable => "A GA annotation stays as long as its API version.",
+            Level::Beta => "A beta annotation stays as long as the API version of its object.",
+            Level::Stable => "A GA annotation stays as long as the API version of its object.",
         }
     }
 }
@@ -96,6 +88,7 @@ const SECCOMP: Promotion = Promotion {
         Reader { first: release(19), last: release(26), ..always("the API server") },
     ],
     when_both: Precedence::MustMatch,
+    level: Level::Alpha,
     deprecated_in: release(19),
     translate: |text| profile(text, SECCOMP_FIELD),
     is_exact: true,
@@ -113,7 +106,8 @@ const TOPOLOGY_MODE: Promotion = Promotion {
     field_gate: Some("ServiceTrafficDistribution"),
     readers: &[Reader { first: release(27), ..HINTS_READER }],
     when_both: Precedence::AnnotationWins,
-    deprecated_in: None,
+    level: Level::Beta,
+    deprecated_in: release(33),
     translate: |text| matches!(text, "Auto" | "auto").then(|| "PreferClose".into()),
     is_exact: false,
     caveat: Some(
@@ -131,6 +125,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         field_gate: None,
         readers: &[Reader { last: release(23), ..always("the Endpoints controller") }],
         when_both: Precedence::AnnotationWins,
+        level: Level::Alpha,
         deprecated_in: release(11),
         translate: |text| parse_bool(text).ok().map(Value::Bool),
         is_exact: true,
@@ -149,6 +144,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
             Reader { first: release(30), gate: Some("AppArmorFields"), ..always("the API server") },
         ],
         when_both: Precedence::MustMatch,
+        level: Level::Beta,
         deprecated_in: release(30),
         translate: |text| profile(text, APPARMOR_FIELD),
         is_exact: true,
@@ -162,6 +158,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         field_gate: None,
         readers: &[always("most ingress controllers")],
         when_both: Precedence::MustMatchAfter(Version::kube(25)),
+        level: Level::Stable,
         deprecated_in: release(18),
         translate: |text| (!text.is_empty()).then(|| text.into()),
         is_exact: true,
@@ -175,6 +172,7 @@ pub static PROMOTIONS: [Promotion; 8] = [
         field_gate: None,
         readers: &[always("the PersistentVolume controller")],
         when_both: Precedence::AnnotationWins,
+        level: Level::Beta,
         deprecated_in: release(8),
         translate: |text| Some(text.into()),
         is_exact: true,

@@ -5,15 +5,19 @@ use kubecompat_meta::Gvk;
 use super::SETTINGS;
 use super::parts::{self, each_within};
 use crate::config::Config;
+use crate::config::behavior;
 use crate::kinds::pod_spec::resources::is_extended;
+use crate::strategy::NameRule;
 use crate::strategy::{Generation, Settings, Strategy, Write};
 use crate::validation::At;
 
 pub struct DeviceClass;
 
 impl Strategy for DeviceClass {
-    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        Settings { generation: Generation::Of(&["spec"]), ..SETTINGS }
+    fn settings(&self, config: &Config, _: &Gvk) -> Settings {
+        let name =
+            NameRule { checks_prefix: !config.has(behavior::CONTROLLER_PREFIX_UNCHECKED), ..SETTINGS.name };
+        Settings { name, generation: Generation::Of(&["spec"]), ..SETTINGS }
     }
 
     fn validate(&self, class: &At, write: &Write) {

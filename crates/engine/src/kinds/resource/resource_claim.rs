@@ -127,7 +127,8 @@ fn request(request: &At, stored: Option<&Value>) {
     request.when(!is_exact && !has_choices).missing(ONE);
     let both = request.holding(&Value::Null).when(is_exact && has_choices);
     both.invalid_or_nil("\"null\"", &format!("{ONE}, but multiple fields are set"));
-    let request = request.when(both.is_muted() || !request.config().has(behavior::DEVICE_DUPLICATES_NAME_THE_ITEM));
+    let request =
+        request.when(both.is_muted() || !request.config().has(behavior::DEVICE_DUPLICATES_NAME_THE_ITEM));
     demand(&request.get("exactly").optional(), stored);
     each_within(request.get("firstAvailable"), 8, Some("name"), |choice| {
         choice.get("name").is(dns_label);
@@ -136,7 +137,8 @@ fn request(request: &At, stored: Option<&Value>) {
 }
 
 fn demand(demand: &At, stored: Option<&Value>) {
-    let access = demand.get("adminAccess").since(behavior::DEVICE_SUBREQUESTS).when(demand.is_true("adminAccess"));
+    let access =
+        demand.get("adminAccess").since(behavior::DEVICE_SUBREQUESTS).when(demand.is_true("adminAccess"));
     access.undecided("whether the namespace has the label resource.kubernetes.io/admin-access=true, which adminAccess needs");
     demand.get("deviceClassName").required().is(dns_subdomain);
     parts::device_selectors(demand, stored);

@@ -51,9 +51,11 @@ impl Strategy for CSIDriver {
     fn validate(&self, driver: &At, write: &Write) {
         let spec = driver.get("spec");
         csi_driver(&driver.get("metadata.name").called("name").when(write.settings.name.format.is_none()));
-        let checked = spec.when(write.is_create() || write.config.has(behavior::CSI_DRIVER_UPDATE_CHECKS_SPEC));
+        let checked =
+            spec.when(write.is_create() || write.config.has(behavior::CSI_DRIVER_UPDATE_CHECKS_SPEC));
         checked.get("fsGroupPolicy").optional().one_of(&["File", "None", "ReadWriteOnceWithFSType"]);
-        checked.each("volumeLifecycleModes")
+        checked
+            .each("volumeLifecycleModes")
             .for_each(|mode| _ = mode.unindexed().one_of(&["Persistent", "Ephemeral"]));
         tokens(&spec);
         write.old.into_iter().for_each(|old| immutable_fields(&spec, old.at("spec")));

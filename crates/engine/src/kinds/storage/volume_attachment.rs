@@ -5,13 +5,13 @@ use kubecompat_meta::Gvk;
 
 use super::SETTINGS;
 use crate::config::Config;
+use crate::config::behavior;
 use crate::kinds::core::persistent_volume;
 use crate::kinds::pod_spec::volume_claim;
 use crate::kinds::pod_spec::volume_sources::csi_driver;
 use crate::strategy::{ALL_METADATA, Settings, Strategy, Write};
 use crate::validation::At;
 use crate::validation::formats::dns_subdomain;
-use crate::config::behavior;
 
 pub struct VolumeAttachment;
 
@@ -23,7 +23,11 @@ impl Strategy for VolumeAttachment {
     fn validate(&self, attachment: &At, write: &Write) {
         const ONE: &str = "must specify exactly one of inlineVolumeSpec and persistentVolumeName";
         let spec = attachment.get("spec");
-        let (source, is_strict) = (spec.get("source"), write.gvk.version() == "v1" && write.is_create() || write.config.has(behavior::DECLARATIVE_VALIDATION));
+        let (source, is_strict) = (
+            spec.get("source"),
+            write.gvk.version() == "v1" && write.is_create()
+                || write.config.has(behavior::DECLARATIVE_VALIDATION),
+        );
         let (name, inline) = (source.get("persistentVolumeName"), source.get("inlineVolumeSpec"));
         if is_strict {
             csi_driver(&spec.get("attacher"))

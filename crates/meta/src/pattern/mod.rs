@@ -1,5 +1,7 @@
 //! Go's regular expressions, rewritten for `regex-lite`, whose syntax differs at the edges.
 
+mod examples;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -66,6 +68,11 @@ impl Pattern {
             return Err("needs Unicode tables".into());
         }
         self.regex().map_err(|why| format!("is not supported: {why}"))
+    }
+
+    /// Short texts that are likely to match, and that between them use many of its branches. Always the same.
+    pub fn examples(&self, count: usize) -> Vec<String> {
+        examples::of(&self.translated, count)
     }
 
     /// `None` if we cannot tell.
