@@ -58,6 +58,6 @@ fn a_check_stores_nothing_and_never_passes_what_it_does_not_know() {
         &json!({"metadata": {"name": "a"}}),
     );
     let created = server.clone().send(&lease);
-    assert_eq!((created.status, created.not_modelled.len()), (201, 1));
+    assert_eq!((created.status, created.not_modelled.len()), (201, 0));
     assert_eq!(server.send(&lease).status, 201, "a clone has storage of its own");
 }

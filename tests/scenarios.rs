@@ -76,3 +76,8 @@ fn custom_resources() {
 fn kubectl() {
     replay_file("kubectl");
 }
+
+#[test]
+fn dialects() {
+    replay_file("dialects");
+}

@@ -1,8 +1,8 @@
 //! CEL rules, against what real servers said of them, and at their limits.
 //!
 //! Each line of the `.jsonl` files has its replies by the releases that gave them. A bare `refused` stands for
-//! a list of compile errors that is not compared. Refusals for the estimated cost are left out, and so
-//! are addresses on 1.27 and 1.28, where only the fork that we ran has their functions.
+//! a list of compile errors that is not compared. Addresses are left out on 1.27 and 1.28,
+//! where only the fork that we ran has their functions.
 
 mod environment;
 
@@ -57,7 +57,9 @@ fn compare(file: &str, reply: impl Fn(&Value, &Config, &Value) -> Value) {
 fn run(config: &Config, mut spec: Value, rule: Value, value: &Value) -> Result<RuleResults, RuleResults> {
     spec["x-kubernetes-validations"] = json!([rule]);
     let rules = Rules::of(&json!({"type": "object", "properties": {"spec": spec}})).unwrap();
-    let check = rules.check(config, "schema");
+    let mut check = rules.check(config, "schema", false);
+    // The estimate has tests of its own, and these go on to the limits of evaluation.
+    check.errors.retain(|error| !error.detail.contains("estimated"));
     if check.errors.is_empty() {
         Ok(rules.validate(config, &json!({"spec": value}), None))
     } else {
@@ -97,12 +99,28 @@ fn schemas_fare_as_on_real_servers() {
         let rules = Rules::of(&case["schema"]).unwrap();
         let results = match case.get("new") {
             Some(new) => rules.validate(config, &resource(new), case.get("old").map(resource).as_ref()),
-            None => rules.check(config, "schema"),
+            None => rules.check(config, "schema", false),
         };
         let warnings = results.forgiven.iter().map(|warning| format!("warning: {warning}"));
         let mut said: Vec<_> = results.errors.iter().map(ToString::to_string).chain(warnings).collect();
         said.sort();
         json!(said)
+    });
+}
+
+/// A reply is the factor by which the rule is over the budget, on each of `times` objects.
+#[test]
+fn costs_are_estimated_as_on_real_servers() {
+    let fields: Value = serde_json::from_str(include_str!("cost-fields.json")).unwrap();
+    compare("costs.jsonl", |case, config, _| {
+        let each = json!({"type": "object", "properties": fields, "x-kubernetes-validations": [{"rule": case["rule"]}]});
+        let spec = json!({"type": "object", "maxProperties": case["times"], "additionalProperties": each});
+        let rules = Rules::of(&json!({"type": "object", "properties": {"spec": spec}})).unwrap();
+        let errors = rules.check(config, "schema", false).errors;
+        json!(errors.first().map_or("ok", |error| {
+            let factor = error.detail.trim_start_matches("estimated rule cost exceeds budget by factor of ");
+            factor.split("x (").next().unwrap()
+        }))
     });
 }
 
@@ -145,7 +163,7 @@ fn rules_past_a_limit() {
         "self.join(self.join()) != ''".into(),
         "'%.999999999f'.format([1.0]) != ''".into(),
         format!("self.join().matches('{}')", "a{1,1000}".repeat(20)),
-        "self.join().matches('(a{0,200}){0,200}b')".into(),
+        "self.join().matches('(a{0,30}){0,30}(b{0,30}){0,30}c')".into(),
         "[self.join().split('', 50000)].all(l, l.all(a, l.all(b, true)))".into(),
         nested("(", ")", 5000),
         nested("[", "][0]", 2000),

@@ -1,5 +1,6 @@
 use kubecompat_scenario::Scenario;
-use kubecompat_scenario::schemas::Revision;
+use kubecompat_scenario::schemas::{Revision, heading};
+use kubecompat_scenario::diagnostic::Severity;
 
 use crate::support::*;
 
@@ -44,7 +45,7 @@ fn each_break_of_a_field_has_a_proof_that_holds() {
         ("changed-type", "{type: array, items: {type: number}}", "{type: array, items: {type: integer}}"),
         ("changed-default", "{type: integer, default: 1}", "{type: integer, default: 2}"),
         ("changed-default", "{type: string}", "{type: string, default: a}"),
-        ("narrowed-enum", "{type: string, enum: [a, b]}", "{type: string, enum: [a, c]}"),
+        ("narrowed-enum", "{type: string, enum: [a, b]}", "{type: string, enum: [a]}"),
         ("narrowed-enum", "{type: string}", "{type: string, enum: [example]}"),
         ("narrowed-bound", "{type: integer, minimum: -5}", "{type: integer, minimum: 0}"),
         (
@@ -65,6 +66,19 @@ fn each_break_of_a_field_has_a_proof_that_holds() {
         ),
         ("narrowed-bound", &union(9), &union(3)),
         ("narrowed-validation", "{type: string}", "{type: string, format: date}"),
+        ("narrowed-validation", "{type: string, pattern: '^x+$'}", "{type: string, pattern: '^x$'}"),
+        (
+            "narrowed-validation",
+            "{type: object, properties: {a: {type: string}, b: {type: string}}}",
+            "{type: object, properties: {a: {type: string}, b: {type: string}}, \
+             x-kubernetes-validations: [{rule: '!(has(self.a) && has(self.b))'}]}",
+        ),
+        (
+            "narrowed-validation",
+            "{type: object, properties: {a: {type: string}, b: {type: string}}}",
+            "{type: object, properties: {a: {type: string}, b: {type: string}}, \
+             x-kubernetes-validations: [{rule: \"!has(self.a) || self.a != 'Wax' || has(self.b)\"}]}",
+        ),
         ("narrowed-validation", "{type: string, nullable: true}", "{type: string}"),
         (
             "narrowed-validation",
@@ -105,11 +119,9 @@ fn a_compatible_change_is_no_finding() {
             "{type: object, properties: {a: {type: object, required: [b], properties: {b: {type: string}}}}}",
         ),
         ("{type: object}", "{type: object, required: [a], properties: {a: {type: string, default: a}}}"),
-        (
-            "{type: string, enum: [a], maxLength: 3}",
-            "{type: string, enum: [a, b], maxLength: 2, description: new}",
-        ),
-        ("{type: integer, minimum: 1, maximum: 5}", "{type: number, minimum: 0}"),
+        ("{type: string, enum: [a], maxLength: 3}", "{type: string, enum: [a], maxLength: 2, description: new}"),
+        ("{type: string, allOf: [{enum: [a, b]}]}", "{type: string, enum: [a, b]}"),
+        ("{type: integer}", "{type: number}"),
         ("{type: string, pattern: ^a$}", "{type: string, pattern: '^[ab]$', minLength: 0}"),
     ];
     for (old, new) in cases {
@@ -119,15 +131,61 @@ fn a_compatible_change_is_no_finding() {
 
 #[test]
 fn what_cannot_be_judged_is_said() {
-    let revision = compare(
-        &with_field("{type: string, pattern: '^x+$'}"),
-        &with_field("{type: string, pattern: '^x$'}"),
-    );
+    let revision = compare(&with_field("{type: string, pattern: '^x+$'}"), &with_field("{type: string, pattern: '^xx*$'}"));
     assert!(revision.findings.is_empty() && revision.not_checked[0].contains("pattern"), "{revision:?}");
-    assert!(
-        compare(&with_field("{type: string}"), &with_field("{}")).not_checked[0]
-            .contains("refuses the new revision")
-    );
+    assert_eq!(heading(&[revision]), "1 change could not be decided");
+    let refused = compare(&with_field("{type: string}"), &with_field("{}"));
+    assert_says(&refused.not_checked, "refuses the new revision");
+    assert_eq!(heading(&[refused]), "Nothing was compared");
+}
+
+#[test]
+fn a_rule_about_updates_is_proved_by_an_update() {
+    let immutable = "{type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}";
+    let revision = compare(&with_field("{type: string}"), &with_field(immutable));
+    let proof = revision.findings[0].proof.as_ref().unwrap();
+    assert!(proof.patch.as_ref().unwrap().contains("lid:"), "{proof:?}");
+    assert_says([&proof.after], "self == oldSelf");
+}
+
+#[test]
+fn each_proof_fails_for_its_own_change_alone() {
+    let old = "{type: object, properties: {a: {type: string, enum: [x, z]}, b: {type: integer}, id: {type: string, pattern: '^[a-f]{4}-[0-9]{2}$'}}}";
+    let new = old.replace("x, z", "x").replace("integer", "integer, maximum: 5").replacen("object", "object, required: [id]", 1);
+    let revision = compare(&with_field(old), &with_field(&new));
+    assert_eq!(revision.findings.len(), 3);
+    for finding in &revision.findings {
+        let refusal = fate(&with_field(&new), &finding.proof.as_ref().unwrap().manifest).0.unwrap();
+        let named = ["spec.lid.a", "spec.lid.b", "spec.lid.id"].map(|field| refusal.contains(field));
+        assert_eq!(named, ["lid.a ", "lid.b ", "lid.id "].map(|field| finding.diagnostic.message.contains(field)));
+    }
+}
+
+#[test]
+fn what_only_harms_older_clients_is_a_warning() {
+    let cases = [
+        ("widened-enum", "{type: string, enum: [a]}", "{type: string, enum: [a, b]}"),
+        ("loosened-bound", "{type: integer, maximum: 5}", "{type: integer, maximum: 9}"),
+    ];
+    for (rule, old, new) in cases {
+        let revision = compare(&with_field(old), &with_field(new));
+        assert_eq!(rules(&revision), [rule]);
+        assert_eq!(heading(&[revision]), "No breaking change found, 1 warning");
+    }
+    let kept = version("v1", true, "{type: object}");
+    let unserved = version("v1alpha1", false, "{type: object}").replace("served: true", "served: false");
+    assert_eq!(rules(&compare(&crd(&(kept.clone() + &unserved)), &crd(&kept))), ["removed-stored-version"]);
+}
+
+#[test]
+fn a_change_in_many_places_is_one_finding() {
+    let many = |field: &str| {
+        let holders = ["a", "b", "c"].map(|name| format!("{name}: {{type: object, properties: {{port: {field}}}}}"));
+        with_field(&format!("{{type: object, properties: {{{}}}}}", holders.join(", ")))
+    };
+    let revision = compare(&many("{type: integer}"), &many("{type: integer, maximum: 9}"));
+    assert_eq!(rules(&revision), ["narrowed-bound"]);
+    assert_says([&revision.findings[0].diagnostic.message], "The same in");
 }
 
 #[test]
@@ -144,14 +202,15 @@ fn versions_scope_and_storage() {
         ),
         (
             old.replace("storage: true", "storage: false") + &version("v2", true, bare),
-            vec!["lost-in-conversion"],
+            vec!["early-storage-version", "lost-in-conversion"],
         ),
         (old.replace("Namespaced", "Cluster"), vec!["changed-scope"]),
     ];
     for (new, expected) in cases {
         let revision = compare(&old, &new);
         assert_eq!(rules(&revision), expected);
-        assert!(revision.findings.iter().all(|finding| finding.proof.is_some()), "{revision:?}");
+        let mut errors = revision.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error);
+        assert!(errors.all(|finding| finding.proof.is_some()), "{revision:?}");
     }
 }
 

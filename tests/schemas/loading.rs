@@ -21,7 +21,7 @@ fn a_refusal_stands_at_its_line() {
         (schema("type: integer\n            default: red"), 18, "must be of type integer"),
         (schema("type: string\n            pattern: ^(?!a)"), 18, "unsupported Perl syntax"),
         (schema("type: string\n            maxLength: long"), 18, "cannot unmarshal string"),
-        (schema("type: [string"), 17, "unclosed bracket"),
+        (schema("type: [string"), 17, "this bracket is never closed"),
         (
             crd(&["v1", "v2"].map(|name| version(name, true, "{type: object}")).concat()),
             8,
@@ -155,4 +155,18 @@ fn of_two_crds_with_one_kind_the_first_is_served() {
     assert_eq!(first.problems, []);
     assert_eq!(second.problems.iter().map(|problem| problem.location.line).collect::<Vec<_>>(), [7]);
     assert!(second.problems[0].message.contains("stored and not served"));
+}
+
+#[test]
+fn a_sample_satisfies_patterns_and_rules() {
+    let specs = [
+        r"{type: object, required: [id], properties: {id: {type: string, pattern: '^v\d+\.[a-f]{3}-(x|y)$'}}}",
+        "{type: object, properties: {a: {type: string}, b: {type: string}}, x-kubernetes-validations: [{rule: 'has(self.a) != has(self.b)'}]}",
+        "{type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}, x-kubernetes-validations: [{rule: 'self.low > 40 && self.high > self.low'}]}",
+    ];
+    for spec in specs {
+        let mut scenario = with_files(&[&crd(&version("v1", true, spec))]);
+        scenario.manifest = report(&scenario).schemas.files[0].crds[0].sample.clone().unwrap();
+        assert_eq!(object(&scenario, &[]).refusal, None, "{}", scenario.manifest);
+    }
 }

@@ -1,5 +1,6 @@
 //! The user's own schemas, through `Analyzer`.
 
+mod cost;
 mod lifecycle;
 mod lint;
 mod loading;

@@ -63,3 +63,9 @@ pub fn example(name: &str) -> Scenario {
     let texts: Vec<&str> = schemas.iter().flatten().map(String::as_str).collect();
     Scenario { manifest: read(name.into()).unwrap(), ..with_files(&texts) }
 }
+
+#[track_caller]
+pub fn assert_says(texts: impl IntoIterator<Item = impl AsRef<str>>, part: &str) {
+    let texts: Vec<String> = texts.into_iter().map(|text| text.as_ref().into()).collect();
+    assert!(texts.iter().any(|text| text.contains(part)), "{part:?} is not in {texts:#?}");
+}

@@ -69,3 +69,18 @@ fn the_pinned_server_stands_in_at_the_chosen_step() {
         "restartPolicy",
     );
 }
+
+#[test]
+fn every_object_of_the_manifest_is_compared() {
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {trafficDistribution: PreferClose, ports: [{port: 80}]}\n";
+    let manifest = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\n---\n{service}");
+    let comparison = compare("1.29", "1.31", &manifest, PanelQuery::default());
+    assert_says([&comparison.summary], "Service");
+}
+
+#[test]
+fn the_labels_show_the_flags_that_differ() {
+    let comparison = compare("1.34 --feature-gates=UserNamespacesSupport=false", "1.34", USER_NAMESPACE, PanelQuery::default());
+    assert_says([&comparison.a], "UserNamespacesSupport=false");
+    assert_eq!(comparison.b, "1.34");
+}

@@ -105,16 +105,16 @@ fn a_preview_is_labelled_and_gives_no_all_clear_for_what_is_unverified() {
     let query = PlanQuery { from: "1.33".into(), to: "1.34".into(), releases };
     let Some(Panel::Plan(plan)) = ask(PanelQuery::Plan(query)) else { panic!("no plan") };
     assert!(plan.stages[1..].iter().all(|stage| stage.title.ends_with("(preview)")), "{plan:?}");
-    assert_says([&plan.summary], "leaves out what is not checked");
+    assert_says([&plan.summary], "1 object is not checked");
     assert_says([&plan.summary], "1.34 is a preview");
 }
 
 #[test]
 fn an_answer_says_which_checks_did_not_run() {
-    let manifest = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\nmetadata: {name: a}\n";
+    let manifest = "apiVersion: flowcontrol.apiserver.k8s.io/v1\nkind: PriorityLevelConfiguration\nmetadata: {name: exempt}\nspec: {type: Exempt}\n";
     let matrix = matrix_of(&format!("{manifest}---\n{USER_NAMESPACE}"), vec!["1.31".into()]);
-    assert_eq!(matrix.rows[0].answer, "accepted on every recorded release; not fully checked");
-    assert_says([&matrix.rows[0].caveat], "Not checked: ");
+    assert_says([&matrix.rows[0].answer], "not checked");
+    assert!(!matrix.rows[0].answer.contains("accepted"));
     assert_eq!(matrix.rows[1].caveat, "");
 }
 

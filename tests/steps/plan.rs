@@ -53,7 +53,7 @@ fn a_rollback_is_the_reverse() {
         ]
     );
     assert_eq!(topics(&rollback)[1], ["Now dropped"]);
-    assert_eq!(rollback.summary, "Stored objects lose nothing on the way.");
+    assert_eq!(rollback.summary, "No field of this manifest is lost on the way.");
     let too_far = plan(SIDECAR, "1.29", "1.25");
     assert_eq!(topics(&too_far)[1..], [vec!["Now dropped"], vec!["Lost"], vec![], vec!["Not ready"]]);
     assert_says([too_far.summary], "A real 1.25 does not become ready");
@@ -66,7 +66,7 @@ fn a_new_storage_version_ends_the_way_back() {
     assert_eq!(topics(&upgrade)[5], ["No longer served"]);
     assert_eq!(
         upgrade.summary,
-        "The last stage from which a rollback to 1.20 loses nothing is 1.21. The manifest must change before 1.25."
+        "The last stage from which a rollback to 1.20 loses nothing of this manifest is 1.21. The manifest must change before 1.25."
     );
 }
 
@@ -94,4 +94,29 @@ fn what_cannot_be_planned_is_said() {
     ] {
         assert_says([plan(SIDECAR, from, to).summary], why);
     }
+}
+
+#[test]
+fn the_summary_counts_the_objects_that_it_cannot_vouch_for() {
+    let refused = SIDECAR.replace("labels: {app: web}", "labels: {app: wbe}");
+    let never_stored = plan(&refused, "1.31", "1.33").summary;
+    assert_says([&never_stored], "1 object is never stored");
+    assert!(!never_stored.contains("loses nothing"), "{never_stored}");
+
+    let unknown = format!("{SIDECAR}---\napiVersion: example.com/v1\nkind: Jar\nmetadata: {{name: a}}\n");
+    assert_says([plan(&unknown, "1.31", "1.33").summary], "loses nothing of 1 of the 2 objects, from any stage. 1 object is not checked.");
+
+    let relaxed = SIDECAR.replace("image: web}", "image: web, env: [{name: 1 my key, value: x}]}");
+    assert_says([plan(&relaxed, "1.34", "1.29").summary], "1 stored object can no longer be updated");
+}
+
+#[test]
+fn a_plan_keeps_the_flags_and_says_what_upstream_promises() {
+    let query = PlanQuery { from: "1.33".into(), to: "1.36".into(), releases: all_releases() };
+    let own = scenario("1.33 --feature-gates=UserNamespacesSupport=false", USER_NAMESPACE, &[]);
+    let Some(Panel::Plan(upgrade)) = ask(&own, PanelQuery::Plan(query)).panel else { panic!("no plan") };
+    assert_eq!(topics(&upgrade)[0], ["Dropped"]);
+    assert_says(&upgrade.caveats, "KEP-4330");
+    let flags = upgrade.stages.iter().flat_map(|stage| &stage.setup.as_ref().unwrap().flags.0);
+    assert_says(flags, "--min-compatibility-version=1.33");
 }

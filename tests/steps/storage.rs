@@ -197,3 +197,11 @@ fn services_get_addresses_of_their_own_around_one_that_is_named() {
     };
     assert_eq!((0..10).map(address).collect::<std::collections::BTreeSet<_>>().len(), 10);
 }
+
+#[test]
+fn the_field_that_changed_is_named_beside_a_dumped_struct() {
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\nspec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}\n";
+    let steps = ["apply", "patch {spec: {template: {spec: {restartPolicy: OnFailure}}}}"];
+    let (report, _) = at(&scenario("1.34", job, &steps), 2, 0);
+    assert_says(report.problems.iter().map(|found| &found.message), "spec.template.spec.restartPolicy");
+}

@@ -105,6 +105,8 @@ pub fn excerpt(text: &str, root: &Node) -> Option<(String, usize)> {
         .then_some((excerpt, span.start - column))
 }
 
+const SLASHED_COMMENT: &str =
+    "Neither JSON nor YAML has a comment that starts with a slash; remove it, or start it with # in YAML";
 const TAB: &str = "YAML is indented with spaces, and this line has a tab";
 const NON_BREAKING_SPACE: &str =
     "This line has a non-breaking space, as text copied from a web page often does";
@@ -122,8 +124,7 @@ pub(super) fn with_likely_cause(text: &str, mut error: SyntaxError) -> SyntaxErr
     let cause = if error.own_limit {
         return error;
     } else if let Some(comment) = slashed_comment(text, error.span.end) {
-        error.span = comment;
-        "Neither JSON nor YAML has a comment that starts with a slash; remove it, or start it with # in YAML"
+        return SyntaxError::new(SLASHED_COMMENT, comment);
     } else if line.contains("{{") {
         "This looks like a template that was not rendered"
     } else if line.chars().take_while(|c| c.is_whitespace()).any(|c| c == '\t') {

@@ -13,7 +13,7 @@ use super::proof::Suspicion;
 use super::schema::Pair;
 use super::variety::Variety;
 
-const MOST_TRIES: usize = 80;
+const MOST_TRIES: usize = 120;
 /// Mending takes many requests, and where the first values need it the rest mostly do too.
 const MOST_MENDED: usize = 6;
 

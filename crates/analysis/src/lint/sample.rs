@@ -10,7 +10,7 @@ use super::repair::Repair;
 use super::trial::Trial;
 use super::variety::Variety;
 
-const MOST_TRIES: usize = 60;
+const MOST_TRIES: usize = 300;
 
 /// The plainest object, or failing that one that the search for proofs finds. Failing that too, the plainest.
 pub fn accepted(trial: &Trial, version: &CrdVersion) -> Value {

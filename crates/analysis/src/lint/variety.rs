@@ -18,6 +18,7 @@ pub struct Variety<'a> {
     texts: Vec<String>,
     numbers: Vec<i64>,
     random: Rng,
+    drawn: usize,
 }
 
 impl<'a> Variety<'a> {
@@ -33,10 +34,11 @@ impl<'a> Variety<'a> {
                 }
             }
         }
-        Self { sampler, names, texts, numbers, random: Rng::with_seed(1) }
+        Self { sampler, names, texts, numbers, random: Rng::with_seed(1), drawn: 0 }
     }
 
     pub fn next(&mut self, schema: Schema) -> Value {
+        self.drawn += 1;
         self.value(schema, 0)
     }
 
@@ -74,12 +76,19 @@ impl<'a> Variety<'a> {
     }
 
     fn texts_for(&mut self, schema: Schema) -> Vec<Value> {
+        if !self.texts.is_empty() && self.random.u8(..3) == 0 {
+            return self.texts.iter().cloned().map(Value::from).collect();
+        }
         let lengths = self.near_numbers().filter(|length| (0..5000).contains(length));
         let of_rules =
             self.texts.iter().flat_map(|text| [text.clone(), format!("{text}a"), format!("a{text}")]);
         let own: Vec<Value> =
             of_rules.chain(lengths.map(|length| "a".repeat(length as usize))).map(Value::from).collect();
-        if self.random.bool() { own } else { [texts(schema, 0), described_texts(schema, 12)].concat() }
+        if self.random.bool() {
+            return own;
+        }
+        // Plain words make the clearest proofs, so addresses and dates come in later.
+        texts(schema, 0).into_iter().take(2 + self.drawn / 4).chain(described_texts(schema, 12)).collect()
     }
 
     fn object(&mut self, schema: Schema, depth: usize) -> Value {
@@ -90,7 +99,7 @@ impl<'a> Variety<'a> {
         for (name, inner) in
             schema.properties().filter(|(name, _)| !matches!(*name, "apiVersion" | "metadata"))
         {
-            if (names_none || self.names.contains(&plain_name(name))) && self.random.u8(..3) > 0 {
+            if (names_none || self.names.contains(&plain_name(name))) && (schema.requires(name) || self.random.u8(..3) > 0) {
                 object.set_entry("", name, self.value(inner, depth + 1));
             }
         }

@@ -9,7 +9,7 @@ mod sizes;
 use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr, LiteralValue, MapExpr, StructExpr};
 use kubecompat_structural::{Schema, Shape};
-pub use sizes::{Sizes, bounding_keyword, own_bound};
+pub use sizes::{DECLARED_KEY, DECLARED_SIZE, Sizes, bounding_keyword, own_bound};
 
 use crate::macros::{Bind, Macro};
 use crate::{Type, TypedTree, behavior, types};
@@ -119,8 +119,9 @@ impl<'a, 't> Estimator<'a, 't> {
             (Origin::At(schema), _) => match (schema.shape(), step) {
                 (Shape::Object, Step::Field(name)) => schema.property(&types::unescape(name)),
                 (Shape::List(inner) | Shape::Map(inner), Step::Element) => Some(inner),
-                // It takes the keys of a map to be empty.
-                (Shape::Map(_), Step::Key) => Some(Schema::NONE),
+                (Shape::Map(inner), Step::Field(_)) if inner.0.get(DECLARED_SIZE).is_some() => Some(inner),
+                // It takes the keys of a CRD's map to be empty.
+                (Shape::Map(_), Step::Key) => Some(schema.0.get(DECLARED_KEY).map_or(Schema::NONE, Schema)),
                 _ => None,
             },
         };

@@ -7,6 +7,11 @@ use serde_json::Value;
 
 use crate::{Dialect, behavior};
 
+/// In the schema of a built-in variable: the size that the server declares for it.
+pub const DECLARED_SIZE: &str = "x-size";
+/// Likewise, the schema of a map's keys.
+pub const DECLARED_KEY: &str = "x-key";
+
 const REQUEST_BYTES: u64 = 3 << 20;
 /// Less the quotes or the brackets.
 const CONTENT_BYTES: u64 = REQUEST_BYTES - 2;
@@ -58,6 +63,9 @@ impl<'a> Sizes<'a> {
 
     /// In items, entries or bytes. Numbers and objects have no size.
     pub(super) fn of(&self, schema: Schema<'a>) -> u64 {
+        if let Some(size) = schema.0.get(DECLARED_SIZE).and_then(Value::as_u64) {
+            return size;
+        }
         let in_bytes = || self.bound(schema).map(|characters| characters.saturating_mul(4));
         match schema.shape() {
             Shape::List(item) => {

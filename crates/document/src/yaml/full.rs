@@ -61,11 +61,16 @@ enum Context {
     BlockMap,
 }
 
+const UNCLOSED: &str = "a bracket above is never closed";
+
+/// The end of the text shows that a bracket is open, but the bracket is the place to look.
+fn at_bracket(error: SyntaxError, opening: Span) -> SyntaxError {
+    if error.message == UNCLOSED { SyntaxError::new("this bracket is never closed", opening) } else { error }
+}
+
 fn unexpected(token: &Token, in_brackets: bool) -> SyntaxError {
     let message = match &token.kind {
-        Kind::End | Kind::DocumentStart | Kind::DocumentEnd if in_brackets => {
-            "a bracket above is never closed".into()
-        }
+        Kind::End | Kind::DocumentStart | Kind::DocumentEnd if in_brackets => UNCLOSED.into(),
         Kind::Key | Kind::Colon if in_brackets => {
             format!(
                 "between brackets, the server takes ? and a leading : for signs; {QUOTE_IT}, or add the missing comma"
@@ -270,8 +275,8 @@ impl<'a> Reader<'a> {
                 tree::scalar(text, matches!(kind, Kind::Plain(_)), tag)
                     .map_err(|message| SyntaxError::new(message, span))?
             }
-            Kind::Sign('[') => self.bracketed_list(&mut span, depth)?,
-            Kind::Sign(_) => self.bracketed_map(&mut span, depth)?,
+            Kind::Sign('[') => self.bracketed_list(&mut span, depth).map_err(|error| at_bracket(error, span))?,
+            Kind::Sign(_) => self.bracketed_map(&mut span, depth).map_err(|error| at_bracket(error, span))?,
             Kind::BlockList => self.block_list(&mut span, depth)?,
             _ => self.block_map(&mut span, depth)?,
         };

@@ -3,6 +3,7 @@
 use kubecompat_cel::{DECLARED, Dialect};
 use kubecompat_document::JsonMut;
 use serde_json::{Value, json};
+use kubecompat_cel::cost::{DECLARED_KEY, DECLARED_SIZE};
 
 use super::{Purpose, Scope};
 use crate::config::behavior;
@@ -85,11 +86,15 @@ fn namespace() -> Value {
 }
 
 fn device(has_shared_devices: bool, has_list_attributes: bool) -> Value {
-    let map_of = |entry: Value| json!({"type": "object", "maxProperties": 32, "additionalProperties": entry});
+    let sized = |name: &str, size: u64| json!({DECLARED: name, DECLARED_SIZE: size});
+    let map_of = |key_size: u64, entry: Value| {
+        json!({"type": "object", "maxProperties": 32, "additionalProperties": entry, DECLARED_KEY: sized("string", key_size)})
+    };
+    let by_domain_and_name = |entry: Value| map_of(63, map_of(32, entry));
     let mut fields = vec![
-        ("driver", json!({"type": "string", "maxLength": 16})),
-        ("attributes", map_of(map_of(typed(if has_list_attributes { "dyn" } else { "any" })))),
-        ("capacity", map_of(map_of(typed("kubernetes.Quantity")))),
+        ("driver", sized("string", 63)),
+        ("attributes", by_domain_and_name(sized(if has_list_attributes { "dyn" } else { "any" }, 64))),
+        ("capacity", by_domain_and_name(typed("kubernetes.Quantity"))),
     ];
     fields.extend(has_shared_devices.then(|| ("allowMultipleAllocations", typed("bool"))));
     object("DRADevice", &fields)
