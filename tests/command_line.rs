@@ -462,7 +462,10 @@ fn an_object_with_no_other_finding_is_told_what_a_dry_run_would_pass() {
 
 #[test]
 fn what_kubectl_creates_passes() {
-    let padded = format!(r#"{{"apiVersion": "v1", "kind": "ConfigMap",{}"metadata": {{"name": "a"}}}}"#, " ".repeat(3 << 20));
+    let padded = format!(
+        r#"{{"apiVersion": "v1", "kind": "ConfigMap",{}"metadata": {{"name": "a"}}}}"#,
+        " ".repeat(3 << 20)
+    );
     let texts = [
         r#"{"apiVersion": "v1", "kind": "ConfigMapList", "items": [{"metadata": {"name": "a"}}]}"#,
         "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, labels: &all {a: b}}\ndata:\n  <<: *all\n  a: c\n",
@@ -491,10 +494,14 @@ fn a_near_miss_is_not_served() {
 
 #[test]
 fn a_message_says_what_to_write() {
-    let emptied = DEFINITION.replace("{type: integer}", "{type: object}") + "---\n" + &TILL.replace("two", "{top: 1}");
+    let emptied =
+        DEFINITION.replace("{type: integer}", "{type: object}") + "---\n" + &TILL.replace("two", "{top: 1}");
     let cases = [
         (POD.replace("image: till", "image: till, env: [{name: A, value: 80}]"), "quote it"),
-        (format!("{POD}  volumes: [{{name: a, secret: {{secretName: a, defaultMode: 600}}}}]\n"), "write 0600"),
+        (
+            format!("{POD}  volumes: [{{name: a, secret: {{secretName: a, defaultMode: 600}}}}]\n"),
+            "write 0600",
+        ),
         (emptied, "x-kubernetes-preserve-unknown-fields"),
         (POD.replace("image: till", "image: till, args: [--listen, :8080]"), "in quotes"),
         (format!("// mine\n{POD}"), "comment"),
@@ -509,7 +516,8 @@ fn a_message_says_what_to_write() {
 
 #[test]
 fn a_kind_without_validators_is_never_accepted() {
-    let text = "apiVersion: internal.apiserver.k8s.io/v1alpha1\nkind: StorageVersion\nmetadata: {name: a.b}\n";
+    let text =
+        "apiVersion: internal.apiserver.k8s.io/v1alpha1\nkind: StorageVersion\nmetadata: {name: a.b}\n";
     let found = run("check --runtime-config=api/all=true --feature-gates=AllAlpha=true,AllBeta=true -", text);
     assert_has(&found.stdout, "1 not checked");
 }
@@ -518,7 +526,9 @@ fn a_kind_without_validators_is_never_accepted() {
 fn convert_keeps_each_comment_with_its_value() {
     let old = "apiVersion: extensions/v1beta1 \nkind: Ingress\nmetadata: {name: shop}\nspec:\n  backend: \n    serviceName: api # keep\n    # by name\n    servicePort: http\n";
     let converted = run("convert --to networking.k8s.io/v1 -", old).stdout;
-    for part in ["metadata: {name: shop}\n", "      name: api # keep\n", "        # by name\n        name: http\n"] {
+    for part in
+        ["metadata: {name: shop}\n", "      name: api # keep\n", "        # by name\n        name: http\n"]
+    {
         assert_has(&converted, part);
     }
 }
@@ -526,5 +536,8 @@ fn convert_keeps_each_comment_with_its_value() {
 #[test]
 fn convert_explains_the_selector_that_it_adds() {
     let old = "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\nspec: {minAvailable: 1, selector: {}}\n";
-    assert_has(&run("convert --to policy/v1 -", old).stderr, "matches no Pod in policy/v1beta1, and every Pod in policy/v1");
+    assert_has(
+        &run("convert --to policy/v1 -", old).stderr,
+        "matches no Pod in policy/v1beta1, and every Pod in policy/v1",
+    );
 }

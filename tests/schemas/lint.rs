@@ -1,6 +1,6 @@
 use kubecompat_scenario::Scenario;
-use kubecompat_scenario::schemas::{Revision, heading};
 use kubecompat_scenario::diagnostic::Severity;
+use kubecompat_scenario::schemas::{Revision, heading};
 
 use crate::support::*;
 
@@ -119,7 +119,10 @@ fn a_compatible_change_is_no_finding() {
             "{type: object, properties: {a: {type: object, required: [b], properties: {b: {type: string}}}}}",
         ),
         ("{type: object}", "{type: object, required: [a], properties: {a: {type: string, default: a}}}"),
-        ("{type: string, enum: [a], maxLength: 3}", "{type: string, enum: [a], maxLength: 2, description: new}"),
+        (
+            "{type: string, enum: [a], maxLength: 3}",
+            "{type: string, enum: [a], maxLength: 2, description: new}",
+        ),
         ("{type: string, allOf: [{enum: [a, b]}]}", "{type: string, enum: [a, b]}"),
         ("{type: integer}", "{type: number}"),
         ("{type: string, pattern: ^a$}", "{type: string, pattern: '^[ab]$', minLength: 0}"),
@@ -131,7 +134,10 @@ fn a_compatible_change_is_no_finding() {
 
 #[test]
 fn what_cannot_be_judged_is_said() {
-    let revision = compare(&with_field("{type: string, pattern: '^x+$'}"), &with_field("{type: string, pattern: '^xx*$'}"));
+    let revision = compare(
+        &with_field("{type: string, pattern: '^x+$'}"),
+        &with_field("{type: string, pattern: '^xx*$'}"),
+    );
     assert!(revision.findings.is_empty() && revision.not_checked[0].contains("pattern"), "{revision:?}");
     assert_eq!(heading(&[revision]), "1 change could not be decided");
     let refused = compare(&with_field("{type: string}"), &with_field("{}"));
@@ -151,13 +157,20 @@ fn a_rule_about_updates_is_proved_by_an_update() {
 #[test]
 fn each_proof_fails_for_its_own_change_alone() {
     let old = "{type: object, properties: {a: {type: string, enum: [x, z]}, b: {type: integer}, id: {type: string, pattern: '^[a-f]{4}-[0-9]{2}$'}}}";
-    let new = old.replace("x, z", "x").replace("integer", "integer, maximum: 5").replacen("object", "object, required: [id]", 1);
+    let new = old.replace("x, z", "x").replace("integer", "integer, maximum: 5").replacen(
+        "object",
+        "object, required: [id]",
+        1,
+    );
     let revision = compare(&with_field(old), &with_field(&new));
     assert_eq!(revision.findings.len(), 3);
     for finding in &revision.findings {
         let refusal = fate(&with_field(&new), &finding.proof.as_ref().unwrap().manifest).0.unwrap();
         let named = ["spec.lid.a", "spec.lid.b", "spec.lid.id"].map(|field| refusal.contains(field));
-        assert_eq!(named, ["lid.a ", "lid.b ", "lid.id "].map(|field| finding.diagnostic.message.contains(field)));
+        assert_eq!(
+            named,
+            ["lid.a ", "lid.b ", "lid.id "].map(|field| finding.diagnostic.message.contains(field))
+        );
     }
 }
 
@@ -180,7 +193,8 @@ fn what_only_harms_older_clients_is_a_warning() {
 #[test]
 fn a_change_in_many_places_is_one_finding() {
     let many = |field: &str| {
-        let holders = ["a", "b", "c"].map(|name| format!("{name}: {{type: object, properties: {{port: {field}}}}}"));
+        let holders =
+            ["a", "b", "c"].map(|name| format!("{name}: {{type: object, properties: {{port: {field}}}}}"));
         with_field(&format!("{{type: object, properties: {{{}}}}}", holders.join(", ")))
     };
     let revision = compare(&many("{type: integer}"), &many("{type: integer, maximum: 9}"));
@@ -209,8 +223,13 @@ fn versions_scope_and_storage() {
     for (new, expected) in cases {
         let revision = compare(&old, &new);
         assert_eq!(rules(&revision), expected);
-        let mut errors = revision.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error);
-        assert!(errors.all(|finding| finding.proof.is_some()), "{revision:?}");
+        let mut errors =
+            revision.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error);
+        // A manifest does not show its scope, so that change has no proof.
+        assert!(
+            errors.all(|finding| finding.proof.is_some() != (expected == ["changed-scope"])),
+            "{revision:?}"
+        );
     }
 }
 

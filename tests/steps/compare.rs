@@ -80,7 +80,12 @@ fn every_object_of_the_manifest_is_compared() {
 
 #[test]
 fn the_labels_show_the_flags_that_differ() {
-    let comparison = compare("1.34 --feature-gates=UserNamespacesSupport=false", "1.34", USER_NAMESPACE, PanelQuery::default());
+    let comparison = compare(
+        "1.34 --feature-gates=UserNamespacesSupport=false",
+        "1.34",
+        USER_NAMESPACE,
+        PanelQuery::default(),
+    );
     assert_says([&comparison.a], "UserNamespacesSupport=false");
     assert_eq!(comparison.b, "1.34");
 }

@@ -104,7 +104,10 @@ fn the_summary_counts_the_objects_that_it_cannot_vouch_for() {
     assert!(!never_stored.contains("loses nothing"), "{never_stored}");
 
     let unknown = format!("{SIDECAR}---\napiVersion: example.com/v1\nkind: Jar\nmetadata: {{name: a}}\n");
-    assert_says([plan(&unknown, "1.31", "1.33").summary], "loses nothing of 1 of the 2 objects, from any stage. 1 object is not checked.");
+    assert_says(
+        [plan(&unknown, "1.31", "1.33").summary],
+        "loses nothing of 1 of the 2 objects, from any stage. 1 object is not checked.",
+    );
 
     let relaxed = SIDECAR.replace("image: web}", "image: web, env: [{name: 1 my key, value: x}]}");
     assert_says([plan(&relaxed, "1.34", "1.29").summary], "1 stored object can no longer be updated");

@@ -144,7 +144,9 @@ impl<'a> Type<'a> {
         };
         match (self, other) {
             (Self::Unknown | Self::Faulty, _) | (_, Self::Unknown | Self::Faulty) => Some(Self::Unknown),
-            (loose @ (Self::Dyn | Self::Any), _) | (_, loose @ (Self::Dyn | Self::Any)) => Some(loose.clone()),
+            (loose @ (Self::Dyn | Self::Any), _) | (_, loose @ (Self::Dyn | Self::Any)) => {
+                Some(loose.clone())
+            }
             (Self::Named("null", _), other) | (other, Self::Named("null", _)) => {
                 takes_null(other).then(|| other.clone())
             }

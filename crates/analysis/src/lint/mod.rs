@@ -156,12 +156,7 @@ impl<'a> Comparison<'a> {
             let scope = if new.namespaced { "namespaced" } else { "cluster-scoped" };
             let message =
                 format!("{} becomes {scope}, so its URLs change. A server refuses this update.", old.kind);
-            self.report(
-                Code::ChangedScope,
-                (false, &Path::parse("spec.scope")),
-                message,
-                self.prove(&Path::default(), any_object()),
-            );
+            self.report(Code::ChangedScope, (false, &Path::parse("spec.scope")), message, None);
         }
         if old.kind != new.kind {
             let message =

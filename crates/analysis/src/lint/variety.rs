@@ -99,7 +99,9 @@ impl<'a> Variety<'a> {
         for (name, inner) in
             schema.properties().filter(|(name, _)| !matches!(*name, "apiVersion" | "metadata"))
         {
-            if (names_none || self.names.contains(&plain_name(name))) && (schema.requires(name) || self.random.u8(..3) > 0) {
+            if (names_none || self.names.contains(&plain_name(name)))
+                && (schema.requires(name) || self.random.u8(..3) > 0)
+            {
                 object.set_entry("", name, self.value(inner, depth + 1));
             }
         }

@@ -275,7 +275,9 @@ impl<'a> Reader<'a> {
                 tree::scalar(text, matches!(kind, Kind::Plain(_)), tag)
                     .map_err(|message| SyntaxError::new(message, span))?
             }
-            Kind::Sign('[') => self.bracketed_list(&mut span, depth).map_err(|error| at_bracket(error, span))?,
+            Kind::Sign('[') => {
+                self.bracketed_list(&mut span, depth).map_err(|error| at_bracket(error, span))?
+            }
             Kind::Sign(_) => self.bracketed_map(&mut span, depth).map_err(|error| at_bracket(error, span))?,
             Kind::BlockList => self.block_list(&mut span, depth)?,
             _ => self.block_map(&mut span, depth)?,

@@ -170,7 +170,7 @@ pub const EVENT_ERRORS_BY_VERSION: Behavior = since(25);
 pub const QUOTA_BY_VOLUME_ATTRIBUTES_CLASS: Behavior = since(33);
 pub const QUOTA_OPERATOR_IS_CALLED_EXISTS: Behavior = since(31);
 pub const SERVICE_CIDR_MAY_GAIN_A_FAMILY: Behavior = since(33);
-pub const CSI_DRIVER_METADATA_CHECKED: Behavior = since(21);
+pub const CSI_DRIVER_METADATA_CHECKED: Behavior = since(20);
 pub const CSI_DRIVER_SPEC_IS_FIXED: Behavior = before(21);
 pub const CSI_CAPACITY_IS_FIXED: Behavior = before(23);
 pub const CSI_MOUNT_OPTIONS_ARE_FIXED: Behavior = before(30);
@@ -189,6 +189,11 @@ pub const PRIORITY_VALUE_IN_GO_SPELLING: Behavior = before(25);
 pub const CSI_DRIVER_UPDATE_CHECKS_SPEC: Behavior = since(23);
 pub const SPECIAL_RANGES_NAME_IPV6: Behavior = since(22);
 pub const EMPTY_DRIVER_NAME_GETS_ONE_ERROR: Behavior = since(35);
+pub const CLUSTER_EVENTS_IN_DEFAULT_NAMESPACE: Behavior = since(22);
+pub const EVENT_UPDATES_CHECKED: Behavior = since(24);
+pub const OWNERS_DEDUPLICATED: Behavior = since(20);
+pub const WORKLOAD_UPDATES_SKIP_THE_NAME: Behavior = since(34);
+pub const WARNS_OF_CLUSTER_NAME: Behavior = since(24);
 
 // The CEL of built-in kinds
 pub const CEL_COMPILES_FOR_COMPATIBILITY: Behavior = since(28);

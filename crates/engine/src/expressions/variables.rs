@@ -1,9 +1,9 @@
 //! The variables that each kind of expression can name, as schemas.
 
+use kubecompat_cel::cost::{DECLARED_KEY, DECLARED_SIZE};
 use kubecompat_cel::{DECLARED, Dialect};
 use kubecompat_document::JsonMut;
 use serde_json::{Value, json};
-use kubecompat_cel::cost::{DECLARED_KEY, DECLARED_SIZE};
 
 use super::{Purpose, Scope};
 use crate::config::behavior;
@@ -87,9 +87,7 @@ fn namespace() -> Value {
 
 fn device(has_shared_devices: bool, has_list_attributes: bool) -> Value {
     let sized = |name: &str, size: u64| json!({DECLARED: name, DECLARED_SIZE: size});
-    let map_of = |key_size: u64, entry: Value| {
-        json!({"type": "object", "maxProperties": 32, "additionalProperties": entry, DECLARED_KEY: sized("string", key_size)})
-    };
+    let map_of = |key_size: u64, entry: Value| json!({"type": "object", "maxProperties": 32, "additionalProperties": entry, DECLARED_KEY: sized("string", key_size)});
     let by_domain_and_name = |entry: Value| map_of(63, map_of(32, entry));
     let mut fields = vec![
         ("driver", sized("string", 63)),

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::Server;
 use super::route::Target;
 use super::trace::{Reason, Stage};
+use crate::config::behavior;
 use crate::gated;
 use crate::schema::Form;
 use crate::strategy::{Generation, Write};
@@ -78,6 +79,10 @@ impl Server<'_> {
 
     fn set_metadata(&self, target: &Target, hub: &mut Value, write: &Write) {
         hub.set("metadata.namespace", target.namespace);
+        if hub.has("metadata.clusterName") && self.config.has(behavior::WARNS_OF_CLUSTER_NAME) {
+            let text = "metadata.clusterName was specified. This field is not preserved and will be removed from the schema in 1.25";
+            write.warn([Warning { path: Path::parse("metadata.clusterName"), text: text.into() }]);
+        }
         for field in ["metadata.clusterName", "metadata.managedFields", "metadata.selfLink"] {
             hub.remove(field);
         }
@@ -86,8 +91,10 @@ impl Server<'_> {
             Some(old) => keep_system_fields(hub, old, write),
         }
         (write.explain)(hub, "set by the server");
-        write.warn(remove_repeated_owners(hub));
-        (write.explain)(hub, "the same owner is listed twice");
+        if self.config.has(behavior::OWNERS_DEDUPLICATED) {
+            write.warn(remove_repeated_owners(hub));
+            (write.explain)(hub, "the same owner is listed twice");
+        }
     }
 
     fn keep_spec_and_status_apart(&self, target: &Target, hub: &mut Value, write: &Write) {

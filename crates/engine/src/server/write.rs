@@ -37,6 +37,9 @@ impl Server<'_> {
         });
         self.warn(early_warnings);
         review.not_modelled.iter().for_each(|check| self.trace.not_modelled(check));
+        if let Some(message) = review.failure {
+            return Err(Status::internal(message));
+        }
         if !review.errors.is_empty() {
             return Err(invalid(target.gvk(), &hub, review.errors));
         }

@@ -142,6 +142,8 @@ pub fn canonical_ip(text: &str, config: &Config) -> Vec<String> {
     let Some(address) = parse_ip(text) else { return formats::ip(text, config) };
     match oddity_of_ip(text) {
         Some(oddity) if config.has(behavior::WARNS_OF_AMBIGUOUS_CIDRS) => vec![oddity.of_ip().into()],
+        // An IPv4 address within an IPv6 one keeps its prefix.
+        _ if text.strip_prefix("::ffff:") == Some(&address.to_string()) => Vec::new(),
         _ => not_canonical(text, &address.to_string()),
     }
 }

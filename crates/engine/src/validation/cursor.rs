@@ -302,6 +302,10 @@ impl At<'_> {
         self.record(|review| review.undecided.push((self.path(), check.into())));
     }
 
+    pub fn fails(&self, message: &str) {
+        self.record(|review| review.failure = Some(message.into()));
+    }
+
     pub fn not_modelled(&self, check: &str) {
         self.record(|review| review.not_modelled.push(check.into()));
     }

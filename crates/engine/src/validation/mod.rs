@@ -21,6 +21,8 @@ pub struct Review {
     pub not_modelled: Vec<String>,
     /// Those of them without which the object cannot be called accepted, each with its place.
     pub undecided: Vec<(Path, String)>,
+    /// A mistake that the server answers with a 500, and not with an error for the field.
+    pub failure: Option<String>,
 }
 
 #[derive(Clone, Debug)]

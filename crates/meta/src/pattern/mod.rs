@@ -437,7 +437,10 @@ mod tests {
         assert_eq!((pattern.states, pattern.regex.get().is_none()), (1401, true));
         assert_eq!(pattern.is_match("x"), Some(true));
         let endless = format!("{}a{}", "(".repeat(40), "{1000})".repeat(40));
-        assert!(matches!(Pattern::new(&endless), Err(PatternError::Invalid(_))), "Go refuses nested counts over 1000");
+        assert!(
+            matches!(Pattern::new(&endless), Err(PatternError::Invalid(_))),
+            "Go refuses nested counts over 1000"
+        );
         for source in ["a{0,1000}".repeat(51), "a".repeat(MAX_PATTERN + 1)] {
             assert!(matches!(Pattern::new(&source), Err(PatternError::Unsupported(_))), "{source:.40}");
         }

@@ -67,7 +67,11 @@ impl Client {
                 ("PATCH", "application/json-patch+json", Value::from(operations("", &changes)).to_string())
             }
         };
-        Ok(Some(Answer::of(&self.send(method, &format!("{url}?dryRun=All"), content_type, &body)?)))
+        match self.send(method, &format!("{url}?dryRun=All"), content_type, &body) {
+            Ok(reply) => Ok(Some(Answer::of(&reply))),
+            // A server that panics at an object drops the connection and goes on. That is no answer to compare.
+            Err(error) => self.send("GET", "/version", JSON, "").map(|_| None).map_err(|_| error),
+        }
     }
 
     fn send(&mut self, method: &str, url: &str, content_type: &str, text: &str) -> Result<Reply> {

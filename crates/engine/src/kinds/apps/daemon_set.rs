@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use super::{annotated, restore_field};
 use crate::config::Config;
+use crate::config::behavior;
 use crate::kinds::pod_spec::{self, workload};
 use crate::schema::Type;
+use crate::strategy::NameRule;
 use crate::strategy::{Cells, Defaulter, Row, Settings, Strategy, Write, computed, constant, joined};
 use crate::validation::{At, selectors};
 
@@ -22,8 +24,10 @@ const DEFAULTS: &[Defaulter] = &[
 pub struct DaemonSet;
 
 impl Strategy for DaemonSet {
-    fn settings(&self, _: &Config, gvk: &Gvk) -> Settings {
-        workload::settings(gvk)
+    fn settings(&self, config: &Config, gvk: &Gvk) -> Settings {
+        let checks_update = !config.has(behavior::WORKLOAD_UPDATES_SKIP_THE_NAME);
+        let usual = workload::settings(gvk);
+        Settings { name: NameRule { checks_update, ..usual.name }, ..usual }
     }
 
     fn defaults(&self) -> &'static [Defaulter] {

@@ -9,7 +9,9 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::kinds::{Group, Plain};
 use crate::strategy::{Defaulter, Strategy, Write, computed, constant};
+use crate::strategy::{NameRule, Settings};
 use crate::validation::At;
+use crate::validation::formats::dns_subdomain;
 
 pub(super) const GROUP: Group =
     Group { kinds: &[("HorizontalPodAutoscaler", &HorizontalPodAutoscaler)], others: &Plain::USUAL };
@@ -35,6 +37,10 @@ const DEFAULTS: &[Defaulter] = &[
 pub struct HorizontalPodAutoscaler;
 
 impl Strategy for HorizontalPodAutoscaler {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        Settings { name: NameRule::on_create(dns_subdomain), ..Settings::USUAL }
+    }
+
     fn defaults(&self) -> &'static [Defaulter] {
         DEFAULTS
     }

@@ -51,10 +51,10 @@ impl Strategy for Event {
 
     fn validate(&self, event: &At, write: &Write) {
         let (is_recent, namespace) = (event.has("eventTime"), event.text("metadata.namespace"));
-        let is_by_version = write.config.has(behavior::EVENT_ERRORS_BY_VERSION);
+        let takes_default = write.config.has(behavior::CLUSTER_EVENTS_IN_DEFAULT_NAMESPACE);
         let about = event.get("involvedObject.namespace");
         let belongs = match about.str() {
-            "" if is_recent => namespace == "kube-system" || namespace == "default" && is_by_version,
+            "" if is_recent => namespace == "kube-system" || namespace == "default" && takes_default,
             "" => namespace == "default",
             own => is_recent || own == namespace,
         };
@@ -63,7 +63,7 @@ impl Strategy for Event {
         // The older APIs stay as lenient as they were.
         if write.gvk.group().is_empty()
             || write.gvk.version() != "v1"
-            || !(is_by_version || write.is_create())
+            || !(write.is_create() || write.config.has(behavior::EVENT_UPDATES_CHECKED))
         {
             return;
         }

@@ -124,8 +124,19 @@ impl Strategy for PersistentVolume {
                 spec.not_modelled("the diff that the server appends to this error");
             }
             spec.rooted("").immutable("volumeMode", Some(old));
+            class_update(&spec, old);
             spec.rooted("").immutable("nodeAffinity", Some(old).filter(|old| old.has("nodeAffinity")));
         }
+    }
+}
+
+fn class_update(spec: &At, old: &Value) {
+    let class = spec.get("volumeAttributesClassName");
+    let changed = class.when(class.value != old.at("volumeAttributesClassName"));
+    if spec.config().is_on("VolumeAttributesClass") {
+        changed.when(class.value.is_null()).forbidden("update from non-nil value to nil is forbidden");
+    } else {
+        changed.forbidden("update is forbidden when the VolumeAttributesClass feature gate is disabled");
     }
 }
 

@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use crate::config::{Config, behavior};
 use crate::kinds::pod_spec;
+use crate::strategy::NameRule;
 use crate::strategy::{Defaulter, Generation, Settings, Strategy, Write};
 use crate::validation::At;
+use crate::validation::formats::dns_subdomain;
 
 pub struct PodTemplate;
 
@@ -14,6 +16,7 @@ impl Strategy for PodTemplate {
     fn settings(&self, config: &Config, _: &Gvk) -> Settings {
         Settings {
             generation: Generation::Of(&["template"]).when(config.has(behavior::TEMPLATE_AND_JOB_GENERATION)),
+            name: NameRule::on_create(dns_subdomain),
             return_deleted_object: true,
             ..Settings::USUAL
         }

@@ -1,15 +1,23 @@
 //! ServiceCIDR.
 
 use kubecompat_document::Json;
+use kubecompat_meta::Gvk;
 
+use crate::config::Config;
 use crate::config::behavior;
+use crate::strategy::{NameRule, Settings};
 use crate::strategy::{Strategy, Write};
 use crate::validation::formats::Cidr;
+use crate::validation::formats::dns_subdomain;
 use crate::validation::{At, addresses};
 
 pub struct ServiceCIDR;
 
 impl Strategy for ServiceCIDR {
+    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+        Settings { name: NameRule::on_create(dns_subdomain), ..Settings::USUAL }
+    }
+
     fn validate(&self, object: &At, write: &Write) {
         let ranges = object.get("spec.cidrs");
         let stored = write.old.map(|old| old.items("spec.cidrs"));

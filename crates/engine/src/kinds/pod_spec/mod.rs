@@ -14,6 +14,7 @@ pub mod volume_claim;
 pub mod volume_sources;
 mod volumes;
 pub mod warnings;
+mod windows_user;
 pub mod workload;
 
 use kubecompat_document::JsonMut;

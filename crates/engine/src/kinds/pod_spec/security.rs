@@ -179,6 +179,7 @@ fn common(context: &At, spec: &At) {
     apparmor(&context.get("appArmorProfile").optional());
     let windows = context.get("windowsOptions").optional();
     windows.get("gmsaCredentialSpecName").optional().is(dns_subdomain);
+    super::windows_user::validate(&windows.get("runAsUserName").when(!windows.lacks("runAsUserName")));
     for field in ["gmsaCredentialSpec", "runAsUserName"] {
         windows
             .get(field)

@@ -1,6 +1,7 @@
 //! The storage back ends that pod volumes and PersistentVolumes share.
 
 use kubecompat_document::Json;
+use kubecompat_meta::pattern::Pattern;
 
 use crate::config::behavior::{self, Behavior};
 use crate::validation::At;
@@ -102,9 +103,8 @@ pub fn external(name: &str, source: &At) {
             _ = source.get("partition").optional().between(1, 255)
         }
         "iscsi" => {
-            let iqn = source.get("iqn").optional();
-            iqn.when(!["iqn", "eui", "naa"].iter().any(|prefix| iqn.str().starts_with(prefix)))
-                .invalid("must be valid format starting with iqn, eui, or naa");
+            iscsi_name(&source.get("iqn").optional());
+            iscsi_name(&source.get("initiatorName").optional().called("initiatorname"));
             source.get("lun").between(0, 255);
             source
                 .get("secretRef")
@@ -155,6 +155,17 @@ pub fn external(name: &str, source: &At) {
     if !matches!(name, "hostPath" | "local" | "nfs" | "awsElasticBlockStore" | "gcePersistentDisk") {
         source.not_modelled(&format!("the finer checks of {name} volumes"));
     }
+}
+
+fn iscsi_name(name: &At) {
+    let form = match name.str().get(..3) {
+        Some("iqn") => r"iqn\.\d{4}-\d{2}\.[-.0-9A-Za-z]+:[^,;*&$|\s]+$",
+        Some("eui") => "^eui.[0-9A-Za-z]{16}$",
+        Some("naa") => "^naa.[0-9A-Za-z]{32}$",
+        _ => return name.invalid("must be valid format starting with iqn, eui, or naa"),
+    };
+    let fits = Pattern::new(form).ok().and_then(|form| form.is_match(name.str()));
+    name.when(fits == Some(false)).invalid("must be valid format");
 }
 
 fn fibre_channel(source: &At) {

@@ -10,8 +10,10 @@ use super::parts::{self, each_within};
 use super::{SETTINGS, TAINT_STAMPED, is_flat, lift};
 use crate::config::{Config, behavior};
 use crate::kinds::pod_spec::volume_sources::csi_driver;
+use crate::strategy::NameRule;
 use crate::strategy::{Defaulter, Generation, Settings, Strategy, Write, constant};
 use crate::validation::At;
+use crate::validation::formats::dns_subdomain;
 
 const DEFAULTS: &[Defaulter] =
     &[constant("NodeAllocatableResourceMapping", "allocationMultiplier", r#""1""#)];
@@ -23,6 +25,7 @@ impl Strategy for ResourceSlice {
         Settings {
             generation: Generation::Of(&["spec"]).when(config.has(behavior::RESOURCE_SLICE_GENERATION)),
             counts_dropped_fields: true,
+            name: NameRule::on_create(dns_subdomain),
             ..SETTINGS
         }
     }

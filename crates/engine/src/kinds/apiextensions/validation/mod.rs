@@ -58,11 +58,12 @@ pub fn validate(root: &At, write: &Write) {
         is_strict: !is_beta && !was_lenient,
         is_unchanged: false,
     };
-    let (spec, name) = (root.get("spec"), root.get("metadata.name").optional());
-    name.when(
-        write.is_create() && name.str() != format!("{}.{}", spec.text("names.plural"), spec.text("group")),
-    )
-    .invalid(r#"must be spec.names.plural+"."+spec.group"#);
+    let spec = root.get("spec");
+    let wanted = format!("{}.{}", spec.text("names.plural"), spec.text("group"));
+    for name in ["metadata.generateName", "metadata.name"].map(|field| root.get(field).optional()) {
+        name.when(write.is_create() && name.str() != wanted)
+            .invalid(r#"must be spec.names.plural+"."+spec.group"#);
+    }
     identity(&spec, write.old.map(|old| old.at("spec")));
     version::check_all(&spec, write.old, demands);
     conversion::check(&spec);

@@ -108,7 +108,8 @@ fn inner(schema: &At, exempt: &[&serde_json::Value]) {
     if exempt.iter().any(|other| std::ptr::eq(*other, schema.value)) {
         return;
     }
-    let is_given = |keyword: &str| if keyword == LIST_KEYS { !schema.lacks(keyword) } else { schema.has(keyword) };
+    let is_given =
+        |keyword: &str| if keyword == LIST_KEYS { !schema.lacks(keyword) } else { schema.has(keyword) };
     for (keyword, instead) in OUTSIDE_ONLY.iter().filter(|(keyword, _)| is_given(keyword)) {
         schema.get(keyword).forbidden(&format!("must be {instead} to be structural"));
     }

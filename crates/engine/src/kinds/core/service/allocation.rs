@@ -68,10 +68,12 @@ fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
         spec.remove("clusterIPs");
     }
     let (had_ports, has_ports) = (has_node_ports(old), has_node_ports(spec));
+    let asked: Vec<Value> = spec.items("ports").iter().map(|port| port.at("nodePort").clone()).collect();
     for port in spec.items_mut("ports").iter_mut().filter(|_| had_ports) {
         if has_ports && keeps {
             let same = old.items("ports").iter().find(|earlier| earlier.at("name") == port.at("name"));
-            port.set_default("nodePort", same.map(|earlier| earlier.at("nodePort").clone()));
+            let kept = same.map(|earlier| earlier.at("nodePort")).filter(|kept| !asked.contains(kept));
+            port.set_default("nodePort", kept.cloned());
         } else if !has_ports
             && old.items("ports").iter().any(|earlier| earlier.at("nodePort") == port.at("nodePort"))
         {
@@ -95,7 +97,7 @@ pub fn address_ranges(config: &Config) -> impl Iterator<Item = (IpAddr, u32)> {
 }
 
 pub fn family_of(address: IpAddr) -> &'static str {
-    if address.is_ipv4() { "IPv4" } else { "IPv6" }
+    if address.to_canonical().is_ipv4() { "IPv4" } else { "IPv6" }
 }
 
 fn choose_families(spec: &mut Value, config: &Config) {

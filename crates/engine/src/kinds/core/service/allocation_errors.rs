@@ -144,4 +144,9 @@ fn ports(spec: &At, write: &Write) {
             return node_port.invalid("provided port is already allocated");
         }
     }
+    let mut seen = BTreeSet::new();
+    for port in spec.each("ports").filter(|port| port.has("nodePort") && !write.is_create()) {
+        let pair = format!("{{{} {}}}", port.text("protocol"), port.int("nodePort"));
+        port.when(!seen.insert(pair.clone())).fails(&format!("duplicate nodePort: {pair}"));
+    }
 }
