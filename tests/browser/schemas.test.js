@@ -63,7 +63,7 @@ pageTest("a dropped file of a megabyte is a schema, and the page stays", async (
     `{type: string}\n${"# padding padding padding\n".repeat(40_000)}`,
   );
   assert.equal(await app.drop(app.view, { "big.yaml": text }), false);
-  await shows(app.role("list", "Files"), /big\.yaml.*1 definition/);
+  await shows(app.role("list", "Files"), /big\.yaml.*1 CRD/);
   await app.click("Load a sample Lamp");
   await shows(app.status, /^201 Created/);
   await shows(app.view, "kind: Lamp");

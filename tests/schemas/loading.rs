@@ -48,7 +48,7 @@ fn an_installer_copied_from_a_cluster_loads() {
     let file = report(&scenario).schemas.files.remove(0);
     assert_eq!(
         (file.summary.as_str(), &file.problems),
-        ("1 definition, 1 other object passed over", &vec![])
+        ("1 CRD, 1 other object passed over", &vec![])
     );
     assert_eq!(file.crds[0].standing, Standing::Served);
     scenario.manifest = file.crds[0].sample.clone().unwrap();

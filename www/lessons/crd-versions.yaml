@@ -93,7 +93,7 @@ steps:
     and back.
   look: {object: 2, stage: Changed}
   fix:
-    task: Change the definition so that `colour` survives the controller's put.
+    task: Change the CRD so that `colour` survives the controller's put.
     until:
     - {at: 2, object: 2, that: reply.apiVersion, is: example.com/v1}
     - {at: 3, object: 2, that: status, is: 200}

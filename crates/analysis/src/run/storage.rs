@@ -42,7 +42,7 @@ fn hidden_fields(cluster: &Cluster, stored: &Value) -> Option<Vec<Path>> {
 fn reader(cluster: &Cluster, stored: &Value) -> String {
     let is_custom = kind_of(stored).is_some_and(|gvk| cluster.crd_of(&gvk).is_some());
     if is_custom {
-        "its definition".into()
+        "its CRD".into()
     } else {
         format!("this {} server", cluster.config().release.version)
     }

@@ -137,7 +137,7 @@ fn summary(holdings: &Holdings) -> String {
         return format!("Release {}", release.binary.version_info.text("gitVersion"));
     }
     let counts = [
-        (holdings.crds.len(), "definition", ""),
+        (holdings.crds.len(), "CRD", ""),
         (holdings.lifecycles.len(), "lifecycle", ""),
         (holdings.others, "other object", " passed over"),
     ];
@@ -158,7 +158,7 @@ fn send_all(cluster: &mut Cluster, sources: &[&Source]) -> Vec<Receipt> {
         if !served.contains(source.name.as_str())
             && problems.iter().all(|problem| problem.severity != Severity::Error)
         {
-            let why = "It is stored and not served: another definition in its group has one of its names.";
+            let why = "It is stored and not served: another CRD in its group has one of its names.";
             let (span, _) = source.place.document.root.locate(&Path::parse("spec.names"));
             problems.push(Diagnostic::new(
                 Code::CrdNameConflict,
@@ -181,7 +181,7 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     let api = GroupVersion::parse(document.root.text_at(&["apiVersion"])).unwrap_or_default();
     if api.group != "apiextensions.k8s.io" || cluster.config().served(&api).next().is_none() {
         let why =
-            "This server does not serve definitions in this API version. It has apiextensions.k8s.io/v1.";
+            "This server does not serve CRDs in this API version. It has apiextensions.k8s.io/v1.";
         report(Code::NotServed, Severity::Error, &Path::parse("apiVersion"), None, why.into());
         return Receipt { problems, not_modelled: Vec::new() };
     }

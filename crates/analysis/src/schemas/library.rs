@@ -118,7 +118,7 @@ impl Library {
             Some(source) if source.lifecycle.is_none() => {
                 source.lifecycle = Some((Arc::new(lifecycle), place.clone()))
             }
-            _ => return error("definition", "This definition already has a lifecycle."),
+            _ => return error("definition", "This CRD already has a lifecycle."),
         }
         Ok(())
     }

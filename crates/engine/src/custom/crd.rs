@@ -92,7 +92,7 @@ impl Crd {
             let (name, schema) = (source.text("name"), source.at("schema.openAPIV3Schema"));
             let gvk = GroupVersion::new(group, name).with_kind(kind);
             let by_lifecycle = operator.as_ref().and_then(|operator| operator.unserved(name));
-            let by_crd = || (!source.is_true("served")).then(|| "its definition has served: false".into());
+            let by_crd = || (!source.is_true("served")).then(|| "its CRD has served: false".into());
             CrdVersion {
                 name: name.into(),
                 api_version: gvk.group_version.to_string(),

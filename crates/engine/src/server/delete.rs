@@ -71,7 +71,7 @@ impl Server<'_> {
         let objects = self.store.below(folder);
         if has_others || objects.iter().any(|(_, record)| !record.object.lacks("metadata.finalizers")) {
             return Err(Status::not_modelled(
-                "deleting a definition while finalizers hold it or its objects",
+                "deleting a CRD while finalizers hold it or its objects",
             ));
         }
         let keys: Vec<String> = objects.into_iter().map(|(key, _)| key.clone()).chain([key]).collect();

@@ -41,7 +41,7 @@ impl Lifecycle {
             "annotations",
         ])?;
         let (component, crd) = (root.required("component")?, root.required("definition")?);
-        let unknown = || crd.error("No definition of this name is loaded.");
+        let unknown = || crd.error("No CRD of this name is loaded.");
         let parser =
             Parser { defined: defined.ok_or_else(unknown)?, releases: releases(root.required("releases")?)? };
         Ok(Self {
@@ -127,7 +127,7 @@ impl Parser<'_> {
         let entry = self.defined.iter().find(|entry| entry.text("name") == name);
         entry
             .map(|entry| Schema(entry.at("schema.openAPIV3Schema")))
-            .ok_or_else(|| place.error(format!("The definition has no version {name}.")))
+            .ok_or_else(|| place.error(format!("The CRD has no version {name}.")))
     }
 
     fn life(&self, name: &str, life: Reader) -> Read<VersionLife> {
@@ -144,7 +144,7 @@ impl Parser<'_> {
         if self.defined.iter().any(has_it) {
             Ok(text.into())
         } else {
-            Err(place.error(format!("No version of the definition has the field {text}.")))
+            Err(place.error(format!("No version of the CRD has the field {text}.")))
         }
     }
 
