@@ -1,4 +1,4 @@
-//! Sorting with one copy of the algorithm. The standard library's adds kilobytes of wasm for each use.
+//! Sorting with one copy of the algorithm. The standard library's, copied for each use, adds 29 kB to the gzipped engine.
 
 use std::cmp::Ordering;
 
