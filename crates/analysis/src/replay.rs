@@ -13,6 +13,7 @@ use kubecompat_meta::Version;
 use kubecompat_scenario::offered;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use kubecompat_engine::server::Record;
 
 #[derive(Deserialize)]
 pub struct Script {
@@ -121,7 +122,7 @@ pub fn run(script: &Script, releases: &mut Releases) -> Result<Vec<Value>, Repla
                 json!({"status": response.status, "warnings": response.warnings, "body": response.body})
             }
             Step::Stored { stored } => {
-                json!({"stored": cluster.store().get(stored).map(|record| &record.object)})
+                json!({"stored": cluster.store().get(stored).map(Record::to_json)})
             }
             Step::Restart { restart } => match Config::start(releases(&restart.release)?, &restart.flags) {
                 Ok(config) => {

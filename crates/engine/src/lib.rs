@@ -7,6 +7,7 @@
 
 pub mod schema;
 
+pub mod ownership;
 pub mod release;
 
 pub mod config;

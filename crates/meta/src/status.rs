@@ -10,7 +10,7 @@ pub struct Status {
     pub reason: &'static str,
     pub message: String,
     pub causes: Vec<FieldError>,
-    details: Value,
+    pub details: Value,
 }
 
 impl Status {

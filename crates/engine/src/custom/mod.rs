@@ -19,3 +19,4 @@ pub use crd::{Conversion, Crd, CrdVersion};
 pub use listing::extend;
 pub use strategy::CustomResource;
 pub use types::list_type;
+pub(crate) use decode::OBJECT_META;

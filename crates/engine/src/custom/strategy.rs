@@ -2,12 +2,13 @@
 
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::{Gvk, Path};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Crd, CrdVersion};
 use crate::config::Config;
 use crate::strategy::{Cells, Folder, Generation, Row, Settings, Strategy, Write};
 use crate::validation::At;
+use crate::strategy::ALL_METADATA;
 
 /// One version of a CRD's resource, as a request names it.
 #[derive(Clone, Copy)]
@@ -27,10 +28,20 @@ impl Strategy for CustomResource<'_> {
         Settings {
             generation: Generation::AllButMetadata,
             drops_gated_fields_everywhere: true,
+            kept_by_status_update: ALL_METADATA,
             folder: Folder::GroupAndPlural,
             allow_unconditional_update: false,
             ..Settings::USUAL
         }
+    }
+
+    fn replicas_path(&self) -> &str {
+        self.version.source.text("subresources.scale.specReplicasPath").trim_start_matches('.')
+    }
+
+    fn scale_status(&self, object: &Value) -> Value {
+        let path = |setting| self.version.source.at("subresources.scale").text(setting).trim_start_matches('.');
+        json!({"replicas": object.int(path("statusReplicasPath")), "selector": object.text(path("labelSelectorPath"))})
     }
 
     fn keep_spec(&self, object: &mut Value, old: &Value) {
@@ -56,16 +67,22 @@ impl Strategy for CustomResource<'_> {
         if columns.is_empty() {
             return row.with_age(Vec::new());
         }
-        let cell = |column: &Value| {
-            let cell = match (column.text("type"), column.text("jsonPath")) {
-                ("date", ".metadata.creationTimestamp") => row.age.clone(),
-                ("date", path) => cell_at(row.object, path).filter(String::is_empty)?,
-                (_, path) => cell_at(row.object, path)?,
-            };
-            Some((column.text("name").into(), cell))
-        };
-        columns.iter().filter(|column| column.int("priority") == 0).map(cell).collect()
+        columns.iter().filter(|column| column.int("priority") == 0).map(|column| named_cell(row, column)).collect()
     }
+
+    fn wide_columns(&self, row: &Row) -> Cells {
+        let columns = self.version.source.items("additionalPrinterColumns").iter().filter(|column| column.int("priority") != 0);
+        columns.map(|column| named_cell(row, column).unwrap_or_else(|| (column.text("name").into(), "<not modelled>".into()))).collect()
+    }
+}
+
+fn named_cell(row: &Row, column: &Value) -> Option<(String, String)> {
+    let cell = match (column.text("type"), column.text("jsonPath")) {
+        ("date", ".metadata.creationTimestamp") => row.age.clone(),
+        ("date", path) => cell_at(row.object, path).filter(String::is_empty)?,
+        (_, path) => cell_at(row.object, path)?,
+    };
+    Some((column.text("name").into(), cell))
 }
 
 /// A JSONPath that is only fields and indexes.

@@ -6,9 +6,9 @@ use super::failure::{Attempt, Failure};
 use super::session::Session;
 use super::since;
 
-pub const COMMANDS: &str = "get create apply replace delete explain api-resources api-versions";
+pub const COMMANDS: &str = "get create apply replace patch scale diff delete explain api-resources api-versions";
 const WRITERS: &str = "create apply replace";
-const CHANGERS: &str = "create apply replace delete";
+const CHANGERS: &str = "create apply replace patch scale delete";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
@@ -19,11 +19,23 @@ enum Takes {
 }
 
 /// The name, the letter, the value and the commands.
-const FLAGS: [(&str, char, Takes, &str); 22] = [
+const FLAGS: [(&str, char, Takes, &str); 34] = [
     ("namespace", 'n', Takes::Text, COMMANDS),
     ("warnings-as-errors", ' ', Takes::Bool, COMMANDS),
-    ("filename", 'f', Takes::Text, "get create apply replace delete"),
-    ("output", 'o', Takes::Text, "get create apply replace delete api-resources"),
+    ("filename", 'f', Takes::Text, "get create apply replace patch scale diff delete"),
+    ("context", ' ', Takes::Text, COMMANDS),
+    ("kubeconfig", ' ', Takes::Text, COMMANDS),
+    ("selector", 'l', Takes::Text, "get scale delete"),
+    ("show-labels", ' ', Takes::Bool, "get"),
+    ("show-managed-fields", ' ', Takes::Bool, "get create apply replace patch scale diff"),
+    ("server-side", ' ', Takes::Bool, "apply diff"),
+    ("force-conflicts", ' ', Takes::Bool, "apply diff"),
+    ("patch", 'p', Takes::Text, "patch"),
+    ("type", ' ', Takes::Text, "patch"),
+    ("subresource", ' ', Takes::Text, "patch"),
+    ("replicas", ' ', Takes::Text, "scale"),
+    ("current-replicas", ' ', Takes::Text, "scale"),
+    ("output", 'o', Takes::Text, "get create apply replace patch scale delete api-resources"),
     ("all-namespaces", 'A', Takes::Bool, "get delete"),
     ("ignore-not-found", ' ', Takes::Bool, "get delete"),
     ("no-headers", ' ', Takes::Bool, "get api-resources"),
@@ -31,7 +43,7 @@ const FLAGS: [(&str, char, Takes, &str); 22] = [
     ("server-dry-run", ' ', Takes::Bool, "apply"),
     ("validate", ' ', Takes::Mode("strict"), WRITERS),
     ("save-config", ' ', Takes::Bool, "create replace"),
-    ("field-manager", ' ', Takes::Text, WRITERS),
+    ("field-manager", ' ', Takes::Text, "create apply replace patch diff"),
     ("all", ' ', Takes::Bool, "delete"),
     ("wait", ' ', Takes::Bool, "delete"),
     ("recursive", 'R', Takes::Bool, "explain"),
@@ -134,7 +146,9 @@ impl Arguments {
             ("dry-run", "replace" | "delete") => session.has(since::DRY_RUN_MODES),
             ("server-dry-run", _) => !session.has(since::NO_SERVER_DRY_RUN_FLAG),
             ("warnings-as-errors", _) => session.has(since::WARNINGS),
-            ("field-manager", "create" | "replace") => session.has(since::FIELD_MANAGERS),
+            ("show-managed-fields", _) => session.has(since::HIDES_MANAGED_FIELDS),
+            ("subresource", _) => session.has(since::SUBRESOURCE_FLAG),
+            ("field-manager", "create" | "replace" | "patch") => session.has(since::FIELD_MANAGERS),
             ("categories", _) => session.has(since::CATEGORIES_COLUMN),
             _ => true,
         }
@@ -181,7 +195,7 @@ fn find_command(args: &[String]) -> Attempt<&str> {
     let mut word = rest.next();
     while let Some(flag) = word.filter(|word| word.starts_with('-')) {
         word = rest
-            .nth(usize::from(["-n", "--namespace", "-o", "--output", "-f", "--filename"].contains(&flag)));
+            .nth(usize::from(["-n", "--namespace", "-o", "--output", "-f", "--filename", "--context", "--kubeconfig"].contains(&flag)));
     }
     word.filter(|word| COMMANDS.split(' ').any(|command| command == *word)).ok_or_else(|| {
         let lacking = word.map_or("kubectl without a command".into(), |word| format!("kubectl {word}"));

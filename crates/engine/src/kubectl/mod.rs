@@ -5,6 +5,7 @@ mod catalog;
 mod commands;
 mod failure;
 mod input;
+mod jsonpath;
 mod names;
 mod openapi;
 mod print;

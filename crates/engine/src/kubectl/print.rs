@@ -3,26 +3,33 @@
 use kubecompat_document::{Json, emit, kyaml};
 use kubecompat_meta::text::quote;
 use serde_json::{Value, json};
+use kubecompat_document::JsonMut;
 
 use super::arguments::Arguments;
 use super::failure::{Attempt, Failure};
 use super::session::Session;
 use super::since;
+use super::jsonpath;
+use crate::server::MANAGED_FIELDS;
 
 const OTHER_FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,kyaml,name,template,templatefile,wide,yaml";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum Format<'a> {
     /// A table, or a line that says what was done.
     Plain,
+    /// A table with more columns.
+    Wide,
     Name,
+    /// With its template.
+    JsonPath(&'a str),
     Json,
     Yaml,
     Kyaml,
 }
 
-impl Format {
-    pub fn from(session: &Session, arguments: &Arguments) -> Attempt<Self> {
+impl<'a> Format<'a> {
+    pub fn from(session: &Session, arguments: &'a Arguments) -> Attempt<Self> {
         let asked = arguments.text("output").unwrap_or_default();
         let is_offered = |format: &&str| match *format {
             "wide" | "custom-columns" | "custom-columns-file" => arguments.command == "get",
@@ -34,11 +41,16 @@ impl Format {
         match asked.to_lowercase().split('=').next().unwrap_or_default() {
             "" => Ok(Self::Plain),
             "name" => Ok(Self::Name),
+            "wide" if offered.contains(&"wide") => Ok(Self::Wide),
+            "jsonpath" => match asked.split_once('=').filter(|(_, template)| !template.is_empty()) {
+                Some((_, template)) => Ok(Self::JsonPath(template)),
+                None => Err("template format specified but no template given".into()),
+            },
             "json" => Ok(Self::Json),
             "yaml" => Ok(Self::Yaml),
             "kyaml" if session.has(since::KYAML) => Ok(Self::Kyaml),
             other if offered.contains(&other) => {
-                Err(Failure::not_modelled(&format!("-o {other}; it has yaml, kyaml, json and name")))
+                Err(Failure::not_modelled(&format!("-o {other}; it has yaml, kyaml, json, jsonpath, wide and name")))
             }
             _ => Err(format!(
                 "unable to match a printer suitable for the output format {}, allowed formats are: {}",
@@ -50,7 +62,7 @@ impl Format {
     }
 
     pub fn shows_content(self) -> bool {
-        matches!(self, Self::Json | Self::Yaml | Self::Kyaml)
+        matches!(self, Self::Json | Self::Yaml | Self::Kyaml | Self::JsonPath(_))
     }
 }
 
@@ -87,8 +99,18 @@ pub fn list(items: Vec<Value>) -> Value {
 impl Session<'_, '_> {
     /// `done` follows the name in the plain format.
     pub fn print(&mut self, format: Format, object: &Value, done: &str) {
+        let mut shown = object.clone();
+        if !self.shows_managed_fields && !matches!(format, Format::JsonPath(_)) {
+            shown.remove(MANAGED_FIELDS);
+            shown.items_mut("items").iter_mut().for_each(|item| _ = item.remove(MANAGED_FIELDS));
+        }
+        let object = &shown;
         match format {
-            Format::Plain => self.say(&format!("{} {done}", name(object))),
+            Format::JsonPath(template) => match jsonpath::render(template, object) {
+                Ok(text) => self.outcome.stdout += &text,
+                Err(failure) => self.fail(&failure),
+            },
+            Format::Plain | Format::Wide => self.say(&format!("{} {done}", name(object))),
             Format::Name => self.say(&name(object)),
             Format::Json => {
                 for line in escape(&format!("{object:#}")).lines() {

@@ -28,6 +28,7 @@ pub struct Session<'a, 't> {
     /// The object that requests are now about.
     pub source: Option<Span>,
     pub warnings_are_errors: bool,
+    pub shows_managed_fields: bool,
     pub cache: &'a mut Cache,
     warnings: Vec<String>,
 }
@@ -46,6 +47,7 @@ impl<'a, 't> Session<'a, 't> {
             outcome: Output::default(),
             source: None,
             warnings_are_errors: false,
+            shows_managed_fields: false,
             cache,
             warnings: Vec::new(),
         }
@@ -97,7 +99,11 @@ impl<'a, 't> Session<'a, 't> {
     }
 
     fn send(&mut self, request: &Request, why: &str) -> Attempt<Value> {
-        let response = (self.transport)(request);
+        // A server names the manager after the client's program if the request does not, and ours gets no headers.
+        let is_nameless = !matches!(request.method, "GET" | "DELETE") && request.parameter("fieldManager").is_none();
+        let separator = if request.url.contains('?') { "&" } else { "?" };
+        let named = is_nameless.then(|| [request.url, separator, "fieldManager=kubectl"].concat());
+        let response = (self.transport)(&Request { url: named.as_deref().unwrap_or(request.url), ..*request });
         self.list_request(request.method, request.url, response.status, why);
         response.warnings.into_iter().for_each(|warning| self.warn(warning));
         let status = match response.status {
@@ -123,6 +129,11 @@ impl<'a, 't> Session<'a, 't> {
         }
     }
 
+    pub fn fail(&mut self, failure: &Failure) {
+        self.outcome.exit = if failure.is_not_modelled() { 2 } else { 1 };
+        self.outcome.stderr += &failure.print();
+    }
+
     pub fn finish(mut self, result: Attempt) -> Output {
         let result = result.and_then(|()| match self.warnings.len() {
             count @ 1.. if self.warnings_are_errors => {
@@ -131,10 +142,7 @@ impl<'a, 't> Session<'a, 't> {
             }
             _ => Ok(()),
         });
-        if let Err(failure) = result {
-            self.outcome.exit = if failure.is_not_modelled() { 2 } else { 1 };
-            self.outcome.stderr += &failure.print();
-        }
+        result.err().iter().for_each(|failure| self.fail(failure));
         self.outcome
     }
 }

@@ -41,3 +41,7 @@ pub const DELETE_NAMES_NAMESPACE: Version = Version::kube(34);
 pub const KYAML: Version = Version::kube(35);
 pub const DRY_APPLY_PATCHES_LOCALLY: Version = Version::kube(36);
 pub const RECURSIVE_HAS_A_LETTER: Version = Version::kube(36);
+pub const HIDES_MANAGED_FIELDS: Version = Version::kube(21);
+pub const SUBRESOURCE_FLAG: Version = Version::kube(24);
+pub const MOVES_TO_SERVER_SIDE: Version = Version::kube(26);
+pub const CONFLICTS_LINK_TO_THE_NEW_PAGE: Version = Version::kube(22);

@@ -4,14 +4,13 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Status;
 use serde_json::Value;
 
-use super::managers::Managers;
-use super::prepare::Gating;
+use super::managers::MANAGED_FIELDS;
 use super::request::ResourceRequest;
-use super::route::Target;
 use super::store::Record;
 use super::trace::{Reason, Stage};
 use super::{Reply, Server};
 use crate::schema::Form;
+use crate::ownership::Managers;
 
 impl Server<'_> {
     /// The server reads the object back even for a dry run.
@@ -20,7 +19,7 @@ impl Server<'_> {
         request: &ResourceRequest,
         mut hub: Value,
         is_new: bool,
-        gating: &Gating,
+        mut managers: Managers,
     ) -> Reply {
         let (config, target, options) = (self.config, &request.target, &request.options);
         let (codec, status) = (target.codec(), if is_new { 201 } else { 200 });
@@ -49,27 +48,22 @@ impl Server<'_> {
         match to_keep {
             None => {}
             Some(_) if is_finalized => self.store.remove(&key),
-            Some(stored) => revision = self.keep(target, &key, stored, gating).to_string().into(),
+            Some(object) => {
+                let allocations = target.strategy().allocations(&object);
+                revision = self.store.put(&key, Record { object, revision: 0, managers, allocations }).to_string().into();
+                managers = self.store.get(&key).map(|record| record.managers.clone()).unwrap_or_default();
+            }
         }
         read_back.set("metadata.resourceVersion", revision);
-        let returned = codec.leave_hub(config, read_back, Form::Wire)?;
+        let mut returned = codec.leave_hub(config, read_back, Form::Wire)?;
         self.trace.step(Stage::Returned, || {
             (
                 Reason::Converted(format!("read from storage as {}", target.gvk().group_version)),
                 returned.clone(),
             )
         });
+        returned.set(MANAGED_FIELDS, managers.to_json());
         Ok((status, returned))
-    }
-
-    /// Returns the object's revision.
-    fn keep(&mut self, target: &Target, key: &str, object: Value, gating: &Gating) -> u64 {
-        let earlier = self.store.get(key);
-        let is_changed = earlier.is_none_or(|record| record.object != object);
-        let earlier = earlier.map(|record| &record.managers);
-        let managers = Managers::after_write(self.config, target, earlier, is_changed, &gating.dropped);
-        let allocations = target.strategy().allocations(&object);
-        self.store.put(key, Record { object, revision: 0, managers, allocations })
     }
 }
 

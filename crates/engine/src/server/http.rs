@@ -21,7 +21,7 @@ pub enum Body<'a> {
         content_type: &'a str,
         text: &'a str,
     },
-    /// One document of a larger file, so that positions are those of the file.
+    /// One document of a larger file, so that positions are those of the file. As a patch, it is applied.
     Parsed(&'a Document),
 }
 

@@ -1,5 +1,6 @@
 //! The server: routes, the write and read pipelines, discovery and OpenAPI.
 
+mod apply;
 mod body;
 mod codec;
 mod commit;
@@ -16,6 +17,8 @@ mod prepare;
 mod read;
 mod request;
 mod route;
+mod scale;
+mod selector;
 mod store;
 pub mod table;
 pub mod trace;
@@ -30,13 +33,15 @@ pub use crds::Running;
 pub use discovery::aggregated_media_type;
 pub use http::{Body, JSON, Request, Response, YAML};
 use kubecompat_meta::Status;
-pub use patch::{MERGE_PATCH, STRATEGIC_MERGE_PATCH, strategic};
+pub use apply::LAST_APPLIED;
+pub use managers::MANAGED_FIELDS;
+pub use patch::{APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, strategic};
 pub use request::validates_fields;
 use request::{Operation, ResourceRequest};
 pub use route::storage_key;
 use route::{Route, Target};
 use serde_json::Value;
-pub use store::Store;
+pub use store::{Record, Store};
 pub use trace::Trace;
 pub use transaction::Footprint;
 pub(crate) use transaction::Transaction;
@@ -104,6 +109,7 @@ impl Server<'_> {
             Operation::List => self.list(&request.target, http),
             Operation::Create => self.create(&request),
             Operation::Update => self.update(&request),
+            Operation::Patch if patch::is_apply(http.body) => self.apply(&request),
             Operation::Patch => self.patch(&request),
             Operation::Delete => self.delete(&request),
             Operation::DeleteCollection => Err(Status::not_modelled("deleting a collection")),

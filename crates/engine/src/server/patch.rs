@@ -11,32 +11,37 @@ use super::body;
 use super::request::ResourceRequest;
 use super::route::Target;
 use super::{Body, Reply, Server};
+use crate::config::Config;
 
-const JSON_PATCH: &str = "application/json-patch+json";
+pub const JSON_PATCH: &str = "application/json-patch+json";
 pub const MERGE_PATCH: &str = "application/merge-patch+json";
 pub const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
-const APPLY: &str = "application/apply-patch+yaml";
+pub const APPLY_PATCH: &str = "application/apply-patch+yaml";
 
 pub(super) fn media_types(has_merge_strategies: bool) -> &'static [&'static str] {
     if has_merge_strategies {
-        &[JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, APPLY]
+        &[JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, APPLY_PATCH]
     } else {
-        &[JSON_PATCH, MERGE_PATCH, APPLY]
+        &[JSON_PATCH, MERGE_PATCH, APPLY_PATCH]
     }
 }
 
 fn type_and_text(body: Body<'_>) -> (&str, &str) {
     match body {
         Body::Text { content_type, text } => (body::media_type(content_type), text),
-        Body::Parsed(_) => ("", ""),
+        Body::Parsed(_) => (APPLY_PATCH, ""),
     }
 }
 
-pub(super) fn check_media_type(target: &Target, body: Body) -> Result<(), Status> {
+pub(super) fn is_apply(body: Body) -> bool {
+    type_and_text(body).0 == APPLY_PATCH
+}
+
+pub(super) fn check_media_type(config: &Config, target: &Target, body: Body) -> Result<(), Status> {
     let ((patch_type, text), has_strategies) = (type_and_text(body), target.codec().has_merge_strategies());
     let accepted = media_types(has_strategies);
     match patch_type {
-        APPLY => Err(Status::not_modelled("server-side apply")),
+        APPLY_PATCH if !config.is_on("ServerSideApply") => Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
         _ if accepted.contains(&patch_type) => body::check_size(text.len()),
         _ if has_strategies => Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
         _ => Err(body::unsupported_media_type(&accepted.join(", "))),
@@ -47,7 +52,7 @@ impl Server<'_> {
     pub(super) fn patch(&mut self, request: &ResourceRequest) -> Reply {
         let (target, (patch_type, text)) = (&request.target, type_and_text(request.http.body));
         let is_strategic = patch_type == STRATEGIC_MERGE_PATCH;
-        let mut patched = self.present(target, self.find(target)?)?;
+        let mut patched = self.current(target)?;
         let unreadable = |error: SyntaxError| {
             let why =
                 if error.span.start == text.len() { "unexpected end of JSON input" } else { &error.message };
@@ -86,6 +91,6 @@ impl Server<'_> {
                 .splice(..0, in_patch.into_iter().filter(|strict_error| strict_error.unknown_in.is_none()));
         }
         self.validate_fields(&document, &decoded, &request.options).map_err(|why| invalid(&why))?;
-        self.replace(request, decoded.object)
+        self.replace(request, decoded.object, None)
     }
 }

@@ -83,7 +83,7 @@ impl Server<'_> {
             let text = "metadata.clusterName was specified. This field is not preserved and will be removed from the schema in 1.25";
             write.warn([Warning { path: Path::parse("metadata.clusterName"), text: text.into() }]);
         }
-        for field in ["metadata.clusterName", "metadata.managedFields", "metadata.selfLink"] {
+        for field in ["metadata.clusterName", "metadata.selfLink"] {
             hub.remove(field);
         }
         match write.old {
@@ -97,10 +97,12 @@ impl Server<'_> {
         }
     }
 
+    pub(super) fn has_status(&self, target: &Target) -> bool {
+        self.config.served(&target.api.group_version).any(|other| other.is(target.resource.plural(), Some("status")))
+    }
+
     fn keep_spec_and_status_apart(&self, target: &Target, hub: &mut Value, write: &Write) {
-        let plural = target.resource.plural();
-        let has_status =
-            self.config.served(&target.api.group_version).any(|other| other.is(plural, Some("status")));
+        let has_status = self.has_status(target);
         match write.old {
             Some(old) if write.is_status => target.strategy().keep_spec(hub, old),
             Some(old) if has_status => hub.set("status", old.at("status").clone()),

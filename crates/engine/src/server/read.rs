@@ -8,8 +8,9 @@ use super::route::Target;
 use super::store::Record;
 use super::{Reply, Request, Server};
 use crate::schema::Form;
+use super::managers::MANAGED_FIELDS;
 
-const UNMODELLED_LIST_OPTIONS: [&str; 4] = ["labelSelector", "fieldSelector", "watch", "continue"];
+const UNMODELLED_LIST_OPTIONS: [&str; 3] = ["fieldSelector", "watch", "continue"];
 
 impl Server<'_> {
     pub(super) fn find(&self, target: &Target) -> Result<&Record, Status> {
@@ -17,11 +18,22 @@ impl Server<'_> {
     }
 
     pub(super) fn present(&self, target: &Target, record: &Record) -> Result<Value, Status> {
-        target.codec().leave_hub(self.config, target.codec().read_record(self.config, record)?, Form::Wire)
+        let hub = target.codec().read_record(self.config, record)?;
+        let mut object = target.codec().leave_hub(self.config, hub, Form::Wire)?;
+        object.set(MANAGED_FIELDS, record.managers.to_json());
+        Ok(object)
+    }
+
+    /// What a read of the target gives.
+    pub(super) fn current(&self, target: &Target) -> Result<Value, Status> {
+        match target.scaled() {
+            Some(parent) => Ok(self.scale_of(target, parent, &self.current(parent)?)),
+            None => self.present(target, self.find(target)?),
+        }
     }
 
     pub(super) fn get(&self, target: &Target) -> Reply {
-        Ok((200, self.present(target, self.find(target)?)?))
+        Ok((200, self.current(target)?))
     }
 
     pub(super) fn list(&self, target: &Target, request: &Request) -> Reply {
@@ -31,10 +43,13 @@ impl Server<'_> {
             return Err(Status::not_modelled(&format!("the list option {option}")));
         }
         let prefix = target.key("");
+        let selector = request.parameter("labelSelector").unwrap_or_default();
+        let requirements = super::selector::parse(self.config, &selector)?;
         let items = self
             .store
             .below(&prefix)
             .into_iter()
+            .filter(|(_, record)| requirements.iter().all(|requirement| requirement.holds_for(&record.object)))
             .map(|(_, record)| self.present(target, record))
             .collect::<Result<Vec<_>, _>>()?;
         if request

@@ -2,10 +2,12 @@
 
 use kubecompat_meta::text::quote;
 use kubecompat_meta::{FieldError, Status};
+use serde_json::json;
 
 use super::route::Target;
 use super::{Request, patch};
 use crate::config::{Config, behavior};
+use crate::validation::{At, Findings};
 
 pub struct ResourceRequest<'a> {
     pub operation: Operation,
@@ -55,13 +57,13 @@ impl<'a> ResourceRequest<'a> {
     ) -> Result<Self, Status> {
         let options = match operation {
             Operation::Get | Operation::List | Operation::DeleteCollection => {
-                Options { dry_run: false, skips_storage: false, field_validation: FieldValidation::Ignore }
+                Options { dry_run: false, force: false, skips_storage: false, field_validation: FieldValidation::Ignore }
             }
             Operation::Create => Options::read(config, http, "CreateOptions")?,
             Operation::Update => Options::read(config, http, "UpdateOptions")?,
             Operation::Patch => {
                 // The server looks at the media type first.
-                patch::check_media_type(&target, http.body)?;
+                patch::check_media_type(config, &target, http.body)?;
                 Options::read(config, http, "PatchOptions")?
             }
             Operation::Delete => Options::read(config, http, "DeleteOptions")?,
@@ -80,6 +82,8 @@ pub enum FieldValidation {
 #[derive(Clone, Copy)]
 pub struct Options {
     pub dry_run: bool,
+    /// An apply takes the fields that it conflicts on.
+    pub force: bool,
     /// Set by `Cluster::validate`, never by a parameter.
     pub skips_storage: bool,
     pub field_validation: FieldValidation,
@@ -93,7 +97,7 @@ pub fn validates_fields(config: &Config) -> bool {
 impl Options {
     /// `kind` names the options in an error, such as `CreateOptions`.
     fn read(config: &Config, request: &Request, kind: &str) -> Result<Self, Status> {
-        let mut errors = Vec::new();
+        let mut errors = manager_errors(config, request);
         let (mut dry_run, mut mode) = (Vec::new(), None);
         for (key, value) in request.parameters() {
             match &*key {
@@ -130,6 +134,7 @@ impl Options {
         }
         Ok(Self {
             dry_run: !dry_run.is_empty(),
+            force: request.parameter("force").is_some_and(|force| !["false", "0"].contains(&force.to_lowercase().as_str())),
             skips_storage: false,
             field_validation: if validates_fields(config) {
                 field_validation
@@ -138,4 +143,20 @@ impl Options {
             },
         })
     }
+}
+
+fn manager_errors(config: &Config, request: &Request) -> Vec<FieldError> {
+    const LONGEST: usize = 128;
+    let (manager, is_patch) = (request.parameter("fieldManager").unwrap_or_default(), request.method == "PATCH");
+    let is_apply = is_patch && patch::is_apply(request.body);
+    let (options, findings) = (json!({"fieldManager": manager, "force": request.parameter("force")}), Findings::new(config));
+    let options = At::root(&options, &findings).when(request.method != "DELETE");
+    options.get("force").optional().when(is_patch && !is_apply).forbidden("may not be specified for non-apply patch");
+    let name = options.get("fieldManager");
+    name.when(is_apply).required_because("is required for apply patch");
+    name.when(manager.len() > LONGEST).too_long(LONGEST);
+    for (index, character) in manager.char_indices().filter(|(_, c)| c.is_control() || (c.is_whitespace() && *c != ' ')) {
+        name.invalid(&format!("invalid character U+{:04X} (at position {index})", u32::from(character)));
+    }
+    findings.into_review().errors
 }

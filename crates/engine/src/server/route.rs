@@ -25,6 +25,7 @@ pub enum Route<'a> {
 }
 
 /// A collection of objects, or one of them.
+#[derive(Clone)]
 pub struct Target<'a> {
     pub api: &'a Api,
     pub resource: &'a Resource,
@@ -34,9 +35,12 @@ pub struct Target<'a> {
     typed: Typed,
     pub settings: Settings,
     kind: Kind<'a>,
+    /// For a Scale, the object whose replicas it has.
+    scaled: Option<Box<Self>>,
 }
 
 /// Only routing tells the two apart. All else sees a strategy and a codec.
+#[derive(Clone)]
 enum Kind<'a> {
     BuiltIn(&'static dyn Strategy),
     Custom(CustomResource<'a>),
@@ -58,12 +62,17 @@ impl Target<'_> {
     }
 
     pub fn is_status(&self) -> bool {
-        self.resource.subresource().is_some()
+        self.resource.subresource() == Some("status")
+    }
+
+    pub fn scaled(&self) -> Option<&Self> {
+        self.scaled.as_deref()
     }
 
     pub fn check_is_modelled(&self) -> Result<(), Status> {
         match self.resource.subresource() {
             Some("status") | None if self.is_stored => Ok(()),
+            Some("scale") if self.gvk().group() == "autoscaling" => Ok(()),
             Some(subresource) => Err(Status::not_modelled(&format!("the {subresource} subresource"))),
             None => Err(Status::not_modelled(&format!(
                 "{}, which the server answers without storing",
@@ -190,8 +199,10 @@ fn target<'a>(
     let GroupVersion { group, version } = &api.group_version;
     let crd = crds.iter().find(|crd| crd.group == *group && crd.plural() == plural);
     let gvk = api.kind_of(resource);
+    let scaled = segments.strip_suffix(&["scale"]).filter(|_| subresource.is_some());
+    let scaled = scaled.and_then(|parent| target(config, crds, api, namespace, parent)).map(Box::new);
     let (settings, kind) =
-        match crd.and_then(|crd| Some(CustomResource { crd, version: crd.version(version)? })) {
+        match crd.filter(|_| scaled.is_none()).and_then(|crd| Some(CustomResource { crd, version: crd.version(version)? })) {
             Some(custom) => (custom.settings(config, &gvk), Kind::Custom(custom)),
             None => {
                 let strategy = kinds::strategy_of(&gvk);
@@ -200,5 +211,5 @@ fn target<'a>(
         };
     let (is_stored, typed) =
         (stored_as.is_some(), Typed { stored_as: stored_as.unwrap_or_else(|| gvk.clone()), gvk });
-    fits_scope.then_some(Target { api, resource, namespace, name, is_stored, typed, settings, kind })
+    fits_scope.then_some(Target { api, resource, namespace, name, is_stored, typed, settings, kind, scaled })
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use kubecompat_meta::time;
 use serde_json::Value;
+use kubecompat_document::JsonMut;
 
-use super::managers::Managers;
+use crate::ownership::Managers;
+use super::managers::MANAGED_FIELDS;
 
 /// The start of 2025.
 const EPOCH: i64 = 1_735_689_600;
@@ -25,12 +27,21 @@ pub struct Store {
 
 #[derive(Clone, Debug)]
 pub struct Record {
-    /// In its storage version, without a resource version.
+    /// In its storage version, without a resource version and `managedFields`.
     pub object: Value,
     pub revision: u64,
-    pub(super) managers: Managers,
+    pub managers: Managers,
     /// The addresses and node ports that it holds.
     pub(super) allocations: Vec<String>,
+}
+
+impl Record {
+    /// As etcd holds it.
+    pub fn to_json(&self) -> Value {
+        let mut object = self.object.clone();
+        object.set(MANAGED_FIELDS, self.managers.to_json());
+        object
+    }
 }
 
 impl Store {
@@ -57,9 +68,10 @@ impl Store {
         self.holders.get(allocation)
     }
 
-    /// Gives the record its revision and returns that. It stays as it is if nothing changed.
+    /// Gives the record its revision and returns that. It stays as it is if only the managers' times would change,
+    /// as on a server that gets both writes within a second.
     pub(super) fn put(&mut self, key: &str, record: Record) -> u64 {
-        let is_same = |stored: &&Record| stored.object == record.object && stored.managers == record.managers;
+        let is_same = |stored: &&Record| stored.object == record.object && stored.managers.equal_but_for_times(&record.managers);
         if let Some(same) = self.get(key).filter(is_same) {
             return same.revision;
         }

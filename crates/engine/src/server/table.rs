@@ -32,10 +32,10 @@ impl Server<'_> {
         for object in objects {
             let mut cells = all_cells.next().unwrap_or_else(|| vec![("Age".into(), row(object).age)]);
             cells.insert(0, ("Name".into(), object.text("metadata.name").into()));
-            table.set_default(
-                "columnDefinitions",
-                cells.iter().map(|(name, _)| json!({"name": name})).collect::<Value>(),
-            );
+            let usual = cells.len();
+            cells.extend(target.strategy().wide_columns(&row(object)));
+            let column = |(index, (name, _)): (usize, &(String, _))| json!({"name": name, "priority": usize::from(index >= usual)});
+            table.set_default("columnDefinitions", cells.iter().enumerate().map(column).collect::<Value>());
             let cells: Value = cells.into_iter().map(|(_, cell)| cell).collect();
             rows.push(json!({"cells": cells, "object": {"metadata": object.at("metadata")}}));
         }

@@ -6,11 +6,14 @@ use std::fmt::Display;
 use kubecompat_document::Span;
 use kubecompat_meta::{Path, Status};
 use serde_json::Value;
+use kubecompat_document::JsonMut;
 
 use super::Footprint;
 use crate::custom::lifecycle::Promoted;
 use crate::release::gated::GateRule;
 use crate::schema::decode::StrictError;
+use crate::ownership::Conflict;
+use super::managers::MANAGED_FIELDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -43,7 +46,7 @@ impl From<&str> for Reason {
     }
 }
 
-/// The object after a rule has run, as the server would print it.
+/// The object after a rule has run, as the server would print it but for `managedFields`.
 #[derive(Debug)]
 pub struct Step {
     pub stage: Stage,
@@ -85,6 +88,9 @@ pub struct Log {
     /// The annotations that a lifecycle has made fields.
     pub promoted: Vec<Promoted>,
     pub refusal: Option<Status>,
+    /// Why an apply was refused, and the live object that it met.
+    pub conflicts: Vec<Conflict>,
+    pub contested: Value,
     /// The object uses a field whose gate is off.
     pub meets_gated_field: bool,
     /// The checks that a real server runs on this request and kubecompat does not.
@@ -123,7 +129,8 @@ impl Trace {
             return;
         }
         self.record(|log| {
-            let (reason, object) = describe();
+            let (reason, mut object) = describe();
+            object.remove(MANAGED_FIELDS);
             if log.steps.last().is_none_or(|last| last.stage != stage || last.object != object) {
                 log.steps.push(Step { stage, reason, object });
             }

@@ -9,6 +9,7 @@ use super::request::ResourceRequest;
 use super::route::Target;
 use super::{Reply, Server};
 use crate::config::behavior;
+use crate::ownership::Managers;
 
 const STALE: &str =
     "the object has been modified; please apply your changes to the latest version and try again";
@@ -17,16 +18,16 @@ impl Server<'_> {
     pub(super) fn create(&mut self, request: &ResourceRequest) -> Reply {
         let object = self.decode(request)?;
         check_namespace(&request.target, &object)?;
-        self.write(request, object, None)
+        self.write(request, object, None, None)
     }
 
     pub(super) fn update(&mut self, request: &ResourceRequest) -> Reply {
         let object = self.decode(request)?;
-        self.replace(request, object)
+        self.replace(request, object, None)
     }
 
-    /// `object` is decoded, and has no defaults yet.
-    pub(super) fn replace(&mut self, request: &ResourceRequest, object: Value) -> Reply {
+    /// `object` is decoded, and has no defaults yet. `applied` are its managers after a server-side apply.
+    pub(super) fn replace(&mut self, request: &ResourceRequest, object: Value, applied: Option<Managers>) -> Reply {
         let target = &request.target;
         check_namespace(target, &object)?;
         let (name, sent_name) = (target.name.unwrap_or_default(), object.text("metadata.name"));
@@ -39,10 +40,13 @@ impl Server<'_> {
                 "the name of the object ({sent_name}) does not match the name on the URL ({name})"
             )));
         }
+        if let Some(parent) = target.scaled() {
+            return self.rescale(request, parent, object, applied);
+        }
         let old = match self.find(target) {
             Ok(record) => target.codec().read_record(self.config, record)?,
-            Err(_) if target.settings.allow_create_on_update && !target.is_status() => {
-                return self.write(request, object, None);
+            Err(_) if (target.settings.allow_create_on_update || applied.is_some()) && !target.is_status() => {
+                return self.write(request, object, None, applied);
             }
             Err(missing) => return Err(missing),
         };
@@ -65,13 +69,13 @@ impl Server<'_> {
                 );
                 Err(Status::invalid(target.group(), target.resource.plural(), name, vec![cause]))
             }
-            "" | "0" => self.write(request, object, Some(&old)),
+            "" | "0" => self.write(request, object, Some(&old), applied),
             revision if revision.parse::<u64>().is_err() => Err(Status::internal(format!(
                 "strconv.ParseUint: parsing {}: invalid syntax",
                 quote(revision)
             ))),
             revision if revision != old.text("metadata.resourceVersion") => Err(target.conflict(STALE)),
-            _ => self.write(request, object, Some(&old)),
+            _ => self.write(request, object, Some(&old), applied),
         }
     }
 }

@@ -13,18 +13,21 @@ use super::validate::validate;
 use super::{Reply, Server};
 use crate::strategy::Write;
 use crate::validation::{Review, Warning};
+use crate::ownership::Managers;
 
 impl Server<'_> {
-    /// `object` is decoded, and `old` is the stored one in the hub.
+    /// `object` is decoded, and `old` is the stored one in the hub. An apply has settled the managers already.
     pub(super) fn write(
         &mut self,
         request: &ResourceRequest,
         mut object: Value,
         old: Option<&Value>,
+        applied: Option<Managers>,
     ) -> Reply {
         let target = &request.target;
         self.default(target, &mut object)?;
-        // Upstream's field manager and mutating admission run here, on the object in the request's version.
+        let managers = applied.map_or_else(|| self.managers_after_update(request, &mut object, old), Ok)?;
+        // Upstream's mutating admission runs here, on the object in the request's version.
         let gating = self.drop_gated(target, &mut object, old)?;
         let mut hub = target.codec().to_hub(self.config, object);
         let (review, early_warnings) = self.with_write(request, old, &mut hub, |hub, write| {
@@ -49,7 +52,7 @@ impl Server<'_> {
         }
         // Validating admission runs here.
         self.warn(review.warnings);
-        self.commit(request, hub, old.is_none(), &gating)
+        self.commit(request, hub, old.is_none(), managers)
     }
 
     fn default(&self, target: &Target, object: &mut Value) -> Result<(), Status> {

@@ -8,14 +8,14 @@ mod write;
 pub use defaults::{DefaultFn, Defaulter, Fill, computed, constant};
 use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use settings::{ALL_METADATA, Folder, Generation, NameRule, Settings};
 pub use table::{Cells, Row, joined};
 pub use write::Write;
 
 use crate::config::Config;
 use crate::validation::formats::path_segment;
-use crate::validation::{At, metadata};
+use crate::validation::{At, metadata, selectors};
 
 /// The hooks of one kind, in the order in which a write meets them. Each has what most kinds do as its default.
 ///
@@ -87,6 +87,21 @@ pub trait Strategy {
     /// The cells after the name in `kubectl get`; `None` where they are not modelled.
     fn columns(&self, _row: &Row) -> Option<Cells> {
         None
+    }
+
+    /// The further cells of `-o wide`.
+    fn wide_columns(&self, _row: &Row) -> Cells {
+        Vec::new()
+    }
+
+    /// The field that the scale subresource writes.
+    fn replicas_path(&self) -> &str {
+        "spec.replicas"
+    }
+
+    /// The status of the object's Scale.
+    fn scale_status(&self, object: &Value) -> Value {
+        json!({"replicas": object.int("status.replicas"), "selector": selectors::print(object.at("spec.selector"))})
     }
 
     /// How many seconds a deleted object lingers; `None` for a kind that is not deleted gracefully.

@@ -1,9 +1,10 @@
-//! One object's row in `kubectl get`. Cells are text, and the columns of `-o wide` are left out.
+//! One object's row in `kubectl get`. Cells are text.
 
 use kubecompat_document::Json;
 use serde_json::Value;
 
 use crate::config::Config;
+use crate::validation::selectors;
 
 /// Each column's name and cell.
 pub type Cells = Vec<(String, String)>;
@@ -32,6 +33,19 @@ impl Row<'_> {
 
     pub fn text_or_none(&self, path: &str) -> String {
         if self.lacks(path) { "<none>" } else { self.text(path) }.into()
+    }
+
+    /// The wide columns of a workload, from the places of its pod template and its selector.
+    pub fn workload_cells(&self, template: &str, selector: Option<&str>) -> Cells {
+        let containers = self.at(template).items("spec.containers");
+        let listed = |field| joined(containers.iter().map(|container| container.text(field).into()), "");
+        let cells = [("Containers", listed("name")), ("Images", listed("image"))];
+        let selector = selector.map(|selector| ("Selector", self.selector(selector)));
+        cells.into_iter().chain(selector).map(|(name, cell)| (name.into(), cell)).collect()
+    }
+
+    pub fn selector(&self, path: &str) -> String {
+        if self.lacks(path) { "<none>".into() } else { selectors::print(self.at(path)) }
     }
 
     pub fn with_age(&self, cells: Vec<(&str, String)>) -> Option<Cells> {

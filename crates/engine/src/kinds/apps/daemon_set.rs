@@ -99,6 +99,10 @@ impl Strategy for DaemonSet {
         }
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", Some("spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         let selector = row
             .entries("spec.template.spec.nodeSelector")

@@ -81,6 +81,10 @@ impl Strategy for Deployment {
             .number_must(|seconds| seconds > ready, "must be greater than minReadySeconds");
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", Some("spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![
             ("Ready", row.ratio("status.readyReplicas", "spec.replicas")),

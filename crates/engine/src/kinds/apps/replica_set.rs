@@ -35,6 +35,10 @@ impl Strategy for ReplicaSet {
         workload::replicated(&set.get("spec"), write);
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", Some("spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         workload::replica_columns(row)
     }

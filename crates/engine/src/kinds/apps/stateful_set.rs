@@ -95,6 +95,10 @@ impl Strategy for StatefulSet {
         }
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", None)
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![("Ready", row.ratio("status.readyReplicas", "spec.replicas"))])
     }

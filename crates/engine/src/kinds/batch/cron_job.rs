@@ -63,6 +63,10 @@ impl Strategy for CronJob {
         job.get("manualSelector").when(job.is_true("manualSelector")).one_of(&["nil", "false"]);
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.jobTemplate.spec.template", Some("spec.jobTemplate.spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         if row.has("status.lastScheduleTime") {
             return None;

@@ -60,6 +60,10 @@ impl Strategy for ReplicationController {
         }
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", Some("spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         workload::replica_columns(row)
     }

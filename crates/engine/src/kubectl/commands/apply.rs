@@ -1,4 +1,4 @@
-//! `kubectl apply`, on the client.
+//! `kubectl apply`, and the patch that it computes on the client.
 
 use kubecompat_document::{Json, JsonMut, json, patch};
 use kubecompat_meta::text::quote;
@@ -7,9 +7,7 @@ use serde_json::{Value, json};
 use super::{Arguments, Attempt, DryRun, Failure, Session, Target, Writer, since};
 use crate::kubectl::print::{self, compact_json};
 use crate::kubectl::three_way::Versions;
-use crate::server::{JSON, MERGE_PATCH, STRATEGIC_MERGE_PATCH};
-
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::server::{JSON, LAST_APPLIED, MERGE_PATCH, STRATEGIC_MERGE_PATCH};
 
 /// Records the object in its own annotation.
 pub fn annotate(object: &mut Value) {
@@ -19,8 +17,20 @@ pub fn annotate(object: &mut Value) {
     object.set_entry("metadata.annotations", LAST_APPLIED, recorded);
 }
 
+pub(super) fn writer<'a>(session: &mut Session, arguments: &'a Arguments) -> Attempt<Writer<'a>> {
+    let is_server_side = arguments.is_on("server-side");
+    if arguments.is_on("force-conflicts") && !is_server_side {
+        return Err("--force-conflicts only works with --server-side".into());
+    }
+    let writer = Writer::new(session, arguments, if is_server_side { "kubectl" } else { "kubectl-client-side-apply" })?;
+    if is_server_side && writer.dry_run == DryRun::Client {
+        return Err("--dry-run=client doesn't work with --server-side (did you mean --dry-run=server instead?)".into());
+    }
+    Ok(writer)
+}
+
 pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
-    let writer = Writer::new(session, arguments, "kubectl-client-side-apply")?;
+    let writer = writer(session, arguments)?;
     let (mut waiting, mut applied) = (Vec::new(), Vec::new());
     let mut apply_one = |session: &mut Session, target: Target| {
         session.source = target.source;
@@ -62,10 +72,13 @@ fn describe(target: &Target) -> String {
 }
 
 /// Returns the object and what became of it.
-fn apply(session: &mut Session, writer: &Writer, mut target: Target) -> Attempt<(Value, &'static str)> {
+pub(super) fn apply(session: &mut Session, writer: &Writer, mut target: Target) -> Attempt<(Value, &'static str)> {
     let prefix = target.object.text("metadata.generateName");
     if target.name().is_empty() && !prefix.is_empty() && session.has(since::APPLY_REFUSES_GENERATED_NAMES) {
         return Err(format!("from {prefix}: cannot use generate name with apply").into());
+    }
+    if writer.arguments.is_on("server-side") {
+        return Ok((super::server_side::apply(session, writer, &target)?, "serverside-applied"));
     }
     annotate(&mut target.object);
     let found = target.url().and_then(|url| {

@@ -3,9 +3,9 @@
 use kubecompat_document::{Json, JsonMut};
 use serde_json::Value;
 
-use super::apply::{LAST_APPLIED, annotate};
+use super::apply::annotate;
 use super::{Arguments, Attempt, DryRun, Failure, Session, Target, Writer};
-use crate::server::JSON;
+use crate::server::{JSON, LAST_APPLIED};
 
 /// An annotation that is there is kept current.
 fn save_configuration(arguments: &Arguments, object: &mut Value) {

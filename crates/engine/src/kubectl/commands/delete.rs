@@ -17,13 +17,13 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     let (named, unread) = get::targets(session, arguments)?;
     let mut targets = Vec::new();
     for target in named {
-        match (target.name.is_some(), arguments.is_on("all")) {
+        match (target.name.is_some(), arguments.is_on("all") || arguments.text("selector").is_some()) {
             (true, true) if target.source.is_none() => {
                 return Err("name cannot be provided when a selector is specified".into());
             }
             (true, _) => targets.push(target),
             (false, true) => {
-                targets.extend(get::fetch(session, &target)?.iter().map(|object| member(&target, object)))
+                targets.extend(get::fetch(session, arguments, &target)?.iter().map(|object| member(&target, object)))
             }
             (false, false) if session.has(since::SHORT_DELETE_ERROR) => {
                 return Err("resource(s) were provided, but no name was specified".into());

@@ -7,6 +7,7 @@ use super::{Arguments, Attempt, Failure, Format, Session, Target, since};
 use crate::kubectl::print;
 use crate::server::JSON;
 use crate::server::table::{INCOMPLETE, MEDIA_TYPE};
+use crate::strategy::joined;
 
 /// Every real server has these, and ours starts without.
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
@@ -30,8 +31,8 @@ pub fn targets(session: &mut Session, arguments: &Arguments) -> Attempt<(Vec<Tar
 }
 
 /// One object, or those of a collection.
-pub fn fetch(session: &mut Session, target: &Target) -> Attempt<Vec<Value>> {
-    let reply = request(session, target, JSON)?;
+pub fn fetch(session: &mut Session, arguments: &Arguments, target: &Target) -> Attempt<Vec<Value>> {
+    let reply = request(session, arguments, target, JSON)?;
     if target.name.is_some() {
         return Ok(vec![reply]);
     }
@@ -43,14 +44,15 @@ pub fn fetch(session: &mut Session, target: &Target) -> Attempt<Vec<Value>> {
     Ok(items)
 }
 
-fn request(session: &mut Session, target: &Target, accept: &str) -> Attempt<Value> {
+fn request(session: &mut Session, arguments: &Arguments, target: &Target, accept: &str) -> Attempt<Value> {
     session.source = target.source;
-    let (query, why) = if target.name.is_some() {
-        ("", "to read the object")
-    } else {
-        ("?limit=500", "to list the objects")
-    };
-    let failure = match session.get(&(target.url()? + query), accept, why) {
+    let (selector, is_list) = (arguments.text("selector").unwrap_or_default(), target.name.is_none());
+    if !is_list && !selector.is_empty() {
+        return Err("name cannot be provided when a selector is specified".into());
+    }
+    let query = super::query(&[("labelSelector", selector, !selector.is_empty()), ("limit", "500", is_list)]);
+    let why = if is_list { "to list the objects" } else { "to read the object" };
+    let failure = match session.get(&(target.url()? + &query), accept, why) {
         Err(failure) if failure.is_not_found() && target.name.is_some() => failure,
         other => return other,
     };
@@ -75,8 +77,8 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     let (mut failures, mut found, mut tables) = (Vec::new(), Vec::new(), Vec::new());
     for target in &targets {
         let fetched = match format {
-            Format::Plain => request(session, target, MEDIA_TYPE).map(|table| tables.push((target, table))),
-            _ => fetch(session, target).map(|objects| found.extend(objects)),
+            Format::Plain | Format::Wide => request(session, arguments, target, MEDIA_TYPE).map(|table| tables.push((target, table))),
+            _ => fetch(session, arguments, target).map(|objects| found.extend(objects)),
         };
         failures.extend(
             fetched.err().filter(|failure| !(failure.is_not_found() && arguments.is_on("ignore-not-found"))),
@@ -85,7 +87,7 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     failures.extend(unread);
     let is_single = matches!(targets.as_slice(), [only] if only.name.is_some() && only.source.is_none());
     match format {
-        Format::Plain => print_tables(session, arguments, &tables, failures.is_empty()),
+        Format::Plain | Format::Wide => print_tables(session, arguments, format, &tables, failures.is_empty()),
         _ if is_single || format == Format::Name => {
             found.iter().for_each(|object| session.print(format, object, ""))
         }
@@ -103,6 +105,7 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
 fn print_tables(
     session: &mut Session,
     arguments: &Arguments,
+    format: Format,
     tables: &[(&Target, Value)],
     all_went_well: bool,
 ) {
@@ -118,9 +121,13 @@ fn print_tables(
                 .collect::<Vec<_>>()
         };
         let prefix = if groups.len() > 1 { resource.label() + "/" } else { String::new() };
+        let columns = first.items("columnDefinitions").iter().filter(|column| format == Format::Wide || column.int("priority") == 0);
+        let shows_labels = arguments.is_on("show-labels");
         let row = |row: &Value| {
             let cell = |(index, cell)| format!("{}{cell}", if index == 0 { &prefix } else { "" });
-            line(row.text("object.metadata.namespace"), row.texts("cells").enumerate().map(cell).collect())
+            let labels = row.entries("object.metadata.labels").map(|(key, value)| format!("{key}={}", value.text("")));
+            let cells = row.texts("cells").take(columns.clone().count()).enumerate().map(cell);
+            line(row.text("object.metadata.namespace"), cells.chain(shows_labels.then(|| joined(labels, "<none>"))).collect())
         };
         let mut rows: Vec<_> = group.iter().flat_map(|(_, table)| table.items("rows")).map(row).collect();
         if rows.is_empty() {
@@ -128,7 +135,7 @@ fn print_tables(
         }
         if has_headers {
             let names =
-                first.items("columnDefinitions").iter().map(|column| column.text("name").to_uppercase());
+                columns.map(|column| column.text("name").to_uppercase()).chain(shows_labels.then(|| "LABELS".into()));
             rows.insert(0, line("NAMESPACE", names.collect()));
             if !session.outcome.stdout.is_empty() {
                 session.say("");

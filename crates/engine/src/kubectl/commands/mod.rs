@@ -3,9 +3,12 @@
 mod apply;
 mod create;
 mod delete;
+mod diff;
 mod explain;
 mod get;
+mod patch;
 mod resources;
+mod server_side;
 
 use kubecompat_document::Json;
 use kubecompat_meta::text::parse_bool;
@@ -31,11 +34,18 @@ pub fn run(session: &mut Session, args: &[String]) -> Attempt {
     }
     let arguments = &Arguments::parse(session, args)?;
     session.warnings_are_errors = arguments.is_on("warnings-as-errors");
+    session.shows_managed_fields = arguments.is_on("show-managed-fields") || !session.has(since::HIDES_MANAGED_FIELDS);
+    if arguments.text("context").or(arguments.text("kubeconfig")).is_some() {
+        session.note("There is one server here, so --context and --kubeconfig are passed over.");
+    }
     match arguments.command.as_str() {
         "get" => get::run(session, arguments),
         "create" => create::create(session, arguments),
         "replace" => create::replace(session, arguments),
         "apply" => apply::run(session, arguments),
+        "patch" => patch::patch(session, arguments),
+        "scale" => patch::scale(session, arguments),
+        "diff" => diff::run(session, arguments),
         "delete" => delete::run(session, arguments),
         "explain" => explain::run(session, arguments),
         "api-resources" => resources::resources(session, arguments),
@@ -52,6 +62,9 @@ enum DryRun {
 
 impl DryRun {
     fn from(session: &mut Session, arguments: &Arguments) -> Attempt<Self> {
+        if arguments.command == "diff" {
+            return Ok(Self::Server);
+        }
         if arguments.is_on("server-dry-run") {
             if session.has(since::DRY_RUN_MODES) {
                 session.complain("Flag --server-dry-run has been deprecated, --server-dry-run is deprecated and can be replaced with --dry-run=server.");
@@ -105,12 +118,22 @@ impl DryRun {
     }
 }
 
+/// From each parameter's name and value, and whether it is sent.
+fn query(parameters: &[(&str, &str, bool)]) -> String {
+    let mut query = String::new();
+    for (name, value, _) in parameters.iter().filter(|(.., is_sent)| *is_sent) {
+        query.extend([if query.is_empty() { "?" } else { "&" }, name, "="]);
+        query.extend(form_urlencoded::byte_serialize(value.as_bytes()));
+    }
+    query
+}
+
 /// The options of `create`, `apply` and `replace`.
 struct Writer<'a> {
     arguments: &'a Arguments,
     dry_run: DryRun,
     validate: Validate,
-    format: Format,
+    format: Format<'a>,
     query: String,
 }
 
@@ -121,25 +144,21 @@ impl<'a> Writer<'a> {
         }
         arguments.refuse_words("Unexpected args")?;
         let (dry_run, validate) = (DryRun::from(session, arguments)?, Validate::from(arguments)?);
-        let parameters = [
+        let is_server_side = arguments.is_on("server-side");
+        let query = query(&[
             ("dryRun", "All", dry_run == DryRun::Server),
-            (
-                "fieldManager",
-                arguments.text("field-manager").unwrap_or(manager),
-                session.has(since::FIELD_MANAGERS),
-            ),
-            ("fieldValidation", validate.parameter(), session.has(since::FIELD_VALIDATION)),
-        ];
-        let mut query = String::new();
-        for (name, value, _) in parameters.into_iter().filter(|(.., is_sent)| *is_sent) {
-            query.extend([if query.is_empty() { "?" } else { "&" }, name, "="]);
-            query.extend(form_urlencoded::byte_serialize(value.as_bytes()));
-        }
+            ("fieldManager", arguments.text("field-manager").unwrap_or(manager), is_server_side || session.has(since::FIELD_MANAGERS)),
+            ("fieldValidation", validate.parameter(), session.has(since::FIELD_VALIDATION) && arguments.command != "diff"),
+            ("force", if arguments.is_on("force-conflicts") { "true" } else { "false" }, is_server_side),
+        ]);
         Ok(Self { arguments, dry_run, validate, format: Format::from(session, arguments)?, query })
     }
 
     fn visit(&self, session: &mut Session, visit: Visitor<'_>) -> Attempt {
         let check = |session: &mut Session, object: &Value| {
+            if self.arguments.command == "diff" {
+                return Ok(());
+            }
             session.validate(object, self.validate, self.dry_run != DryRun::Client)
         };
         session.visit_input(self.arguments.namespace(), &check, &mut |session, target| visit(session, target))

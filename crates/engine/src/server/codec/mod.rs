@@ -13,6 +13,7 @@ use super::store::Record;
 use crate::config::Config;
 use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch};
+use crate::ownership::Layout;
 
 pub enum DecodeError {
     /// The server has no type for what was sent, or no way from it to the URL's.
@@ -57,6 +58,14 @@ pub trait Codec {
 
     /// Whether the field manager has a schema for the resource in an API version.
     fn knows_version(&self, config: &Config, plural: &str, version: &GroupVersion) -> bool;
+
+    fn layout<'a>(&'a self, config: &'a Config, version: &GroupVersion) -> Option<Layout<'a>>;
+
+    /// For the field manager: from any version to any other, without defaults.
+    fn convert(&self, config: &Config, object: Value, to: &GroupVersion) -> Option<Value>;
+
+    /// What an apply has merged. It fits its layout, so no field is unknown.
+    fn decode_merged(&self, config: &Config, merged: Value) -> Result<Value, String>;
 
     fn read_record(&self, config: &Config, record: &Record) -> Result<Value, Status> {
         let mut hub = self.read(config, record.object.clone())?;

@@ -3,6 +3,7 @@
 use kubecompat_document::{JsonMut, Node};
 use kubecompat_meta::{GroupVersion, Gvk, Path, Status};
 use serde_json::{Value, json};
+use kubecompat_document::Json;
 
 use super::{Codec, DecodeError};
 use crate::config::Config;
@@ -11,7 +12,9 @@ use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch, decode};
 use crate::server::trace::{Reason, Stage};
 use crate::server::{Trace, convert};
+use crate::ownership::Layout;
 
+#[derive(Clone)]
 pub struct Typed {
     pub gvk: Gvk,
     pub stored_as: Gvk,
@@ -90,6 +93,24 @@ impl Codec for Typed {
 
     fn has_merge_strategies(&self) -> bool {
         true
+    }
+
+    fn layout<'a>(&'a self, config: &'a Config, version: &GroupVersion) -> Option<Layout<'a>> {
+        Some(Layout::of_type(config, config.release.type_of(&version.with_kind(&self.gvk.kind))?))
+    }
+
+    fn convert(&self, config: &Config, object: Value, to: &GroupVersion) -> Option<Value> {
+        let from = GroupVersion::parse(object.text("apiVersion")).ok()?.with_kind(&self.gvk.kind);
+        let decoded = decode(config.types(), config.release.type_of(&from)?, &Node::from(&object)).ok()?;
+        let hub = convert::to_hub(config, &from, decoded.object);
+        convert::from_hub(config, &to.with_kind(&self.gvk.kind), hub, Form::Wire).ok()
+    }
+
+    fn decode_merged(&self, config: &Config, merged: Value) -> Result<Value, String> {
+        let Gvk { group_version: GroupVersion { group, version }, kind } = &self.gvk;
+        self.decode(config, &Node::from(&merged)).map(|decoded| decoded.object).map_err(|mismatch| {
+            format!("unable to convert unstructured object to {group}/{version}, Kind={kind}: {}", mismatch.message)
+        })
     }
 
     fn knows_version(&self, config: &Config, plural: &str, version: &GroupVersion) -> bool {

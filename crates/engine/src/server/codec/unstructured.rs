@@ -11,6 +11,7 @@ use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch};
 use crate::server::Trace;
 use crate::server::trace::{Reason, Stage};
+use crate::ownership::Layout;
 
 impl Codec for CustomResource<'_> {
     /// Nothing completes its API version from the URL.
@@ -82,6 +83,18 @@ impl Codec for CustomResource<'_> {
 
     fn has_merge_strategies(&self) -> bool {
         false
+    }
+
+    fn layout<'a>(&'a self, config: &'a Config, version: &GroupVersion) -> Option<Layout<'a>> {
+        Some(Layout::of_custom_resource(config, self.crd.version(&version.version)?.schema()))
+    }
+
+    fn convert(&self, _: &Config, object: Value, to: &GroupVersion) -> Option<Value> {
+        self.crd.reshape(object, self.crd.version(&to.version)?).ok()
+    }
+
+    fn decode_merged(&self, _: &Config, merged: Value) -> Result<Value, String> {
+        Ok(merged)
     }
 
     fn knows_version(&self, _: &Config, _: &str, version: &GroupVersion) -> bool {

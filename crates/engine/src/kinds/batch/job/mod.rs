@@ -73,6 +73,10 @@ impl Strategy for Job {
         validation::validate(job, write);
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        row.workload_cells("spec.template", Some("spec.selector"))
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         if row.has("status.startTime") || !row.lacks("status.conditions") {
             return None;

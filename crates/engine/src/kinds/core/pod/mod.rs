@@ -127,6 +127,15 @@ impl Strategy for Pod {
         status::devices_in_status(pod);
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        let gates = match row.items("spec.readinessGates").len() {
+            0 => "<none>".into(),
+            count => format!("0/{count}"),
+        };
+        let named = [("IP", "status.podIP"), ("Node", "spec.nodeName"), ("Nominated Node", "status.nominatedNodeName")];
+        named.into_iter().map(|(name, path)| (name.into(), row.text_or_none(path))).chain([("Readiness Gates".into(), gates)]).collect()
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         if !row.lacks("status.containerStatuses") || !row.lacks("status.initContainerStatuses") {
             return None;

@@ -62,6 +62,10 @@ impl Strategy for Service {
         addresses.chain(allocation::node_ports(spec).map(|port| port.to_string())).collect()
     }
 
+    fn wide_columns(&self, row: &Row) -> Cells {
+        vec![("Selector".into(), row.selector("spec.selector"))]
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         if !row.lacks("status.loadBalancer.ingress") {
             return None;
