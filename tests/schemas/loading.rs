@@ -46,10 +46,7 @@ fn an_installer_copied_from_a_cluster_loads() {
         "apiVersion: v1\nkind: Namespace\n---\n{copied}status: {{storedVersions: [v0]}}"
     )]);
     let file = report(&scenario).schemas.files.remove(0);
-    assert_eq!(
-        (file.summary.as_str(), &file.problems),
-        ("1 CRD, 1 other object passed over", &vec![])
-    );
+    assert_eq!((file.summary.as_str(), &file.problems), ("1 CRD, 1 other object passed over", &vec![]));
     assert_eq!(file.crds[0].standing, Standing::Served);
     scenario.manifest = file.crds[0].sample.clone().unwrap();
     assert_eq!(report(&scenario).objects[0].verdict, "201 Created");

@@ -70,11 +70,11 @@ pub fn scenario(server: &str, manifest: &str, steps: &[&str]) -> Scenario {
         let (verb, rest) = line.split_once(' ').unwrap_or((line, ""));
         let only = rest.to_string();
         match verb {
-            "apply" => Step::Apply { only },
+            "apply" => Step::apply(only),
             "get" => Step::Get { only, api_version: String::new() },
             "get-as" => Step::Get { only: String::new(), api_version: only },
-            "put" => Step::Put { only },
-            "patch" => Step::Patch { only: String::new(), patch: only },
+            "put" => Step::put(only),
+            "patch" => Step::patch(only),
             "restart" => Step::Restart(setup(rest)),
             "migrate" => Step::Migrate { only },
             _ => panic!("{line}"),

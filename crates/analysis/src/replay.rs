@@ -8,12 +8,12 @@ use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::{Config, StartError};
 use kubecompat_engine::kubectl;
 use kubecompat_engine::release::Release;
+use kubecompat_engine::server::Record;
 use kubecompat_engine::server::{Body, JSON, Request};
 use kubecompat_meta::Version;
 use kubecompat_scenario::offered;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use kubecompat_engine::server::Record;
 
 #[derive(Deserialize)]
 pub struct Script {

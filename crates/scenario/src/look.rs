@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-pub const STAGES: [&str; 7] = ["Sent", "Decoded", "Defaulted", "Prepared", "Stored", "Returned", "Changed"];
+/// It is no stage of a write, and is picked like one.
+pub const OWNERS: &str = "Owners";
+pub const STAGES: [&str; 8] =
+    ["Sent", "Decoded", "Defaulted", "Prepared", "Stored", "Returned", "Changed", OWNERS];
 
 /// What is not set takes its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

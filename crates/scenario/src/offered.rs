@@ -17,6 +17,15 @@ pub fn recorded() -> impl Iterator<Item = &'static ReleaseEntry> {
     all().iter().filter(|release| !release.preview)
 }
 
+/// Every kubectl from the oldest recorded release to the newest, also where no server of that version is recorded.
+pub fn clients() -> Vec<String> {
+    let minors = || recorded().filter_map(|release| minor(&release.version));
+    (minors().min().unwrap_or(0)..=minors().max().unwrap_or(0))
+        .rev()
+        .map(|minor| format!("1.{minor}"))
+        .collect()
+}
+
 pub fn newest() -> &'static str {
     recorded().next().map_or("", |release| &release.version)
 }

@@ -77,6 +77,8 @@ pub struct ObjectQuery {
     /// The path of a field whose history is to be shown, even if this server takes the field.
     #[serde(default)]
     pub followed: Option<String>,
+    #[serde(default)]
+    pub wants_owners: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -127,6 +127,34 @@ pub struct ObjectPanel {
     pub histories: Vec<FieldHistory>,
     /// It loses a field, and the timeline has not come yet.
     pub awaits_histories: bool,
+    /// If they were asked for, or the manifest has `managedFields`.
+    pub owners: Option<Owners>,
+    pub conflicts: Vec<ConflictView>,
+}
+
+/// An object with the managers of each field.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Owners {
+    pub summary: String,
+    pub managers: Vec<Owner>,
+    /// Each with the indices of its managers.
+    pub lines: Vec<(String, Vec<usize>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub name: String,
+    /// Such as "Update through scale in apps/v1, 1 field".
+    pub detail: String,
+    /// What it owns that the object does not show; often empty.
+    pub remark: String,
+}
+
+/// A field that a server-side apply may not change, and the ways out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConflictView {
+    pub message: String,
+    pub ways: Vec<Remedy>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -190,9 +190,7 @@ impl Proof {
     pub const VALIDATION: Validation = Validation::Warn;
 
     pub fn steps(&self) -> Vec<Step> {
-        let update = |patch: &String| {
-            [Step::Apply { only: String::new() }, Step::Patch { only: String::new(), patch: patch.clone() }]
-        };
+        let update = |patch: &String| [Step::apply(String::new()), Step::patch(patch.clone())];
         self.patch.iter().flat_map(update).collect()
     }
 }

@@ -6,7 +6,7 @@ use crate::diagnostic::Outcome;
 use crate::{Scenario, Setup};
 
 /// In each step, `only` picks objects of the manifest: names, `Kind/name`, `deploy/name` or places such as `#2`,
-/// separated by commas. Empty is all.
+/// separated by commas. Empty is all. `manager` is the name under which a write owns its fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Step {
@@ -14,6 +14,14 @@ pub enum Step {
     Apply {
         #[serde(default)]
         only: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        manager: String,
+        /// The server merges the manifest, and refuses to change a field that another manager owns.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        server_side: bool,
+        /// A server-side apply takes such fields instead.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        force: bool,
     },
     /// Reads each object, and keeps the copy for a later `Put`.
     Get {
@@ -27,12 +35,19 @@ pub enum Step {
     Put {
         #[serde(default)]
         only: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        manager: String,
     },
     Patch {
         #[serde(default)]
         only: String,
         /// YAML or JSON. A map is merged as `kubectl patch` merges it, and a list is a JSON patch.
         patch: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        manager: String,
+        /// `status` or `scale`; empty for the object itself.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        subresource: String,
     },
     /// Another binary or other flags, on the same storage.
     Restart(Setup),
@@ -44,19 +59,31 @@ pub enum Step {
 }
 
 /// The one step of a scenario that lists none.
-static APPLY_ALL: [Step; 1] = [Step::Apply { only: String::new() }];
+static APPLY_ALL: [Step; 1] = [Step::apply(String::new())];
 
 impl Step {
+    pub const fn apply(only: String) -> Self {
+        Self::Apply { only, manager: String::new(), server_side: false, force: false }
+    }
+
+    pub fn put(only: String) -> Self {
+        Self::Put { only, manager: String::new() }
+    }
+
+    pub fn patch(patch: String) -> Self {
+        Self::Patch { only: String::new(), patch, manager: String::new(), subresource: String::new() }
+    }
+
     /// One step of each sort, for a menu. `running` is the server that a restart starts from.
     pub fn templates(running: &Setup) -> [Self; 6] {
         let only = String::new;
         [
-            Self::Apply { only: only() },
+            Self::apply(only()),
             Self::Get { only: only(), api_version: String::new() },
-            Self::Patch { only: only(), patch: "metadata:\n  labels:\n    touched: \"true\"\n".into() },
+            Self::patch("metadata:\n  labels:\n    touched: \"true\"\n".into()),
             Self::Restart(running.clone()),
             Self::Migrate { only: only() },
-            Self::Put { only: only() },
+            Self::put(only()),
         ]
     }
 
@@ -76,9 +103,14 @@ impl Step {
         let detail = match self {
             Self::Restart(setup) => ["as ", &setup.title()].concat(),
             Self::Get { api_version, .. } if !api_version.is_empty() => ["as ", api_version].concat(),
+            Self::Apply { server_side: true, force, .. } => {
+                if *force { "by force" } else { "server-side" }.into()
+            }
+            Self::Patch { subresource, .. } if !subresource.is_empty() => ["/", subresource].concat(),
             _ => String::new(),
         };
-        let words = [self.verb(), self.only().trim(), &detail];
+        let writer = if self.manager().is_empty() { String::new() } else { ["as ", self.manager()].concat() };
+        let words = [self.verb(), self.only().trim(), &detail, &writer];
         words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
@@ -86,11 +118,21 @@ impl Step {
         if let Self::Restart(setup) = self { Some(setup) } else { None }
     }
 
+    /// Empty if it names none.
+    pub fn manager(&self) -> &str {
+        match self {
+            Self::Apply { manager, .. } | Self::Put { manager, .. } | Self::Patch { manager, .. } => {
+                manager.trim()
+            }
+            _ => "",
+        }
+    }
+
     pub fn only(&self) -> &str {
         match self {
-            Self::Apply { only }
+            Self::Apply { only, .. }
             | Self::Get { only, .. }
-            | Self::Put { only }
+            | Self::Put { only, .. }
             | Self::Patch { only, .. }
             | Self::Migrate { only } => only,
             Self::Restart(_) => "",
@@ -100,9 +142,9 @@ impl Step {
     /// `None` for a restart.
     pub fn only_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::Apply { only }
+            Self::Apply { only, .. }
             | Self::Get { only, .. }
-            | Self::Put { only }
+            | Self::Put { only, .. }
             | Self::Patch { only, .. }
             | Self::Migrate { only } => Some(only),
             Self::Restart(_) => None,

@@ -5,7 +5,7 @@ use kubecompat_scenario::steps::{Step, StoredObject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::widgets::{FlagText, Popover, hint, notes, symbol, text_field};
+use super::widgets::{Choice, FlagText, Popover, Select, checkbox, hint, notes, symbol, text_field};
 use super::{Dispatch, edit};
 use crate::bindings;
 use crate::model::{Action, Menu, PlanOptions, State, StepAction, View};
@@ -122,6 +122,7 @@ fn step_form(state: &State, step: &Step, dispatch: &Dispatch) -> Html {
                 if let Step::Get { api_version, .. } = step {
                     {text_field("In version", "as in the manifest", api_version, set_detail.clone())}
                 }
+                {ownership_fields(step, &set)}
                 <div class="tools">
                     {tool("←", "Move the step earlier", chosen.checked_sub(1).map(StepAction::MoveTo))}
                     {tool("→", "Move the step later", (chosen + 1 < count).then_some(StepAction::MoveTo(chosen + 1)))}
@@ -136,6 +137,39 @@ fn step_form(state: &State, step: &Step, dispatch: &Dispatch) -> Html {
                 {notes(Outcome::NotChecked, &summary.notes)}
             }
         </div>
+    }
+}
+
+fn ownership_fields(step: &Step, set: &Callback<Step>) -> Html {
+    let (Step::Apply { manager, .. } | Step::Put { manager, .. } | Step::Patch { manager, .. }) = step else {
+        return Html::default();
+    };
+    let set_manager = edit(set, step, |step, text| {
+        if let Step::Apply { manager, .. } | Step::Put { manager, .. } | Step::Patch { manager, .. } = step {
+            *manager = text;
+        }
+    });
+    let set_force = edit(set, step, |step, is_on| {
+        if let Step::Apply { force, .. } = step {
+            *force = is_on;
+        }
+    });
+    let set_subresource = edit(set, step, |step, name| {
+        if let Step::Patch { subresource, .. } = step {
+            *subresource = name;
+        }
+    });
+    html! {
+        <>
+            {text_field("Manager", "the client's name", manager, set_manager)}
+            if let Step::Apply { server_side: true, force, .. } = step {
+                {checkbox("Force conflicts", *force, set_force, false)}
+            }
+            if let Step::Patch { subresource, .. } = step {
+                <Select id="subresource" label="Subresource" value={subresource.clone()} onchange={set_subresource}
+                    choices={vec![Choice::new("", "none"), Choice::plain("scale"), Choice::plain("status")]} />
+            }
+        </>
     }
 }
 

@@ -15,7 +15,7 @@ use crate::model::Action;
 const MOST_REQUESTS_SHOWN: usize = 8;
 
 pub fn client_picker(kubectl: &Kubectl, set: &Callback<Kubectl>) -> Html {
-    let choices: Vec<_> = offered::recorded().map(|release| Choice::plain(&release.version)).collect();
+    let choices: Vec<_> = offered::clients().into_iter().map(Choice::plain).collect();
     html! {
         <Select id="client" label="Client version" {choices} value={kubectl.client().to_owned()}
             onchange={edit(set, kubectl, |kubectl, version| kubectl.version = version)} />

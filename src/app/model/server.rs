@@ -74,6 +74,7 @@ impl State {
     pub(super) fn apply_remedy(&mut self, remedy: &Remedy) {
         match remedy.file {
             Some(file) => self.rewrite_file(file, &remedy.edits),
+            None if remedy.forces => self.force_conflicts(),
             None if !remedy.edits.is_empty() => self.rewrite(remedy.edits.clone()),
             None => {
                 self.stay_on_object();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use kubecompat_scenario::diagnostic::Location;
+use kubecompat_scenario::look::OWNERS;
 use kubecompat_scenario::look::Only;
 use kubecompat_scenario::question::{ObjectQuery, PanelQuery, Question, RawQuery, SchemaQuery};
 use kubecompat_scenario::releases::minor;
@@ -123,6 +124,12 @@ pub enum ObjectFocus {
     Automatic,
     Stage(String),
     Reply,
+}
+
+impl ObjectFocus {
+    pub fn is_owners(&self) -> bool {
+        matches!(self, Self::Stage(name) if name == OWNERS)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -327,6 +334,7 @@ impl State {
             object: self.object.unwrap_or_else(|| self.results.object_to_open()),
             read_as: self.read_as.clone(),
             followed: self.followed.clone(),
+            wants_owners: self.object_focus.is_owners(),
         }
     }
 

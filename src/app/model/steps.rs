@@ -15,6 +15,9 @@ pub enum StepAction {
     Add(Step),
     /// The rest act on the chosen step.
     Set(Step),
+    SendServerSide,
+    /// The step is no longer server-side, and every such apply goes through kubectl, or as raw HTTP.
+    SendByKubectl(bool),
     MoveTo(usize),
     Remove,
     /// Leaves the one step that applies the manifest.
@@ -40,6 +43,21 @@ impl State {
             StepAction::Set(step) => {
                 if let Some(slot) = self.edit().steps_mut().get_mut(chosen) {
                     *slot = step;
+                }
+            }
+            StepAction::SendServerSide => {
+                if let Some(Step::Apply { server_side, .. }) = self.edit().steps_mut().get_mut(chosen) {
+                    *server_side = true;
+                }
+            }
+            StepAction::SendByKubectl(sends) => {
+                let scenario = self.edit();
+                scenario.kubectl.sends = sends;
+                if let Some(Step::Apply { server_side, force, .. }) = scenario.steps.get_mut(chosen) {
+                    (*server_side, *force) = (false, false);
+                }
+                if scenario.steps == Scenario::default().steps() {
+                    scenario.steps.clear();
                 }
             }
             StepAction::MoveTo(index) if index < count => {
@@ -75,10 +93,17 @@ impl State {
         }
     }
 
+    pub(super) fn force_conflicts(&mut self) {
+        let chosen = self.chosen_step();
+        if let Some(Step::Apply { force, .. }) = self.edit().steps.get_mut(chosen) {
+            *force = true;
+        }
+    }
+
     pub(super) fn choose_step(&mut self, index: usize) {
         self.step = Some(index);
         // Another step has other stages.
-        if matches!(self.object_focus, ObjectFocus::Stage(_)) {
+        if matches!(self.object_focus, ObjectFocus::Stage(_)) && !self.object_focus.is_owners() {
             self.object_focus = ObjectFocus::Automatic;
         }
     }

@@ -49,10 +49,10 @@ export interface Scenario extends Server {
 
 /** `only` picks objects of the manifest by name or as `Kind/name`, with commas between them. */
 export type Step =
-  | { apply: { only?: string } }
+  | { apply: { only?: string; manager?: string; serverSide?: boolean; force?: boolean } }
   | { get: { only?: string; apiVersion?: string } }
-  | { put: { only?: string } }
-  | { patch: { only?: string; patch: string } }
+  | { put: { only?: string; manager?: string } }
+  | { patch: { only?: string; patch: string; manager?: string; subresource?: "scale" | "status" } }
   | { migrate: { only?: string } }
   | { restart: Server };
 

@@ -2,7 +2,7 @@
 
 import type { Scenario, Server } from "./api";
 
-type Kind = "a string" | "a URL" | "a list of strings" | "a list";
+type Kind = "a boolean" | "a string" | "a URL" | "a list of strings" | "a list";
 
 const SERVER = {
   release: "a string",
@@ -22,11 +22,12 @@ const SCENARIO = {
 const LONGEST_MANIFEST = 4 << 20;
 const LONGEST_SCHEMAS = 32 << 20;
 const ONLY = { only: "a string" } as const;
+const WRITE = { ...ONLY, manager: "a string" } as const;
 const STEPS = new Map<string, Record<string, Kind>>([
-  ["apply", ONLY],
+  ["apply", { ...WRITE, serverSide: "a boolean", force: "a boolean" }],
   ["get", { ...ONLY, apiVersion: "a string" }],
-  ["put", ONLY],
-  ["patch", { ...ONLY, patch: "a string" }],
+  ["put", WRITE],
+  ["patch", { ...WRITE, patch: "a string", subresource: "a string" }],
   ["migrate", ONLY],
   ["restart", SERVER],
 ]);
@@ -122,6 +123,7 @@ function checked<T>(options: unknown, allowed: Record<string, Kind>, name: strin
 }
 
 function is(kind: Kind, value: unknown): boolean {
+  if (kind === "a boolean") return typeof value === "boolean";
   if (kind === "a string") return typeof value === "string";
   if (kind === "a URL") return typeof value === "string" || value instanceof URL;
   return Array.isArray(value) && (kind === "a list" || value.every((item) => typeof item === "string"));

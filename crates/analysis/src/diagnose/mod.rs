@@ -143,7 +143,7 @@ impl Submission<'_> {
     fn reported(&self, exchange: &Exchange) -> Vec<Diagnostic<Span>> {
         let Exchange { log, response, .. } = exchange;
         // A patch that cannot be decoded gets 422.
-        let is_unreadable = response.status == 400
+        let is_unreadable = matches!(response.status, 400 | 500)
             || log.refusal.iter().flat_map(|refusal| &refusal.causes).any(|cause| cause.field == "patch");
         let warned: BTreeSet<&str> = response.warnings.iter().map(String::as_str).gather();
         let mut found = Vec::new();
@@ -153,7 +153,10 @@ impl Submission<'_> {
                 .strict_errors
                 .iter()
                 .take(MOST_SUGGESTED)
-                .find(|strict_error| strict_error.span == span && finding.message == strict_error.message())
+                .find(|strict_error| {
+                    strict_error.span == span
+                        && (finding.message == strict_error.message() || response.status == 500)
+                })
                 .map(|strict_error| self.suggestion(exchange, strict_error));
             let severity = if is_unreadable && !warned.contains(finding.message.as_str()) {
                 Severity::Error
@@ -179,7 +182,7 @@ impl Submission<'_> {
             let gated = self.gated_refusals(exchange);
             found.extend(causes.map(|cause| self.invalid(exchange, cause, &gated)));
             cost::explain(&mut found, &self.config, &self.document.root);
-            if found.iter().all(|found| found.severity != Severity::Error) {
+            if log.conflicts.is_empty() && found.iter().all(|found| found.severity != Severity::Error) {
                 let (code, severity) = match refusal.code {
                     Status::NOT_MODELLED => (Code::NotModelled, Severity::Warning),
                     _ => (Code::RequestRefused, Severity::Error),

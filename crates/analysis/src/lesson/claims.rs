@@ -106,7 +106,7 @@ fn subjects(
     }
     let submission = state.submissions.get(claim.object).ok_or("the manifest has no such object")?;
     let mut subjects =
-        submission.result.as_ref().map_or_else(|_| json!({}), |exchange| of(&exchange.response));
+        submission.result.as_ref().map_or_else(|_| json!({}), |exchange| of(&exchange.whole_response()));
     let problems: Value = submission.found().into_iter().map(|found| found.message).collect();
     let root = &submission.manifest.root;
     let stored = address::Address::for_reading(cluster.config(), root, "").ok().and_then(|address| {

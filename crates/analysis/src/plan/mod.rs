@@ -74,7 +74,7 @@ pub fn panel(
 }
 
 fn apply() -> Step {
-    Step::Apply { only: String::new() }
+    Step::apply(String::new())
 }
 
 fn migrate() -> Step {

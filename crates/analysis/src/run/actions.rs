@@ -6,24 +6,26 @@ use kubecompat_document::{Document, Json, JsonMut, patch, yaml};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::kubectl;
 use kubecompat_engine::server::{Body, JSON, Request};
+use kubecompat_engine::server::{JSON_PATCH, MANAGED_FIELDS, MERGE_PATCH, STRATEGIC_MERGE_PATCH};
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
+use kubecompat_scenario::steps::Step;
 use serde_json::Value;
 
 use super::address::{Address, Unsent};
+use super::ownership::{Writes, manager_option};
+use super::submission::Post;
 use super::submission::{Exchange, Remark, Submission};
 use super::{Effect, Sender, Tracked};
-
-const JSON_PATCH: &str = "application/json-patch+json";
-const MERGE_PATCH: &str = "application/merge-patch+json";
-const STRATEGIC_MERGE_PATCH: &str = "application/strategic-merge-patch+json";
 
 pub struct Action<'a, 'b> {
     pub cluster: &'b mut Cluster,
     pub sender: Sender<'a>,
     pub kubectl_cache: &'b mut kubectl::Cache,
     pub object: &'b mut Tracked<'a>,
+    pub step: &'b Step,
     pub number: usize,
+    pub writes: &'b mut Writes,
 }
 
 pub type Done<'a> = (Submission<'a>, Effect);
@@ -49,12 +51,25 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             others.into_iter().find(|other| other.key.as_ref() == Some(&key) && other.applied_at.is_some())
         });
         let submission = match &before {
+            _ if let Step::Apply { server_side: true, force, .. } = self.step => {
+                self.apply_on_server(&address, *force)
+            }
             _ if self.sender.kubectl.is_some() => self.apply_by_kubectl(&address),
             // An object that stands twice in what one step sends is a mistake, and the server says so.
             Some((_, revision)) if *revision <= first_revision => {
                 self.update(&address, twin.as_ref().map(|twin| twin.document))
             }
-            _ => create(self.cluster, &address),
+            _ if self.step.manager().is_empty() => create(self.cluster, &address),
+            _ => {
+                let options = manager_option(self.step.manager());
+                Submission::post_with(
+                    self.cluster,
+                    self.object.document,
+                    self.sender.validation,
+                    Post::Create,
+                    &options,
+                )
+            }
         };
         if let Some(exchange) = submission.accepted() {
             if self.object.name.is_empty() || exchange.response.body.has("metadata.name") {
@@ -164,7 +179,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         })
     }
 
-    pub fn patch(&mut self, text: &str) -> Done<'a> {
+    pub fn patch(&mut self, text: &str, subresource: &str) -> Done<'a> {
         let patch = match read_patch(text) {
             Ok(patch) => patch,
             Err(why) => return self.unsent(Unsent::new(Code::StepNotRun, "kind", why)),
@@ -172,8 +187,15 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         self.object.patches.push_str(text);
         self.with_stored("", |action, address| {
             let (current, text) = (action.read(address).response.body, patch.to_string());
-            let mut send =
-                |content_type| action.write("PATCH", address, Body::Text { content_type, text: &text });
+            let url = address.url(&action.object.name);
+            let mut send = |content_type| {
+                action.write(
+                    "PATCH",
+                    &[&url, subresource].join("/"),
+                    address,
+                    Body::Text { content_type, text: &text },
+                )
+            };
             let mut exchange = send(if patch.is_array() { JSON_PATCH } else { STRATEGIC_MERGE_PATCH });
             // Custom resources have no merge strategies.
             if exchange.response.status == 415 {
@@ -237,19 +259,24 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
     /// The stored object in the manifest's version, or the nearest to it.
     fn as_written(&mut self) -> Option<Value> {
         let address = Address::for_reading(self.cluster.config(), &self.object.document.root, "").ok()?;
-        let response = self.cluster.send(&Request::get(&address.url(&self.object.name)));
+        let mut response = self.cluster.send(&Request::get(&address.url(&self.object.name)));
+        response.body.remove(MANAGED_FIELDS);
         (response.status == 200).then_some(response.body)
     }
 
     fn replace(&mut self, address: &Address, object: &Value) -> Submission<'a> {
-        let exchange =
-            self.write("PUT", address, Body::Text { content_type: JSON, text: &object.to_string() });
+        let exchange = self.write(
+            "PUT",
+            &address.url(&self.object.name),
+            address,
+            Body::Text { content_type: JSON, text: &object.to_string() },
+        );
         self.submission(Ok(exchange)).with_body(object)
     }
 
-    fn write(&mut self, method: &str, address: &Address, body: Body) -> Exchange {
-        let url =
-            format!("{}?fieldValidation={}", address.url(&self.object.name), self.sender.validation.as_str());
+    fn write(&mut self, method: &str, path: &str, address: &Address, body: Body) -> Exchange {
+        let (mode, manager) = (self.sender.validation.as_str(), manager_option(self.step.manager()));
+        let url = format!("{}?fieldValidation={mode}{manager}", path.trim_end_matches('/'));
         Exchange::send(self.cluster, address.gvk.clone(), &Request { method, url: &url, body, accept: JSON })
     }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use kubecompat_document::{Document, json};
+use kubecompat_document::{JsonMut, shell};
 use kubecompat_engine::kubectl;
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_engine::server::{Body, Request};
 use kubecompat_meta::Version;
 use kubecompat_scenario::diagnostic::Code;
@@ -27,7 +29,9 @@ impl<'a> Action<'a, '_> {
             (mode, false) => (mode != Validation::Ignore).to_string(),
         };
         let verb = if self.object.name.is_empty() { "create" } else { "apply" };
-        let arguments = [verb, &format!("--validate={mode}"), "-f", "-"].map(String::from);
+        let mut arguments = [verb, &format!("--validate={mode}"), "-f", "-"].map(String::from).to_vec();
+        let manager = Some(self.step.manager()).filter(|name| !name.is_empty());
+        arguments.extend(manager.map(|name| format!("--field-manager={name}")));
         let (config, mut write, mut read) = (Arc::clone(self.cluster.config()), None, Value::Null);
         let own_url = address.url(&self.object.name);
         let mut transport = |request: &Request| {
@@ -35,11 +39,12 @@ impl<'a> Action<'a, '_> {
                 let response = self.cluster.send(request);
                 if request.path() == own_url {
                     read = response.body.clone();
+                    read.remove(MANAGED_FIELDS);
                 }
                 return response;
             }
             let exchange = Exchange::send(self.cluster, address.gvk.clone(), request);
-            let response = exchange.response.clone();
+            let response = exchange.whole_response();
             write = Some((exchange, body_of(request)));
             response
         };
@@ -72,7 +77,10 @@ impl<'a> Action<'a, '_> {
             self.mention_duplicates(&mut submission);
         }
         output.notes.into_iter().for_each(|note| submission.note(note));
-        submission.client = Some((client.to_string(), format!("kubectl {verb} --validate={mode} -f -")));
+        submission.client = Some((
+            client.to_string(),
+            arguments.iter().fold("kubectl".into(), |line: String, word| line + " " + &shell::quote(word)),
+        ));
         submission
     }
 

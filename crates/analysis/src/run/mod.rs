@@ -4,6 +4,7 @@ mod actions;
 pub mod address;
 mod by_kubectl;
 pub mod cache;
+mod ownership;
 pub mod screening;
 pub mod servers;
 pub mod storage;
@@ -79,7 +80,7 @@ pub fn create_all<'a>(
 ) -> Vec<Submission<'a>> {
     let sender = Sender { validation, kubectl: None, replaces_crds: true };
     let mut run = Run { cluster: Some(cluster), ..Run::new(documents, sender) };
-    let done = run.send(&Step::Apply { only: String::new() }, recall).unwrap_or_default();
+    let done = run.send(&Step::apply(String::new()), recall).unwrap_or_default();
     done.into_iter().map(|(submission, _)| submission).collect()
 }
 
@@ -94,6 +95,7 @@ pub struct Run<'a> {
     flow_control: Option<Gvk>,
     objects: Vec<Tracked<'a>>,
     sender: Sender<'a>,
+    writes: ownership::Writes,
     /// The number of the step, from 1.
     number: usize,
 }
@@ -161,7 +163,15 @@ impl<'a> Run<'a> {
             erased: Vec::new(),
         };
         let objects = documents.iter().map(track).collect();
-        Self { cluster: None, refusal: None, flow_control: None, objects, sender, number: 0 }
+        Self {
+            cluster: None,
+            refusal: None,
+            flow_control: None,
+            objects,
+            sender,
+            writes: Default::default(),
+            number: 0,
+        }
     }
 
     pub fn running(&self) -> Result<&Cluster, StartError> {
@@ -229,15 +239,22 @@ impl<'a> Run<'a> {
                 Some(recall) => recall.create(cluster, address, document, validation),
                 None => Submission::create(cluster, document, validation),
             };
-            let mut action =
-                actions::Action { cluster, sender: self.sender, kubectl_cache, object, number: self.number };
+            let mut action = actions::Action {
+                cluster,
+                sender: self.sender,
+                kubectl_cache,
+                object,
+                step,
+                number: self.number,
+                writes: &mut self.writes,
+            };
             results.push(Some(match step {
                 Step::Apply { .. } => {
                     action.apply(before.iter_mut().chain(after), first_revision, &mut create)
                 }
                 Step::Get { api_version, .. } => action.get(api_version.trim()),
                 Step::Put { .. } => action.put(),
-                Step::Patch { patch, .. } => action.patch(patch),
+                Step::Patch { patch, subresource, .. } => action.patch(patch, subresource.trim()),
                 Step::Migrate { .. } => action.migrate(),
                 Step::Restart(_) => action.look(""),
             }));
@@ -250,7 +267,9 @@ impl<'a> Run<'a> {
                     sender: self.sender,
                     kubectl_cache,
                     object,
+                    step,
                     number: self.number,
+                    writes: &mut self.writes,
                 };
                 (action.look("").0, Effect::PassedOver)
             })

@@ -41,11 +41,7 @@ fn hidden_fields(cluster: &Cluster, stored: &Value) -> Option<Vec<Path>> {
 /// Who has no place for a hidden field: "this 1.25 server", or "its CRD".
 fn reader(cluster: &Cluster, stored: &Value) -> String {
     let is_custom = kind_of(stored).is_some_and(|gvk| cluster.crd_of(&gvk).is_some());
-    if is_custom {
-        "its CRD".into()
-    } else {
-        format!("this {} server", cluster.config().release.version)
-    }
+    if is_custom { "its CRD".into() } else { format!("this {} server", cluster.config().release.version) }
 }
 
 pub fn preferred_version(config: &Config, root: &Node) -> Option<String> {
@@ -103,6 +99,11 @@ impl<'a> Action<'a, '_> {
         before: Option<(Value, u64)>,
     ) -> Done<'a> {
         let method = submission.accepted().map(|exchange| exchange.method.clone());
+        submission
+            .accepted()
+            .filter(|exchange| exchange.method != "GET")
+            .into_iter()
+            .for_each(|exchange| self.note_write(exchange));
         let Some((stored, revision)) = before else {
             return (submission, if method.is_some() { Effect::Created } else { Effect::Failed });
         };
@@ -125,7 +126,7 @@ impl<'a> Action<'a, '_> {
             }
             (_, Some((now, _))) if now == stored => {
                 submission.note(
-                    "Only managedFields changes, which is not shown, so it gets a new resourceVersion.",
+                    "Only managedFields changes, so it gets a new resourceVersion. Owners shows who has what now.",
                 );
                 Effect::Rewritten
             }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use kubecompat_document::JsonMut;
 use kubecompat_document::{Content, Document, Node, Span};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_engine::server::trace::Log;
 use kubecompat_engine::server::{Body, JSON, Request, Response, Trace};
 use kubecompat_meta::text::in_reading_order;
@@ -42,7 +44,9 @@ pub struct Exchange {
     pub gvk: Gvk,
     pub method: String,
     pub url: String,
+    /// Without the object's `managedFields`, which every view but Owners leaves folded.
     pub response: Response,
+    managed_fields: Value,
     pub log: Log,
     pub changes: Vec<Change>,
     /// What etcd held before a request about a stored object.
@@ -68,6 +72,10 @@ impl Remark {
         }
     }
 
+    pub fn is_conflict(&self) -> bool {
+        self.problem().is_some_and(|problem| problem.code == Code::FieldConflict)
+    }
+
     pub fn problem(&self) -> Option<&Diagnostic<Span>> {
         if let Self::Problem(problem) = self { Some(problem) } else { None }
     }
@@ -85,15 +93,40 @@ pub enum Post {
 }
 
 impl Exchange {
-    pub fn new(gvk: Gvk, method: &str, url: &str, response: Response, log: Log) -> Self {
+    pub fn new(gvk: Gvk, method: &str, url: &str, mut response: Response, log: Log) -> Self {
         let (method, url, changes) = (method.into(), url.into(), changes::changes(&log.steps));
-        Self { gvk, method, url, response, log, changes, stored: None, hidden: Vec::new(), patched: None }
+        let managed_fields = response.body.remove(MANAGED_FIELDS);
+        Self {
+            gvk,
+            method,
+            url,
+            response,
+            managed_fields,
+            log,
+            changes,
+            stored: None,
+            hidden: Vec::new(),
+            patched: None,
+        }
     }
 
     pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request) -> Self {
         let trace = Trace::recording();
         let response = cluster.send_traced(request, &trace);
         Self::new(gvk, request.method, request.url, response, trace.into_log())
+    }
+
+    /// As the server sent it.
+    pub fn whole_response(&self) -> Response {
+        let mut response = self.response.clone();
+        if !self.managed_fields.is_null() {
+            response.body.set(MANAGED_FIELDS, self.managed_fields.clone());
+        }
+        response
+    }
+
+    pub fn is_server_side_apply(&self) -> bool {
+        self.method == "PATCH" && self.patched.is_none()
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -145,6 +178,17 @@ impl<'a> Submission<'a> {
 
     pub fn post(cluster: &mut Cluster, manifest: &'a Document, validation: Validation, how: Post) -> Self {
         let options = if matches!(how, Post::DryRun | Post::Validate) { "&dryRun=All" } else { "" };
+        Self::post_with(cluster, manifest, validation, how, options)
+    }
+
+    /// `options` are further parameters, each after an `&`.
+    pub(super) fn post_with(
+        cluster: &mut Cluster,
+        manifest: &'a Document,
+        validation: Validation,
+        how: Post,
+        options: &str,
+    ) -> Self {
         let trace = if matches!(how, Post::Create | Post::DryRun) {
             Trace::recording()
         } else {
@@ -246,7 +290,7 @@ pub fn name(document: &Document) -> &str {
 }
 
 /// The output of `kubectl get` is a manifest to most people.
-fn without_resource_version(document: &Document) -> Cow<'_, Document> {
+pub(super) fn without_resource_version(document: &Document) -> Cow<'_, Document> {
     const KEY: &str = "resourceVersion";
     if document.root.text_at(&["metadata", KEY]).is_empty() {
         return Cow::Borrowed(document);

@@ -180,8 +180,7 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     };
     let api = GroupVersion::parse(document.root.text_at(&["apiVersion"])).unwrap_or_default();
     if api.group != "apiextensions.k8s.io" || cluster.config().served(&api).next().is_none() {
-        let why =
-            "This server does not serve CRDs in this API version. It has apiextensions.k8s.io/v1.";
+        let why = "This server does not serve CRDs in this API version. It has apiextensions.k8s.io/v1.";
         report(Code::NotServed, Severity::Error, &Path::parse("apiVersion"), None, why.into());
         return Receipt { problems, not_modelled: Vec::new() };
     }

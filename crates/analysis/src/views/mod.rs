@@ -8,6 +8,7 @@ pub mod histories;
 pub mod history;
 pub mod matrix;
 pub mod object;
+mod owners;
 pub mod preview;
 pub mod schema;
 pub mod server;

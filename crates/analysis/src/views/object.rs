@@ -1,10 +1,12 @@
 //! The Object panel.
 
+use kubecompat_document::JsonMut;
 use kubecompat_document::{Json, shell};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::gated;
 use kubecompat_engine::release::Resource;
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_engine::server::{Request, validates_fields};
 use kubecompat_meta::{GroupVersion, Path};
 use kubecompat_scenario::positions::Positions;
@@ -12,13 +14,13 @@ use kubecompat_scenario::question::ObjectQuery;
 use kubecompat_scenario::report::{Mark, ObjectPanel, Reading};
 
 use super::stages::{self, Note};
-use super::{discovery, histories, history};
+use super::{discovery, histories, history, owners};
 use crate::diagnose::wording;
 use crate::run::address::collection;
 use crate::run::submission::{Exchange, Submission};
 use crate::timeline;
 
-pub const NEVER_MODELLED: [&str; 3] = ["admission plugins and webhooks", "authorization", "managedFields"];
+pub const NEVER_MODELLED: [&str; 2] = ["admission plugins and webhooks", "authorization"];
 
 pub fn panel(
     submission: &Submission,
@@ -36,12 +38,19 @@ pub fn panel(
             None if submission.result.is_ok() => "Sent as raw HTTP.".into(),
             None => String::new(),
         },
-        notes: submission.remarks.iter().map(|remark| remark.message().into()).collect(),
+        notes: submission
+            .remarks
+            .iter()
+            .filter(|remark| !remark.is_conflict())
+            .map(|remark| remark.message().into())
+            .collect(),
         stages: history::views(submission, positions),
         histories: timeline
             .and_then(|timeline| histories::of(timeline, submission, query.followed.as_deref()))
             .unwrap_or_default(),
         awaits_histories: timeline.is_none() && !submission.lost().is_empty(),
+        owners: owners::of(submission, query.wants_owners, cluster),
+        conflicts: owners::conflicts(submission, positions),
         ..ObjectPanel::default()
     };
     let exchange = match &submission.result {
@@ -62,7 +71,7 @@ pub fn panel(
     ObjectPanel {
         request: format!("{} {}", exchange.method, exchange.url),
         refusal: exchange.log.refusal.as_ref().map(|refusal| refusal.message.clone()),
-        reply: format!("{:#}", exchange.response.body),
+        reply: format!("{:#}", exchange.whole_response().body),
         versions: versions.iter().map(|(version, _)| version.to_string()).collect(),
         stored_as: versions
             .iter()
@@ -87,7 +96,7 @@ pub struct Reply {
 
 pub fn reply(submission: &Submission) -> Reply {
     let of = |exchange: &Exchange| Reply {
-        body: exchange.response.body.to_string(),
+        body: exchange.whole_response().body.to_string(),
         not_modelled: not_modelled(&submission.config, exchange),
     };
     submission.result.as_ref().map(of).unwrap_or_default()
@@ -105,14 +114,29 @@ fn command(submission: &Submission) -> String {
         !submission.document.duplicates.is_empty()
             || exchange.log.strict_errors.iter().any(|strict_error| strict_error.unknown_in.is_none())
     };
+    let (request, mut options) =
+        (Request::get(submission.result.as_ref().map_or("", |exchange| &exchange.url)), String::new());
+    options.extend(
+        request.parameter("fieldManager").map(|name| format!(" --field-manager={}", shell::quote(&name))),
+    );
+    options.extend(request.parameter("force").filter(|force| force == "true").map(|_| " --force-conflicts"));
+    options.extend(
+        ["scale", "status"]
+            .into_iter()
+            .filter(|name| request.path().ends_with(&format!("/{name}")))
+            .map(|name| format!(" --subresource={name}")),
+    );
     match (&submission.client, &submission.result) {
         (Some((_, command)), _) => command.clone(),
+        (_, Ok(exchange)) if exchange.is_server_side_apply() => {
+            format!("kubectl apply --server-side{options} -o yaml -f -")
+        }
         (_, Ok(exchange)) if exchange.method != "POST" => {
             let url = shell::quote(exchange.url.split('?').next().unwrap_or_default());
             match exchange.method.as_str() {
                 "GET" => format!("kubectl get --raw {url}"),
-                "PUT" => format!("kubectl replace --validate={mode} -o yaml -f object.yaml"),
-                _ => "kubectl patch -f manifest.yaml --patch-file patch.yaml -o yaml".into(),
+                "PUT" => format!("kubectl replace --validate={mode}{options} -o yaml -f object.yaml"),
+                _ => format!("kubectl patch{options} -f manifest.yaml --patch-file patch.yaml -o yaml"),
             }
         }
         // kubectl would send each key once.
@@ -123,7 +147,7 @@ fn command(submission: &Submission) -> String {
                 &exchange.url,
             )
         }
-        _ => format!("kubectl create --validate={mode} -o yaml -f -"),
+        _ => format!("kubectl create --validate={mode}{options} -o yaml -f -"),
     }
 }
 
@@ -146,10 +170,12 @@ fn reading(
     resource: &Resource,
     cluster: &mut Cluster,
 ) -> Reading {
-    let created = &exchange.response.body;
+    // The reply to a patch of the scale subresource is a Scale.
+    let created = exchange.log.steps.last().map_or(&exchange.response.body, |returned| &returned.object);
     let (name, namespace) = (created.text("metadata.name"), created.text("metadata.namespace"));
-    let response =
+    let mut response =
         cluster.send(&Request::get(&format!("{}/{name}", collection(version, resource, namespace))));
+    response.body.remove(MANAGED_FIELDS);
     let note = |path: &Path, mark, is_replaced: bool| {
         let reason = match (path.fields().nth(1), mark) {
             _ if is_replaced => format!("as {version} has it"),

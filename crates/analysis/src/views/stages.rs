@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use kubecompat_document::Json;
+use kubecompat_document::JsonMut;
 use kubecompat_document::diff::{self, Marked};
 use kubecompat_engine::schema::decode::StrictError;
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_engine::server::trace::{Stage, Step};
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::{Location, Remedy};
@@ -16,7 +18,7 @@ use crate::diagnose::changes::explain;
 use crate::run::submission::{Exchange, Submission};
 
 /// In an object that is shown line by line. 3 MiB can hold thirty times as many, which wasm has no room for.
-const MOST_SHOWN_VALUES: usize = 50_000;
+pub(super) const MOST_SHOWN_VALUES: usize = 50_000;
 
 /// What is said beside the first line of a change.
 #[derive(Default)]
@@ -27,7 +29,7 @@ pub struct Note {
     pub location: Option<Location>,
 }
 
-fn count_values(value: &Value) -> usize {
+pub(super) fn count_values(value: &Value) -> usize {
     1 + match value {
         Value::Array(items) => items.iter().map(count_values).sum(),
         Value::Object(members) => members.values().map(count_values).sum(),
@@ -82,7 +84,8 @@ fn view(name: &str, summary: String, lines: Vec<DiffLine>) -> StageView {
 
 pub fn views(submission: &Submission, positions: &Positions) -> Vec<StageView> {
     let root = &submission.document.root;
-    let sent = root.to_value();
+    let mut sent = root.to_value();
+    sent.remove(MANAGED_FIELDS);
     let mut views = vec![view(
         "Sent",
         "The document as the server reads it.".into(),
@@ -143,6 +146,9 @@ fn decoding_note(
             submission.config.types().get(owner).short_name(),
             submission.suggestion(exchange, strict_error)
         ),
+        None if exchange.is_server_side_apply() && exchange.stored.is_some() => {
+            "merged with the stored object".into()
+        }
         None if is_replaced => "the server's canonical form".into(),
         None if mark == Mark::Removed => "an empty or zero value, which the server treats as unset".into(),
         None => "printed even when unset".into(),

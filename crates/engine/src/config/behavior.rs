@@ -194,15 +194,20 @@ pub const EVENT_UPDATES_CHECKED: Behavior = since(24);
 pub const OWNERS_DEDUPLICATED: Behavior = since(20);
 pub const WORKLOAD_UPDATES_SKIP_THE_NAME: Behavior = since(34);
 pub const WARNS_OF_CLUSTER_NAME: Behavior = since(24);
-pub const KEYS_HAVE_DEFAULTS: Behavior = since(20);
+pub const KEYS_HAVE_DEFAULTS: Behavior = since(21);
 pub const KEYS_MAY_BE_PARTIAL: Behavior = since(33);
 pub const EMPTIED_MAPS_STAY: Behavior = since(35);
 pub const DUPLICATE_KEYS_ARE_TRACKED: Behavior = since(29);
 pub const MANAGERS_SKIP_WHAT_IS_RESET: Behavior = since(21);
 pub const MANAGERS_HAVE_SUBRESOURCES: Behavior = since(22);
 pub const APPLY_CHECKS_THE_KIND: Behavior = since(27);
-pub const APPLY_ERRORS_NAME_THE_OBJECT: Behavior = since(24);
+pub const APPLY_ERRORS_NAME_THE_OBJECT: Behavior = since(23);
 pub const APPLY_KNOWS_KUBECTL: Behavior = since(19);
+pub const ONLY_BALANCERS_HAVE_INGRESS: Behavior = since(29);
+pub const APPLY_MAY_ONLY_REORDER: Behavior = since(27);
+pub const CUSTOM_SCALES_ARE_TRACKED: Behavior = since(27);
+pub const APPLY_IS_STABLE: Behavior = since(22);
+pub const IDLE_APPLY_KEEPS_ITS_TIME: Behavior = since(25);
 
 // The CEL of built-in kinds
 pub const CEL_COMPILES_FOR_COMPATIBILITY: Behavior = since(28);

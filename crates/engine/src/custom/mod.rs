@@ -16,7 +16,7 @@ mod types;
 pub(crate) mod values;
 
 pub use crd::{Conversion, Crd, CrdVersion};
+pub(crate) use decode::OBJECT_META;
 pub use listing::extend;
 pub use strategy::CustomResource;
 pub use types::list_type;
-pub(crate) use decode::OBJECT_META;

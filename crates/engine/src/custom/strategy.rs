@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::{Crd, CrdVersion};
 use crate::config::Config;
+use crate::strategy::ALL_METADATA;
 use crate::strategy::{Cells, Folder, Generation, Row, Settings, Strategy, Write};
 use crate::validation::At;
-use crate::strategy::ALL_METADATA;
 
 /// One version of a CRD's resource, as a request names it.
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ impl Strategy for CustomResource<'_> {
     }
 
     fn scale_status(&self, object: &Value) -> Value {
-        let path = |setting| self.version.source.at("subresources.scale").text(setting).trim_start_matches('.');
+        let path =
+            |setting| self.version.source.at("subresources.scale").text(setting).trim_start_matches('.');
         json!({"replicas": object.int(path("statusReplicasPath")), "selector": object.text(path("labelSelectorPath"))})
     }
 
@@ -67,12 +68,26 @@ impl Strategy for CustomResource<'_> {
         if columns.is_empty() {
             return row.with_age(Vec::new());
         }
-        columns.iter().filter(|column| column.int("priority") == 0).map(|column| named_cell(row, column)).collect()
+        columns
+            .iter()
+            .filter(|column| column.int("priority") == 0)
+            .map(|column| named_cell(row, column))
+            .collect()
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {
-        let columns = self.version.source.items("additionalPrinterColumns").iter().filter(|column| column.int("priority") != 0);
-        columns.map(|column| named_cell(row, column).unwrap_or_else(|| (column.text("name").into(), "<not modelled>".into()))).collect()
+        let columns = self
+            .version
+            .source
+            .items("additionalPrinterColumns")
+            .iter()
+            .filter(|column| column.int("priority") != 0);
+        columns
+            .map(|column| {
+                named_cell(row, column)
+                    .unwrap_or_else(|| (column.text("name").into(), "<not modelled>".into()))
+            })
+            .collect()
     }
 }
 

@@ -6,7 +6,8 @@ use super::failure::{Attempt, Failure};
 use super::session::Session;
 use super::since;
 
-pub const COMMANDS: &str = "get create apply replace patch scale diff delete explain api-resources api-versions";
+pub const COMMANDS: &str =
+    "get create apply replace patch scale diff delete explain api-resources api-versions";
 const WRITERS: &str = "create apply replace";
 const CHANGERS: &str = "create apply replace patch scale delete";
 
@@ -194,8 +195,10 @@ fn find_command(args: &[String]) -> Attempt<&str> {
     let mut rest = args.iter().map(String::as_str);
     let mut word = rest.next();
     while let Some(flag) = word.filter(|word| word.starts_with('-')) {
-        word = rest
-            .nth(usize::from(["-n", "--namespace", "-o", "--output", "-f", "--filename", "--context", "--kubeconfig"].contains(&flag)));
+        word = rest.nth(usize::from(
+            ["-n", "--namespace", "-o", "--output", "-f", "--filename", "--context", "--kubeconfig"]
+                .contains(&flag),
+        ));
     }
     word.filter(|word| COMMANDS.split(' ').any(|command| command == *word)).ok_or_else(|| {
         let lacking = word.map_or("kubectl without a command".into(), |word| format!("kubectl {word}"));

@@ -13,8 +13,11 @@ enum Part<'a> {
 
 pub fn render(template: &str, root: &Value) -> Attempt<String> {
     let (mut rest, mut printed) = (template, String::new());
-    let parts = parse(&mut rest, 0).ok_or_else(|| format!("error parsing jsonpath {template}, unclosed action"))?;
-    print(&parts, root, &mut printed).ok_or_else(|| Failure::not_modelled("this JSONPath; it has fields, indexes, [*], [?(@.a==b)] and range"))?;
+    let parts =
+        parse(&mut rest, 0).ok_or_else(|| format!("error parsing jsonpath {template}, unclosed action"))?;
+    print(&parts, root, &mut printed).ok_or_else(|| {
+        Failure::not_modelled("this JSONPath; it has fields, indexes, [*], [?(@.a==b)] and range")
+    })?;
     Ok(printed)
 }
 
@@ -28,7 +31,9 @@ fn parse<'a>(rest: &mut &'a str, depth: usize) -> Option<Vec<Part<'a>>> {
         parts.push(Part::Text(text.into()));
         parts.push(match action.trim() {
             "end" => return Some(parts),
-            action if let Some(path) = action.strip_prefix("range ") => Part::Range(path.trim(), parse(rest, depth + 1)?),
+            action if let Some(path) = action.strip_prefix("range ") => {
+                Part::Range(path.trim(), parse(rest, depth + 1)?)
+            }
             action => unquoted(action).map_or(Part::Path(action), Part::Text),
         });
     }
@@ -49,8 +54,12 @@ fn print(parts: &[Part], current: &Value, printed: &mut String) -> Option<()> {
     for part in parts {
         match part {
             Part::Text(text) => *printed += text,
-            Part::Path(path) => *printed += &select(path, current)?.into_iter().map(plain).collect::<Vec<_>>().join(" "),
-            Part::Range(path, body) => select(path, current)?.into_iter().try_for_each(|item| print(body, item, printed))?,
+            Part::Path(path) => {
+                *printed += &select(path, current)?.into_iter().map(plain).collect::<Vec<_>>().join(" ")
+            }
+            Part::Range(path, body) => {
+                select(path, current)?.into_iter().try_for_each(|item| print(body, item, printed))?
+            }
         }
     }
     Some(())
@@ -66,12 +75,17 @@ fn select<'v>(path: &str, current: &'v Value) -> Option<Vec<&'v Value>> {
     while !rest.is_empty() {
         if let Some(opened) = rest.strip_prefix('[') {
             let (inside, after) = opened.split_once(']')?;
-            found = found.into_iter().map(|value| subscript(inside.trim(), value)).collect::<Option<Vec<_>>>()?.concat();
+            found = found
+                .into_iter()
+                .map(|value| subscript(inside.trim(), value))
+                .collect::<Option<Vec<_>>>()?
+                .concat();
             rest = after;
             continue;
         }
         let named = rest.strip_prefix('.').filter(|named| !named.starts_with('.'))?;
-        let is_end = |(index, _): &(usize, &str)| !named.get(..*index).is_some_and(|before| before.ends_with('\\'));
+        let is_end =
+            |(index, _): &(usize, &str)| !named.get(..*index).is_some_and(|before| before.ends_with('\\'));
         let end = named.match_indices(['.', '[']).find(is_end).map_or(named.len(), |(index, _)| index);
         let (name, after) = named.split_at_checked(end)?;
         found = match name.replace('\\', "").as_str() {
@@ -90,7 +104,11 @@ fn subscript<'v>(inside: &str, value: &'v Value) -> Option<Vec<&'v Value>> {
     } else if let Some(name) = unquoted(inside) {
         return select(&format!(".{name}"), value);
     } else if let Ok(index) = inside.parse::<isize>() {
-        let index = if index < 0 { value.items("").len().checked_add_signed(index) } else { Some(index.unsigned_abs()) };
+        let index = if index < 0 {
+            value.items("").len().checked_add_signed(index)
+        } else {
+            Some(index.unsigned_abs())
+        };
         return Some(vec![value.get(index?)?]);
     }
     let test = inside.strip_prefix("?(")?.strip_suffix(')')?;
@@ -99,7 +117,12 @@ fn subscript<'v>(inside: &str, value: &'v Value) -> Option<Vec<&'v Value>> {
     let wanted = unquoted(literal.trim()).unwrap_or_else(|| literal.trim().into());
     let mut kept = Vec::new();
     for item in value.items("") {
-        kept.extend(select(path.trim(), item)?.first().filter(|own| (plain(own) == wanted) == (operator == "==")).map(|_| item));
+        kept.extend(
+            select(path.trim(), item)?
+                .first()
+                .filter(|own| (plain(own) == wanted) == (operator == "=="))
+                .map(|_| item),
+        );
     }
     Some(kept)
 }

@@ -1,15 +1,15 @@
 //! Objects and tables on standard output.
 
+use kubecompat_document::JsonMut;
 use kubecompat_document::{Json, emit, kyaml};
 use kubecompat_meta::text::quote;
 use serde_json::{Value, json};
-use kubecompat_document::JsonMut;
 
 use super::arguments::Arguments;
 use super::failure::{Attempt, Failure};
+use super::jsonpath;
 use super::session::Session;
 use super::since;
-use super::jsonpath;
 use crate::server::MANAGED_FIELDS;
 
 const OTHER_FORMATS: &str = "custom-columns,custom-columns-file,go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,kyaml,name,template,templatefile,wide,yaml";
@@ -49,9 +49,9 @@ impl<'a> Format<'a> {
             "json" => Ok(Self::Json),
             "yaml" => Ok(Self::Yaml),
             "kyaml" if session.has(since::KYAML) => Ok(Self::Kyaml),
-            other if offered.contains(&other) => {
-                Err(Failure::not_modelled(&format!("-o {other}; it has yaml, kyaml, json, jsonpath, wide and name")))
-            }
+            other if offered.contains(&other) => Err(Failure::not_modelled(&format!(
+                "-o {other}; it has yaml, kyaml, json, jsonpath, wide and name"
+            ))),
             _ => Err(format!(
                 "unable to match a printer suitable for the output format {}, allowed formats are: {}",
                 quote(asked),

@@ -100,10 +100,12 @@ impl<'a, 't> Session<'a, 't> {
 
     fn send(&mut self, request: &Request, why: &str) -> Attempt<Value> {
         // A server names the manager after the client's program if the request does not, and ours gets no headers.
-        let is_nameless = !matches!(request.method, "GET" | "DELETE") && request.parameter("fieldManager").is_none();
+        let is_nameless =
+            !matches!(request.method, "GET" | "DELETE") && request.parameter("fieldManager").is_none();
         let separator = if request.url.contains('?') { "&" } else { "?" };
         let named = is_nameless.then(|| [request.url, separator, "fieldManager=kubectl"].concat());
-        let response = (self.transport)(&Request { url: named.as_deref().unwrap_or(request.url), ..*request });
+        let response =
+            (self.transport)(&Request { url: named.as_deref().unwrap_or(request.url), ..*request });
         self.list_request(request.method, request.url, response.status, why);
         response.warnings.into_iter().for_each(|warning| self.warn(warning));
         let status = match response.status {

@@ -63,20 +63,29 @@ pub fn flaws(layout: Layout, value: &Value, allows_duplicates: bool) -> Vec<Flaw
         };
         found.extend(within(flaws(inner, member, allows_duplicates), place));
     }
-    let (mut seen, has_identities) = (BTreeSet::new(), value.is_array() && layout.grain(value) == Grain::Items);
+    let (mut seen, has_identities) =
+        (BTreeSet::new(), value.is_array() && layout.grain(value) == Grain::Items);
     for (index, item) in value.items("").iter().enumerate() {
         let step = match has_identities.then(|| layout.step_to(item)).transpose() {
             Ok(step) => step,
             Err(why) => {
-                found.push(Flaw { path: Path::default().index(index), ..here(format!("element {index}: {why}")) });
+                found.push(Flaw {
+                    path: Path::default().index(index),
+                    ..here(format!("element {index}: {why}"))
+                });
                 break;
             }
         };
         let printed = || step.as_deref().map_or_else(|| format!("[{index}]"), print_step);
         if !allows_duplicates && step.as_ref().is_some_and(|step| !seen.insert(step.clone())) {
-            found.push(Flaw { path: Path::default().index(index), ..here(format!("duplicate entries for key {}", printed())) });
+            found.push(Flaw {
+                path: Path::default().index(index),
+                ..here(format!("duplicate entries for key {}", printed()))
+            });
         }
-        found.extend(within(flaws(layout.item(), item, allows_duplicates), || (printed(), Path::default().index(index))));
+        found.extend(within(flaws(layout.item(), item, allows_duplicates), || {
+            (printed(), Path::default().index(index))
+        }));
     }
     found.truncate(MOST_FLAWS);
     found
@@ -91,8 +100,15 @@ fn wrong_type(expected: Expected, value: &Value) -> Option<String> {
         | (Expected::Bool | Expected::AnyScalar, Value::Bool(_))
         | (Expected::List, Value::Array(_))
         | (Expected::Map, Value::Object(_)) => return None,
-        (Expected::Number, _) => return Some(format!("expected numeric (int or float), got {}", go_type(value))),
-        (Expected::Text, _) => return Some(format!("expected string, got &value.valueUnstructured{{Value:{}}}", go_syntax(value))),
+        (Expected::Number, _) => {
+            return Some(format!("expected numeric (int or float), got {}", go_type(value)));
+        }
+        (Expected::Text, _) => {
+            return Some(format!(
+                "expected string, got &value.valueUnstructured{{Value:{}}}",
+                go_syntax(value)
+            ));
+        }
         (Expected::Bool, _) => "boolean",
         (Expected::AnyScalar, _) => "any scalar",
         (Expected::List, _) => "list",
@@ -114,7 +130,9 @@ fn go_type(value: &Value) -> &'static str {
 fn go_syntax(value: &Value) -> String {
     let parts: Vec<String> = match value {
         Value::Array(items) => items.iter().map(go_syntax).collect(),
-        Value::Object(members) => members.iter().map(|(key, own)| format!("{}:{}", quote(key), go_syntax(own))).collect(),
+        Value::Object(members) => {
+            members.iter().map(|(key, own)| format!("{}:{}", quote(key), go_syntax(own))).collect()
+        }
         Value::Null => return "interface {}(nil)".into(),
         scalar => return scalar.to_string(),
     };
@@ -125,7 +143,9 @@ fn go_syntax(value: &Value) -> String {
 fn go_plain(value: &Value) -> String {
     let (opening, parts): (_, Vec<String>) = match value {
         Value::Array(items) => ("[", items.iter().map(go_plain).collect()),
-        Value::Object(members) => ("map[", members.iter().map(|(key, own)| format!("{key}:{}", go_plain(own))).collect()),
+        Value::Object(members) => {
+            ("map[", members.iter().map(|(key, own)| format!("{key}:{}", go_plain(own))).collect())
+        }
         Value::String(text) => return text.clone(),
         Value::Null => return "<nil>".into(),
         scalar => return scalar.to_string(),

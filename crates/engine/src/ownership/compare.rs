@@ -31,13 +31,15 @@ pub fn fields_of(layout: Layout, value: &Value) -> Fields {
             for (name, member) in value.entries("") {
                 let Some((inner, is_named)) = layout.member(name) else { continue };
                 let mut own = fields_of(inner, member);
-                own.is_member |= !is_named || member.is_null() || member.as_object().is_some_and(|map| map.is_empty());
+                own.is_member |=
+                    !is_named || member.is_null() || member.as_object().is_some_and(|map| map.is_empty());
                 fields.put(|| field_step(name), own);
             }
         }
         Grain::Items => {
             for (step, items) in by_step(layout, value) {
-                let own = if let [only] = items.as_slice() { fields_of(layout.item(), only) } else { Fields::LEAF };
+                let own =
+                    if let [only] = items.as_slice() { fields_of(layout.item(), only) } else { Fields::LEAF };
                 fields.put(|| step, Fields { is_member: true, ..own });
             }
         }
@@ -57,7 +59,10 @@ impl Changes {
         if grains.contains(&Some(Grain::Members)) {
             let gone = before.entries("").filter(|(name, _)| after.get(name).is_none());
             for (name, _) in after.entries("").chain(gone) {
-                changes.put(|| field_step(name), Self::between(layout.of_member(name), before.get(name), after.get(name)));
+                changes.put(
+                    || field_step(name),
+                    Self::between(layout.of_member(name), before.get(name), after.get(name)),
+                );
             }
         } else if grains.contains(&Some(Grain::Items)) {
             changes = Self::of_items(layout, before, after);
@@ -76,7 +81,8 @@ impl Changes {
         pairs.extend(earlier.into_iter().map(|(step, old)| (old, Vec::new(), step)));
         for (old, new, step) in pairs.iter().filter(|(old, new, _)| old != new) {
             // Items that share their keys are owned as one.
-            let [single_old, single_new] = [old, new].map(|items| items.first().copied().filter(|_| items.len() == 1));
+            let [single_old, single_new] =
+                [old, new].map(|items| items.first().copied().filter(|_| items.len() == 1));
             let mut own = Self::between(layout.item(), single_old, single_new);
             own.written.is_member |= new.len() > 1;
             own.removed.is_member |= old.len() > 1 && new.len() <= 1;

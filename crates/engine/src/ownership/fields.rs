@@ -23,7 +23,10 @@ impl Fields {
     pub(super) const LEAF: Self = Self { is_member: true, below: BTreeMap::new() };
 
     pub fn only(path: &[&str]) -> Self {
-        path.iter().rfold(Self::LEAF, |inner, name| Self { is_member: false, below: [(field_step(name), inner)].into() })
+        path.iter().rfold(Self::LEAF, |inner, name| Self {
+            is_member: false,
+            below: [(field_step(name), inner)].into(),
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,7 +57,10 @@ impl Fields {
     pub fn shared_with(&self, other: &Self) -> Self {
         let mut shared = Self { is_member: self.is_member && other.is_member, ..Self::default() };
         for (step, own) in &self.below {
-            shared.put(|| step.clone(), other.below.get(step).map(|inner| own.shared_with(inner)).unwrap_or_default());
+            shared.put(
+                || step.clone(),
+                other.below.get(step).map(|inner| own.shared_with(inner)).unwrap_or_default(),
+            );
         }
         shared
     }
@@ -66,7 +72,9 @@ impl Fields {
     /// Removes a field such as `metadata.labels`, with all that is within it.
     pub(super) fn cut(&mut self, path: &str) {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
-        if let Some((step, mut inner)) = self.below.remove_entry(&field_step(first)).filter(|_| !rest.is_empty()) {
+        if let Some((step, mut inner)) =
+            self.below.remove_entry(&field_step(first)).filter(|_| !rest.is_empty())
+        {
             inner.cut(rest);
             self.put(|| step, inner);
         }
@@ -74,7 +82,11 @@ impl Fields {
 
     /// In the server's order: at each level the members, and then those further down.
     pub fn members(&self) -> Vec<Member> {
-        let own = self.below.iter().filter(|(_, inner)| inner.is_member).map(|(step, _)| Member(vec![step.clone()]));
+        let own = self
+            .below
+            .iter()
+            .filter(|(_, inner)| inner.is_member)
+            .map(|(step, _)| Member(vec![step.clone()]));
         let deeper = self.below.iter().flat_map(|(step, inner)| {
             inner.members().into_iter().map(|Member(rest)| Member([vec![step.clone()], rest].concat()))
         });
@@ -92,7 +104,8 @@ impl Fields {
 
     fn node_from_json(tree: &Value) -> Self {
         let steps = tree.entries("").filter(|(step, _)| *step != ".");
-        let below: BTreeMap<_, _> = steps.map(|(step, inner)| (step.clone(), Self::node_from_json(inner))).gather();
+        let below: BTreeMap<_, _> =
+            steps.map(|(step, inner)| (step.clone(), Self::node_from_json(inner))).gather();
         Self { is_member: below.is_empty() || tree.get(".").is_some(), below }
     }
 }
@@ -111,7 +124,9 @@ impl Member {
                 (sort, text) => {
                     let wanted: Value = serde_json::from_str(text).ok()?;
                     let is_it = |item: &Value| match sort {
-                        "k" => wanted.entries("").all(|(key, own)| item.get(key).is_none_or(|given| given == own)),
+                        "k" => wanted
+                            .entries("")
+                            .all(|(key, own)| item.get(key).is_none_or(|given| given == own)),
                         _ => *item == wanted,
                     };
                     let index = value.items("").iter().position(is_it)?;

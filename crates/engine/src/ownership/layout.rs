@@ -27,7 +27,9 @@ enum Source<'a> {
     List(&'a Shape),
     Map(&'a Shape),
     /// `marks` is its schema. A resource also has `apiVersion`, `kind` and `metadata`.
-    Custom { is_resource: bool },
+    Custom {
+        is_resource: bool,
+    },
     /// Any value: a map by its entries, and all else whole.
     Free,
     /// Any value, whole.
@@ -79,7 +81,9 @@ impl<'a> Layout<'a> {
                 _ => return self.plain(Source::Scalar(Expected::AnyScalar)),
             },
             Shape::Bool => return self.plain(Source::Scalar(Expected::Bool)),
-            Shape::Int32 | Shape::Int64 | Shape::Float => return self.plain(Source::Scalar(Expected::Number)),
+            Shape::Int32 | Shape::Int64 | Shape::Float => {
+                return self.plain(Source::Scalar(Expected::Number));
+            }
             _ => return self.plain(Source::Scalar(Expected::Text)),
         };
         Self { source, marks: marks().unwrap_or(&Value::Null), ..self }
@@ -125,11 +129,17 @@ impl<'a> Layout<'a> {
                 };
                 return if merges { Grain::Items } else { Grain::Whole };
             }
-            Expected::Anything => !matches!(self.source, Source::Raw) && (value.is_object() || value.is_null()),
+            Expected::Anything => {
+                !matches!(self.source, Source::Raw) && (value.is_object() || value.is_null())
+            }
             expected => expected == Expected::Map,
         };
         let map_type = || self.marks.get(MAP_TYPE).or_else(|| self.published()?.get(MAP_TYPE));
-        if is_map && map_type().is_none_or(|map_type| map_type != "atomic") { Grain::Members } else { Grain::Whole }
+        if is_map && map_type().is_none_or(|map_type| map_type != "atomic") {
+            Grain::Members
+        } else {
+            Grain::Whole
+        }
     }
 
     /// With whether the type names it, as it does not name the entries of a map. `None` if there is no place for it.
@@ -140,13 +150,20 @@ impl<'a> Layout<'a> {
                 let marks = || self.published()?.get("properties")?.get(name);
                 Some((self.of_shape(&graph.get(id).field(name)?.shape, marks), true))
             }
-            Source::Map(entry) => Some((self.of_shape(entry, || self.marks.get("additionalProperties")), false)),
+            Source::Map(entry) => {
+                Some((self.of_shape(entry, || self.marks.get("additionalProperties")), false))
+            }
             Source::Custom { is_resource } => match (name, schema.property(name), schema.every()) {
-                ("metadata", ..) if is_resource => Some((self.plain(Source::Struct(graph.find(OBJECT_META)?)), true)),
-                ("apiVersion" | "kind", ..) if is_resource => Some((self.plain(Source::Scalar(Expected::Text)), true)),
+                ("metadata", ..) if is_resource => {
+                    Some((self.plain(Source::Struct(graph.find(OBJECT_META)?)), true))
+                }
+                ("apiVersion" | "kind", ..) if is_resource => {
+                    Some((self.plain(Source::Scalar(Expected::Text)), true))
+                }
                 (_, Some(property), _) => Some((self.of_schema(property), true)),
                 (_, _, Some(entry)) => Some((self.of_schema(entry), false)),
-                _ => (schema.is_true(PRESERVE) || schema.lacks("properties")).then(|| (self.plain(Source::Free), false)),
+                _ => (schema.is_true(PRESERVE) || schema.lacks("properties"))
+                    .then(|| (self.plain(Source::Free), false)),
             },
             _ => Some((self.plain(Source::Free), false)),
         }
@@ -177,26 +194,41 @@ impl<'a> Layout<'a> {
     pub fn step_to(self, item: &Value) -> Result<String, String> {
         let keys = self.keys();
         let (sort, identity) = match (keys.is_empty(), item) {
-            (true, Value::Object(_)) => return Err("associative list without keys has an element that's a map type".into()),
-            (true, Value::Array(_)) => return Err("not supported: associative list with lists as elements".into()),
-            (true, Value::Null) => return Err("associative list without keys has an element that's an explicit null".into()),
+            (true, Value::Object(_)) => {
+                return Err("associative list without keys has an element that's a map type".into());
+            }
+            (true, Value::Array(_)) => {
+                return Err("not supported: associative list with lists as elements".into());
+            }
+            (true, Value::Null) => {
+                return Err("associative list without keys has an element that's an explicit null".into());
+            }
             (true, _) => ("v:", item.to_string()),
             (false, Value::Object(_)) => ("k:", self.key_of(&keys, item)?.to_string()),
-            (false, Value::Null) => return Err("associative list with keys may not have a null element".into()),
+            (false, Value::Null) => {
+                return Err("associative list with keys may not have a null element".into());
+            }
             (false, _) => return Err("associative list with keys may not have non-map elements".into()),
         };
         Ok([sort, &identity.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")].concat())
     }
 
     fn key_of(self, keys: &[&str], item: &Value) -> Result<Value, String> {
-        let default = |key: &str| match self.item().published().and_then(|own| own.get("properties")?.get(key)?.get("default")) {
+        let default = |key: &str| match self
+            .item()
+            .published()
+            .and_then(|own| own.get("properties")?.get(key)?.get("default"))
+        {
             // The OpenAPI v2 of older releases does not show it.
             None if key == "protocol" && matches!(self.source, Source::List(_)) => {
                 self.config.has(behavior::KEYS_HAVE_DEFAULTS).then(|| "TCP".into())
             }
             default => default.cloned().filter(|_| self.config.has(behavior::KEYS_HAVE_DEFAULTS)),
         };
-        let found = keys.iter().filter_map(|key| Some((*key, item.get(key).cloned().or_else(|| default(key))?))).gather_object();
+        let found = keys
+            .iter()
+            .filter_map(|key| Some((*key, item.get(key).cloned().or_else(|| default(key))?)))
+            .gather_object();
         let lacking = keys.iter().find(|key| found.get(key).is_none());
         match lacking.filter(|_| found.lacks("") || !self.config.has(behavior::KEYS_MAY_BE_PARTIAL)) {
             None => Ok(found),
@@ -205,8 +237,14 @@ impl<'a> Layout<'a> {
                 keys.join("\" \"")
             )),
             Some(key) => {
-                let remark = if self.config.has(behavior::KEYS_HAVE_DEFAULTS) { " (and doesn't have default value)" } else { "" };
-                Err(format!("associative list with keys has an element that omits key field \"{key}\"{remark}"))
+                let remark = if self.config.has(behavior::KEYS_HAVE_DEFAULTS) {
+                    " (and doesn't have default value)"
+                } else {
+                    ""
+                };
+                Err(format!(
+                    "associative list with keys has an element that omits key field \"{key}\"{remark}"
+                ))
             }
         }
     }

@@ -58,8 +58,10 @@ impl Manager {
     }
 
     fn to_json(&self) -> Value {
-        let mut entry = json!({"apiVersion": self.api_version, "operation": self.operation(), "fieldsType": "FieldsV1"});
-        for (key, text) in [("manager", &self.name), ("subresource", &self.subresource), ("time", &self.time)] {
+        let mut entry =
+            json!({"apiVersion": self.api_version, "operation": self.operation(), "fieldsType": "FieldsV1"});
+        for (key, text) in [("manager", &self.name), ("subresource", &self.subresource), ("time", &self.time)]
+        {
             entry.set(key, Some(text.as_str()).filter(|text| !text.is_empty()));
         }
         entry.set("fieldsV1", self.fields.to_json());
@@ -103,7 +105,10 @@ impl Managers {
 
     pub fn equal_but_for_times(&self, other: &Self) -> bool {
         let is_shared = |own: &Manager| {
-            other.0.iter().any(|twin| twin.is(own) && twin.api_version == own.api_version && twin.fields == own.fields)
+            other
+                .0
+                .iter()
+                .any(|twin| twin.is(own) && twin.api_version == own.api_version && twin.fields == own.fields)
         };
         self.0.len() == other.0.len() && self.0.iter().all(is_shared)
     }
@@ -113,10 +118,14 @@ impl Managers {
         while self.0.iter().filter(|own| !own.applies).count() > MOST_UPDATERS {
             self.0.order_by_key(|own| (own.applies, own.time.clone(), own.name.clone()));
             let pair = self.0.iter().enumerate().filter(|(_, own)| !own.applies).find_map(|(later, own)| {
-                Some((self.0.iter().take(later).position(|older| older.api_version == own.api_version)?, later))
+                Some((
+                    self.0.iter().take(later).position(|older| older.api_version == own.api_version)?,
+                    later,
+                ))
             });
             let Some((older, later)) = pair else { return };
-            let mut merged = Manager { name: OLDEST_UPDATERS.into(), subresource: String::new(), ..self.0.remove(later) };
+            let mut merged =
+                Manager { name: OLDEST_UPDATERS.into(), subresource: String::new(), ..self.0.remove(later) };
             merged.fields.add(&self.0.remove(older).fields);
             self.take(&merged).into_iter().for_each(|earlier| merged.fields.add(&earlier.fields));
             self.0.push(merged);

@@ -15,7 +15,10 @@ pub fn merge(layout: Layout, live: &Value, wanted: &Value) -> Value {
         Grain::Members if live.entries("").next().is_some() => {
             let mut merged = live.as_object().cloned().unwrap_or_default();
             for (name, member) in wanted.entries("") {
-                merged.insert(name.clone(), merge(layout.of_member(name), live.get(name).unwrap_or(&Value::Null), member));
+                merged.insert(
+                    name.clone(),
+                    merge(layout.of_member(name), live.get(name).unwrap_or(&Value::Null), member),
+                );
             }
             merged.into()
         }
@@ -33,7 +36,9 @@ fn merge_items(layout: Layout, live: &Value, wanted: &Value) -> Value {
         counterparts.entry(step).and_modify(|known| *known = &Value::Null).or_insert(*item);
     }
     let applied: BTreeSet<&String> = wanted.iter().map(|(step, _)| step).gather();
-    let merged = |(step, item): &(String, &Value)| merge(layout.item(), counterparts.get(step).unwrap_or(&&Value::Null), item);
+    let merged = |(step, item): &(String, &Value)| {
+        merge(layout.item(), counterparts.get(step).unwrap_or(&&Value::Null), item)
+    };
     // Each run ends with an item that is live too, apart from the last.
     let mut runs = wanted.split_inclusive(|(step, _)| counterparts.contains_key(step)).peekable();
     let mut items = Vec::new();
@@ -55,11 +60,15 @@ pub fn without(layout: Layout, value: &Value, fields: &Fields) -> Value {
     };
     let rest: Value = match (layout.grain(value), value) {
         (Grain::Members, Value::Object(members)) => (members.iter())
-            .filter_map(|(name, member)| Some((name.as_str(), remainder(layout.of_member(name), &field_step(name), member)?)))
+            .filter_map(|(name, member)| {
+                Some((name.as_str(), remainder(layout.of_member(name), &field_step(name), member)?))
+            })
             .gather_object(),
-        (Grain::Items, Value::Array(_)) => {
-            layout.steps(value).into_iter().filter_map(|(step, item)| remainder(layout.item(), &step, item)).collect()
-        }
+        (Grain::Items, Value::Array(_)) => layout
+            .steps(value)
+            .into_iter()
+            .filter_map(|(step, item)| remainder(layout.item(), &step, item))
+            .collect(),
         _ => return value.clone(),
     };
     if rest.lacks("") && !layout.config.has(behavior::EMPTIED_MAPS_STAY) { Value::Null } else { rest }

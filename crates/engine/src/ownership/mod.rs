@@ -108,13 +108,20 @@ impl Tracker<'_> {
             let owners: Vec<&Manager> = managers.0.iter().chain([&writer]).collect();
             merged = self.without_abandoned(&merged, earlier, &owners).unwrap_or(merged);
         }
-        let mut conflicts = self.take_changed(&mut managers, (live, &merged), &self.changes(self.layout, live, &merged))?;
+        let changes = self.changes(self.layout, live, &merged);
+        if changes.written.is_empty()
+            && changes.removed.is_empty()
+            && !self.layout.config.has(behavior::APPLY_MAY_ONLY_REORDER)
+        {
+            merged.clone_from(live);
+        }
+        let mut conflicts = self.take_changed(&mut managers, (live, &merged), &changes)?;
         conflicts.retain(|conflict| !may_take(&conflict.field));
         if !conflicts.is_empty() {
             conflicts.order_by_key(|conflict| conflict.manager.describe());
             return Err(Refusal::Conflicts(conflicts));
         }
-        if merged == *live {
+        if merged == *live && self.layout.config.has(behavior::IDLE_APPLY_KEEPS_ITS_TIME) {
             writer.time = earlier.map(|earlier| earlier.time).unwrap_or_default();
         }
         remove_unowned(&mut writer.fields);
@@ -125,7 +132,8 @@ impl Tracker<'_> {
 
     /// The fields of `applied` that still have its values.
     pub fn unchanged_since(&self, applied: &Value, live: &Value) -> Vec<Member> {
-        let (mut fields, changes) = (fields_of(self.layout, applied), Changes::between(self.layout, Some(applied), Some(live)));
+        let (mut fields, changes) =
+            (fields_of(self.layout, applied), Changes::between(self.layout, Some(applied), Some(live)));
         fields.subtract(&changes.written);
         fields.subtract(&changes.removed);
         fields.members()
@@ -155,7 +163,12 @@ impl Tracker<'_> {
     }
 
     /// Each manager loses what the write changes or removes, as its own version sees that. Returns what was changed.
-    fn take_changed(&self, managers: &mut Managers, (old, new): (&Value, &Value), own: &Changes) -> Result<Vec<Conflict>, Refusal> {
+    fn take_changed(
+        &self,
+        managers: &mut Managers,
+        (old, new): (&Value, &Value),
+        own: &Changes,
+    ) -> Result<Vec<Conflict>, Refusal> {
         let (mut by_version, mut conflicts) = (BTreeMap::new(), Vec::new());
         for api_version in managers.0.iter().map(|manager| &manager.api_version) {
             if *api_version != self.writer.api_version && !by_version.contains_key(api_version) {
@@ -166,7 +179,9 @@ impl Tracker<'_> {
             let changes = by_version.get(&manager.api_version).unwrap_or(own);
             let mut fields = std::mem::take(&mut manager.fields);
             let taken = fields.shared_with(&changes.written);
-            conflicts.extend(taken.members().into_iter().map(|field| Conflict { manager: manager.clone(), field }));
+            conflicts.extend(
+                taken.members().into_iter().map(|field| Conflict { manager: manager.clone(), field }),
+            );
             fields.subtract(&taken);
             fields.subtract(&changes.removed);
             manager.fields = fields;
@@ -181,7 +196,10 @@ impl Tracker<'_> {
             let converted = self.versions.convert(object, api_version).unwrap_or_default();
             match check::flaws(layout, &converted, true).as_slice() {
                 [] => Ok(converted),
-                flaws => Err(Refusal::Unconvertible(format!("failed to convert {age} object: {}", check::describe(flaws)))),
+                flaws => Err(Refusal::Unconvertible(format!(
+                    "failed to convert {age} object: {}",
+                    check::describe(flaws)
+                ))),
             }
         };
         Ok(self.changes(layout, &convert(old, "old")?, &convert(new, "new")?))
@@ -190,7 +208,8 @@ impl Tracker<'_> {
     /// Removes what `earlier` had applied, unless one of the owners has it. `None` if a version is missing.
     fn without_abandoned(&self, merged: &Value, earlier: &Manager, owners: &[&Manager]) -> Option<Value> {
         let (own_version, own_layout) = (&earlier.api_version, self.versions.layout(&earlier.api_version)?);
-        let (whole, released) = (self.in_version(merged, own_version)?, earlier.fields.clone().with_holders(own_layout));
+        let (whole, released) =
+            (self.in_version(merged, own_version)?, earlier.fields.clone().with_holders(own_layout));
         let missing = |layout, whole: &Value, rest: &Value| {
             let mut missing = fields_of(layout, whole).with_holders(layout);
             missing.subtract(&fields_of(layout, rest).with_holders(layout));
@@ -198,7 +217,10 @@ impl Tracker<'_> {
         };
         let mut owned = BTreeMap::<_, Fields>::new();
         for owner in owners {
-            owned.entry((owner.api_version != *own_version, &owner.api_version)).or_default().add(&owner.fields);
+            owned
+                .entry((owner.api_version != *own_version, &owner.api_version))
+                .or_default()
+                .add(&owner.fields);
         }
         // An owner names its fields in its own version, so they are put back in that one.
         let mut rest = without(own_layout, &whole, &released);
@@ -208,8 +230,11 @@ impl Tracker<'_> {
             unowned.subtract(&fields.with_holders(layout));
             rest = without(layout, &whole, &unowned);
         }
-        let abandoned = missing(own_layout, &whole, &*self.in_version(&rest, own_version)?).shared_with(&released);
-        Some(self.in_version(&without(own_layout, &whole, &abandoned), &self.writer.api_version)?.into_owned())
+        let abandoned =
+            missing(own_layout, &whole, &*self.in_version(&rest, own_version)?).shared_with(&released);
+        Some(
+            self.in_version(&without(own_layout, &whole, &abandoned), &self.writer.api_version)?.into_owned(),
+        )
     }
 }
 

@@ -9,8 +9,8 @@ use super::request::ResourceRequest;
 use super::store::Record;
 use super::trace::{Reason, Stage};
 use super::{Reply, Server};
-use crate::schema::Form;
 use crate::ownership::Managers;
+use crate::schema::Form;
 
 impl Server<'_> {
     /// The server reads the object back even for a dry run.
@@ -50,7 +50,11 @@ impl Server<'_> {
             Some(_) if is_finalized => self.store.remove(&key),
             Some(object) => {
                 let allocations = target.strategy().allocations(&object);
-                revision = self.store.put(&key, Record { object, revision: 0, managers, allocations }).to_string().into();
+                revision = self
+                    .store
+                    .put(&key, Record { object, revision: 0, managers, allocations })
+                    .to_string()
+                    .into();
                 managers = self.store.get(&key).map(|record| record.managers.clone()).unwrap_or_default();
             }
         }

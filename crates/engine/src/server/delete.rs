@@ -70,9 +70,7 @@ impl Server<'_> {
         let (key, has_others) = (target.key(hub.text("metadata.name")), !hub.lacks("metadata.finalizers"));
         let objects = self.store.below(folder);
         if has_others || objects.iter().any(|(_, record)| !record.object.lacks("metadata.finalizers")) {
-            return Err(Status::not_modelled(
-                "deleting a CRD while finalizers hold it or its objects",
-            ));
+            return Err(Status::not_modelled("deleting a CRD while finalizers hold it or its objects"));
         }
         let keys: Vec<String> = objects.into_iter().map(|(key, _)| key.clone()).chain([key]).collect();
         hub.set("metadata.deletionTimestamp", self.store.time_in(0));

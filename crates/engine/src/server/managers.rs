@@ -21,7 +21,8 @@ impl Versions for VersionsOf<'_> {
         let (Self(config, target), version) = (self, GroupVersion::parse(api_version).ok()?);
         let is_own = version == target.gvk().group_version;
         let is_lost = target.settings.forgets_managers_of_other_groups && version.group != target.group();
-        let is_known = is_own || (!is_lost && target.codec().knows_version(config, target.resource.plural(), &version));
+        let is_known =
+            is_own || (!is_lost && target.codec().knows_version(config, target.resource.plural(), &version));
         target.codec().layout(config, &version).filter(|_| is_known)
     }
 
@@ -31,9 +32,15 @@ impl Versions for VersionsOf<'_> {
 }
 
 impl Server<'_> {
-    pub(super) fn tracker<'a>(&self, request: &ResourceRequest, versions: &'a VersionsOf, applies: bool) -> Result<Tracker<'a>, Status> {
+    pub(super) fn tracker<'a>(
+        &self,
+        request: &ResourceRequest,
+        versions: &'a VersionsOf,
+        applies: bool,
+    ) -> Result<Tracker<'a>, Status> {
         let (target, api_version) = (&request.target, request.target.gvk().group_version.to_string());
-        let subresource = target.resource.subresource().filter(|_| self.config.has(behavior::MANAGERS_HAVE_SUBRESOURCES));
+        let subresource =
+            target.resource.subresource().filter(|_| self.config.has(behavior::MANAGERS_HAVE_SUBRESOURCES));
         let ignored = match target.settings.kept_by_status_update {
             _ if !self.config.has(behavior::MANAGERS_SKIP_WHAT_IS_RESET) => Vec::new(),
             ALL_METADATA if target.is_status() => vec!["spec", "metadata"],
@@ -42,7 +49,9 @@ impl Server<'_> {
         };
         Ok(Tracker {
             versions,
-            layout: versions.layout(&api_version).ok_or_else(|| Status::not_modelled("the field manager of this kind"))?,
+            layout: versions
+                .layout(&api_version)
+                .ok_or_else(|| Status::not_modelled("the field manager of this kind"))?,
             writer: Manager {
                 // A server would take the name of the client's program.
                 name: request.http.parameter("fieldManager").unwrap_or_else(|| "unknown".into()),
@@ -63,7 +72,12 @@ impl Server<'_> {
     }
 
     /// `object` has its defaults, and loses the `managedFields` that it was sent with. `old` is in the hub.
-    pub(super) fn managers_after_update(&self, request: &ResourceRequest, object: &mut Value, old: Option<&Value>) -> Result<Managers, Status> {
+    pub(super) fn managers_after_update(
+        &self,
+        request: &ResourceRequest,
+        object: &mut Value,
+        old: Option<&Value>,
+    ) -> Result<Managers, Status> {
         let (config, target, sent) = (self.config, &request.target, object.remove(MANAGED_FIELDS));
         if request.options.skips_storage || !config.is_on("ServerSideApply") {
             return Ok(Managers::default());
@@ -85,10 +99,16 @@ impl Server<'_> {
             Some(old) => target.codec().leave_hub(config, old.clone(), Form::Wire)?,
             None => self.blank(target),
         };
-        let (versions, new) = (VersionsOf(config, target), target.codec().printed(config, object));
+        // The field manager gets the object from the hub, so it sees what conversion fills in.
+        let new =
+            target.codec().leave_hub(config, target.codec().to_hub(config, object.clone()), Form::Wire)?;
+        let versions = VersionsOf(config, target);
         let tracker = self.tracker(request, &versions, false)?;
         // The write goes on whatever troubles the field manager, and the object then has no managers.
-        let is_readable = [&new].into_iter().chain(old.map(|_| &live)).all(|object| tracker.flaws_of_stored(object).is_empty());
+        let is_readable = [&new]
+            .into_iter()
+            .chain(old.map(|_| &live))
+            .all(|object| tracker.flaws_of_stored(object).is_empty());
         Ok(is_readable.then(|| tracker.update(&live, &new, managers).ok()).flatten().unwrap_or_default())
     }
 

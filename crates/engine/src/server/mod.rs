@@ -29,11 +29,11 @@ mod write;
 
 use std::sync::Arc;
 
+pub use apply::LAST_APPLIED;
 pub use crds::Running;
 pub use discovery::aggregated_media_type;
 pub use http::{Body, JSON, Request, Response, YAML};
 use kubecompat_meta::Status;
-pub use apply::LAST_APPLIED;
 pub use managers::MANAGED_FIELDS;
 pub use patch::{APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_MERGE_PATCH, strategic};
 pub use request::validates_fields;

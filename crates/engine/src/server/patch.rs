@@ -41,7 +41,9 @@ pub(super) fn check_media_type(config: &Config, target: &Target, body: Body) -> 
     let ((patch_type, text), has_strategies) = (type_and_text(body), target.codec().has_merge_strategies());
     let accepted = media_types(has_strategies);
     match patch_type {
-        APPLY_PATCH if !config.is_on("ServerSideApply") => Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
+        APPLY_PATCH if !config.is_on("ServerSideApply") => {
+            Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type"))
+        }
         _ if accepted.contains(&patch_type) => body::check_size(text.len()),
         _ if has_strategies => Err(Status::new(415, "UnsupportedMediaType", "415: Unsupported Media Type")),
         _ => Err(body::unsupported_media_type(&accepted.join(", "))),

@@ -98,7 +98,9 @@ impl Server<'_> {
     }
 
     pub(super) fn has_status(&self, target: &Target) -> bool {
-        self.config.served(&target.api.group_version).any(|other| other.is(target.resource.plural(), Some("status")))
+        self.config
+            .served(&target.api.group_version)
+            .any(|other| other.is(target.resource.plural(), Some("status")))
     }
 
     fn keep_spec_and_status_apart(&self, target: &Target, hub: &mut Value, write: &Write) {

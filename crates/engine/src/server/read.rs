@@ -4,11 +4,11 @@ use kubecompat_document::JsonMut;
 use kubecompat_meta::Status;
 use serde_json::Value;
 
+use super::managers::MANAGED_FIELDS;
 use super::route::Target;
 use super::store::Record;
 use super::{Reply, Request, Server};
 use crate::schema::Form;
-use super::managers::MANAGED_FIELDS;
 
 const UNMODELLED_LIST_OPTIONS: [&str; 3] = ["fieldSelector", "watch", "continue"];
 
@@ -49,7 +49,9 @@ impl Server<'_> {
             .store
             .below(&prefix)
             .into_iter()
-            .filter(|(_, record)| requirements.iter().all(|requirement| requirement.holds_for(&record.object)))
+            .filter(|(_, record)| {
+                requirements.iter().all(|requirement| requirement.holds_for(&record.object))
+            })
             .map(|(_, record)| self.present(target, record))
             .collect::<Result<Vec<_>, _>>()?;
         if request

@@ -56,9 +56,12 @@ impl<'a> ResourceRequest<'a> {
         http: &'a Request<'a>,
     ) -> Result<Self, Status> {
         let options = match operation {
-            Operation::Get | Operation::List | Operation::DeleteCollection => {
-                Options { dry_run: false, force: false, skips_storage: false, field_validation: FieldValidation::Ignore }
-            }
+            Operation::Get | Operation::List | Operation::DeleteCollection => Options {
+                dry_run: false,
+                force: false,
+                skips_storage: false,
+                field_validation: FieldValidation::Ignore,
+            },
             Operation::Create => Options::read(config, http, "CreateOptions")?,
             Operation::Update => Options::read(config, http, "UpdateOptions")?,
             Operation::Patch => {
@@ -134,7 +137,9 @@ impl Options {
         }
         Ok(Self {
             dry_run: !dry_run.is_empty(),
-            force: request.parameter("force").is_some_and(|force| !["false", "0"].contains(&force.to_lowercase().as_str())),
+            force: request
+                .parameter("force")
+                .is_some_and(|force| !["false", "0"].contains(&force.to_lowercase().as_str())),
             skips_storage: false,
             field_validation: if validates_fields(config) {
                 field_validation
@@ -147,15 +152,23 @@ impl Options {
 
 fn manager_errors(config: &Config, request: &Request) -> Vec<FieldError> {
     const LONGEST: usize = 128;
-    let (manager, is_patch) = (request.parameter("fieldManager").unwrap_or_default(), request.method == "PATCH");
+    let (manager, is_patch) =
+        (request.parameter("fieldManager").unwrap_or_default(), request.method == "PATCH");
     let is_apply = is_patch && patch::is_apply(request.body);
-    let (options, findings) = (json!({"fieldManager": manager, "force": request.parameter("force")}), Findings::new(config));
+    let (options, findings) =
+        (json!({"fieldManager": manager, "force": request.parameter("force")}), Findings::new(config));
     let options = At::root(&options, &findings).when(request.method != "DELETE");
-    options.get("force").optional().when(is_patch && !is_apply).forbidden("may not be specified for non-apply patch");
+    options
+        .get("force")
+        .optional()
+        .when(is_patch && !is_apply)
+        .forbidden("may not be specified for non-apply patch");
     let name = options.get("fieldManager");
     name.when(is_apply).required_because("is required for apply patch");
     name.when(manager.len() > LONGEST).too_long(LONGEST);
-    for (index, character) in manager.char_indices().filter(|(_, c)| c.is_control() || (c.is_whitespace() && *c != ' ')) {
+    for (index, character) in
+        manager.char_indices().filter(|(_, c)| c.is_control() || (c.is_whitespace() && *c != ' '))
+    {
         name.invalid(&format!("invalid character U+{:04X} (at position {index})", u32::from(character)));
     }
     findings.into_review().errors

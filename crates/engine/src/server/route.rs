@@ -39,7 +39,7 @@ pub struct Target<'a> {
     scaled: Option<Box<Self>>,
 }
 
-/// Only routing tells the two apart. All else sees a strategy and a codec.
+/// The pipelines do not tell the two apart. They see a strategy and a codec.
 #[derive(Clone)]
 enum Kind<'a> {
     BuiltIn(&'static dyn Strategy),
@@ -63,6 +63,10 @@ impl Target<'_> {
 
     pub fn is_status(&self) -> bool {
         self.resource.subresource() == Some("status")
+    }
+
+    pub fn is_custom(&self) -> bool {
+        matches!(self.kind, Kind::Custom(_))
     }
 
     pub fn scaled(&self) -> Option<&Self> {
@@ -201,14 +205,16 @@ fn target<'a>(
     let gvk = api.kind_of(resource);
     let scaled = segments.strip_suffix(&["scale"]).filter(|_| subresource.is_some());
     let scaled = scaled.and_then(|parent| target(config, crds, api, namespace, parent)).map(Box::new);
-    let (settings, kind) =
-        match crd.filter(|_| scaled.is_none()).and_then(|crd| Some(CustomResource { crd, version: crd.version(version)? })) {
-            Some(custom) => (custom.settings(config, &gvk), Kind::Custom(custom)),
-            None => {
-                let strategy = kinds::strategy_of(&gvk);
-                (strategy.settings(config, &gvk), Kind::BuiltIn(strategy))
-            }
-        };
+    let (settings, kind) = match crd
+        .filter(|_| scaled.is_none())
+        .and_then(|crd| Some(CustomResource { crd, version: crd.version(version)? }))
+    {
+        Some(custom) => (custom.settings(config, &gvk), Kind::Custom(custom)),
+        None => {
+            let strategy = kinds::strategy_of(&gvk);
+            (strategy.settings(config, &gvk), Kind::BuiltIn(strategy))
+        }
+    };
     let (is_stored, typed) =
         (stored_as.is_some(), Typed { stored_as: stored_as.unwrap_or_else(|| gvk.clone()), gvk });
     fits_scope.then_some(Target { api, resource, namespace, name, is_stored, typed, settings, kind, scaled })

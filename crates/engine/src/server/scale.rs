@@ -21,7 +21,11 @@ fn replicas_field(parent: &Target) -> Fields {
 pub(super) fn owners_of_replicas(parent: &Target, managers: &Managers) -> Managers {
     let replicas = replicas_field(parent);
     let owners = managers.0.iter().filter(|manager| manager.fields.overlaps(&replicas));
-    let of_scale = |owner: &Manager| Manager { api_version: VERSION.into(), fields: Fields::only(&["spec", "replicas"]), ..owner.clone() };
+    let of_scale = |owner: &Manager| Manager {
+        api_version: VERSION.into(),
+        fields: Fields::only(&["spec", "replicas"]),
+        ..owner.clone()
+    };
     Managers(owners.map(of_scale).collect())
 }
 
@@ -33,8 +37,12 @@ fn with_owners_of_replicas(parent: &Target, mut managers: Managers, mut of_scale
             manager.fields.subtract(&replicas);
         }
     }
-    for owner in of_scale.0.into_iter().filter(|owner| owner.fields.overlaps(&Fields::only(&["spec", "replicas"]))) {
-        managers.put(Manager { api_version: parent.gvk().group_version.to_string(), fields: replicas.clone(), ..owner });
+    for owner in
+        of_scale.0.into_iter().filter(|owner| owner.fields.overlaps(&Fields::only(&["spec", "replicas"])))
+    {
+        // The server loses the time on the way back.
+        let api_version = parent.gvk().group_version.to_string();
+        managers.put(Manager { api_version, fields: replicas.clone(), time: String::new(), ..owner });
     }
     managers.drop_empty();
     managers
@@ -52,24 +60,46 @@ impl Server<'_> {
     }
 
     /// Writes the parent with the replicas of `scale`. `applied` are its managers after a server-side apply.
-    pub(super) fn rescale(&mut self, request: &ResourceRequest, parent: &Target, mut scale: Value, applied: Option<Managers>) -> Reply {
+    pub(super) fn rescale(
+        &mut self,
+        request: &ResourceRequest,
+        parent: &Target,
+        mut scale: Value,
+        applied: Option<Managers>,
+    ) -> Reply {
         let (config, target, replicas) = (self.config, &request.target, scale.int("spec.replicas"));
         let record = self.find(parent)?;
         let (stored, mut object) = (record.managers.clone(), parent.codec().read_record(config, record)?);
         if replicas < 0 {
-            let cause = FieldError::new(Fault::Invalid, "spec.replicas", Some(replicas.to_string()), "must be greater than or equal to 0");
+            let cause = FieldError::new(
+                Fault::Invalid,
+                "spec.replicas",
+                Some(replicas.to_string()),
+                "must be greater than or equal to 0",
+            );
             return Err(Status::invalid("autoscaling", "Scale", scale.text("metadata.name"), vec![cause]));
         }
         let before = target.codec().to_hub(config, self.current(target)?);
-        let of_scale = applied.map_or_else(|| self.managers_after_update(request, &mut scale, Some(&before)), Ok)?;
-        let managers = if config.has(behavior::MANAGERS_HAVE_SUBRESOURCES) { with_owners_of_replicas(parent, stored, of_scale) } else { stored };
+        let of_scale = match applied {
+            Some(managers) => managers,
+            None if parent.is_custom() && !config.has(behavior::CUSTOM_SCALES_ARE_TRACKED) => {
+                Managers::default()
+            }
+            None => self.managers_after_update(request, &mut scale, Some(&before))?,
+        };
+        let managers = if config.has(behavior::MANAGERS_HAVE_SUBRESOURCES) {
+            with_owners_of_replicas(parent, stored, of_scale)
+        } else {
+            stored
+        };
 
         object = parent.codec().leave_hub(config, object, Form::Memory)?;
         object.set(parent.strategy().replicas_path(), replicas);
         if !scale.lacks("metadata.resourceVersion") {
             object.set("metadata.resourceVersion", scale.remove("metadata.resourceVersion"));
         }
-        let (status, written) = self.replace(&ResourceRequest { target: parent.clone(), ..*request }, object, Some(managers))?;
+        let (status, written) =
+            self.replace(&ResourceRequest { target: parent.clone(), ..*request }, object, Some(managers))?;
         Ok((status, self.scale_of(target, parent, &written)))
     }
 }

@@ -18,7 +18,8 @@ pub struct Requirement<'a> {
 impl Requirement<'_> {
     pub fn holds_for(&self, object: &Value) -> bool {
         let label = object.entry_of("metadata.labels", self.key);
-        label.is_some_and(|own| self.values.as_ref().is_none_or(|values| values.contains(&own))) != self.is_negated
+        label.is_some_and(|own| self.values.as_ref().is_none_or(|values| values.contains(&own)))
+            != self.is_negated
     }
 }
 
@@ -32,7 +33,8 @@ pub fn parse<'a>(config: &Config, selector: &'a str) -> Result<Vec<Requirement<'
         c == ',' && !is_in_brackets
     });
     let is_valid = |own: &Requirement| {
-        qualified_name(own.key, config).is_empty() && own.values.iter().flatten().all(|value| label_value(value, config).is_empty())
+        qualified_name(own.key, config).is_empty()
+            && own.values.iter().flatten().all(|value| label_value(value, config).is_empty())
     };
     let read = |part: &'a str| {
         let failure = || Status::bad_request(format!("unable to parse requirement: {}", quote(part)));
@@ -43,7 +45,10 @@ pub fn parse<'a>(config: &Config, selector: &'a str) -> Result<Vec<Requirement<'
 
 fn requirement(text: &str) -> Option<Requirement<'_>> {
     let (key, values, is_negated) = if let Some((subject, listed)) = text.split_once('(') {
-        let (key, operator) = subject.trim_end().rsplit_once(' ').filter(|(_, operator)| matches!(*operator, "in" | "notin"))?;
+        let (key, operator) = subject
+            .trim_end()
+            .rsplit_once(' ')
+            .filter(|(_, operator)| matches!(*operator, "in" | "notin"))?;
         (key, Some(listed.strip_suffix(')')?.split(',').map(str::trim).collect()), operator == "notin")
     } else if let Some(operator) = ["!=", "==", "="].into_iter().find(|operator| text.contains(operator)) {
         let (key, value) = text.split_once(operator)?;

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::Arc;
 
+use kubecompat_document::JsonMut;
 use kubecompat_meta::time;
 use serde_json::Value;
-use kubecompat_document::JsonMut;
 
-use crate::ownership::Managers;
 use super::managers::MANAGED_FIELDS;
+use crate::ownership::Managers;
 
 /// The start of 2025.
 const EPOCH: i64 = 1_735_689_600;
@@ -71,7 +71,9 @@ impl Store {
     /// Gives the record its revision and returns that. It stays as it is if only the managers' times would change,
     /// as on a server that gets both writes within a second.
     pub(super) fn put(&mut self, key: &str, record: Record) -> u64 {
-        let is_same = |stored: &&Record| stored.object == record.object && stored.managers.equal_but_for_times(&record.managers);
+        let is_same = |stored: &&Record| {
+            stored.object == record.object && stored.managers.equal_but_for_times(&record.managers)
+        };
         if let Some(same) = self.get(key).filter(is_same) {
             return same.revision;
         }

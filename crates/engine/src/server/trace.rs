@@ -3,17 +3,17 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
+use kubecompat_document::JsonMut;
 use kubecompat_document::Span;
 use kubecompat_meta::{Path, Status};
 use serde_json::Value;
-use kubecompat_document::JsonMut;
 
 use super::Footprint;
+use super::managers::MANAGED_FIELDS;
 use crate::custom::lifecycle::Promoted;
+use crate::ownership::Conflict;
 use crate::release::gated::GateRule;
 use crate::schema::decode::StrictError;
-use crate::ownership::Conflict;
-use super::managers::MANAGED_FIELDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {

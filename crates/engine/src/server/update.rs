@@ -27,7 +27,12 @@ impl Server<'_> {
     }
 
     /// `object` is decoded, and has no defaults yet. `applied` are its managers after a server-side apply.
-    pub(super) fn replace(&mut self, request: &ResourceRequest, object: Value, applied: Option<Managers>) -> Reply {
+    pub(super) fn replace(
+        &mut self,
+        request: &ResourceRequest,
+        object: Value,
+        applied: Option<Managers>,
+    ) -> Reply {
         let target = &request.target;
         check_namespace(target, &object)?;
         let (name, sent_name) = (target.name.unwrap_or_default(), object.text("metadata.name"));
@@ -45,7 +50,9 @@ impl Server<'_> {
         }
         let old = match self.find(target) {
             Ok(record) => target.codec().read_record(self.config, record)?,
-            Err(_) if (target.settings.allow_create_on_update || applied.is_some()) && !target.is_status() => {
+            Err(_)
+                if (target.settings.allow_create_on_update || applied.is_some()) && !target.is_status() =>
+            {
                 return self.write(request, object, None, applied);
             }
             Err(missing) => return Err(missing),

@@ -11,9 +11,9 @@ use super::route::Target;
 use super::trace::{Cause, Finding, Reason, Stage};
 use super::validate::validate;
 use super::{Reply, Server};
+use crate::ownership::Managers;
 use crate::strategy::Write;
 use crate::validation::{Review, Warning};
-use crate::ownership::Managers;
 
 impl Server<'_> {
     /// `object` is decoded, and `old` is the stored one in the hub. An apply has settled the managers already.

@@ -73,7 +73,7 @@ pub trait Strategy {
     }
 
     fn validate_status(&self, object: &At, _write: &Write) {
-        object.not_modelled("validation of status");
+        object.get("status").undecided("validation of status");
     }
 
     /// Tidies an object that has passed validation.

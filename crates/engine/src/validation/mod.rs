@@ -6,6 +6,7 @@ pub mod formats;
 pub mod metadata;
 pub mod pem;
 pub mod selectors;
+pub mod status;
 pub mod webhook_client;
 
 pub use cursor::{At, Findings, Format};

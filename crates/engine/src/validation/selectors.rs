@@ -1,8 +1,8 @@
 //! Label selectors and node selectors.
 
 use kubecompat_document::Json;
-use serde_json::Value;
 use kubecompat_meta::Order;
+use serde_json::Value;
 
 use super::formats::{dns_subdomain, label_value, qualified_name};
 use super::{At, metadata};
@@ -146,15 +146,19 @@ pub fn warn_of_label_in_class(place: &At, label: &str) {
 pub fn print(selector: &Value) -> String {
     let is_plain = selector.entries("").all(|(_, value)| value.is_string());
     let labels = selector.entries(if is_plain { "" } else { "matchLabels" });
-    let mut parts: Vec<(&str, String)> = labels.map(|(key, value)| (key.as_str(), format!("{key}={}", value.text("")))).collect();
+    let mut parts: Vec<(&str, String)> =
+        labels.map(|(key, value)| (key.as_str(), format!("{key}={}", value.text("")))).collect();
     for expression in selector.items("matchExpressions") {
         let (key, mut values) = (expression.text("key"), expression.texts("values").collect::<Vec<_>>());
         values.order_by(Ord::cmp);
-        parts.push((key, match expression.text("operator") {
-            "Exists" => key.into(),
-            "DoesNotExist" => format!("!{key}"),
-            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
-        }));
+        parts.push((
+            key,
+            match expression.text("operator") {
+                "Exists" => key.into(),
+                "DoesNotExist" => format!("!{key}"),
+                operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
+            },
+        ));
     }
     parts.order_by_key(|(key, _)| *key);
     parts.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")

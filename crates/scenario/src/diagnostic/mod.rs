@@ -69,6 +69,8 @@ pub struct Remedy {
     pub edits: Vec<TextEdit>,
     /// The schema file that they are for, if not the manifest.
     pub file: Option<usize>,
+    /// The chosen step is to force its conflicts.
+    pub forces: bool,
 }
 
 /// How an object fared, best first.

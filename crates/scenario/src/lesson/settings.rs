@@ -81,7 +81,9 @@ fn components(reader: Reader) -> Read<Components> {
 /// A verb alone, or a map with the verb as a key.
 fn action(reader: Reader) -> Read<Step> {
     let (verb, argument) = if let Content::Map(_) = reader.node().content {
-        let entries = reader.only(&[&VERBS[..], &["as", "only"]].concat())?.map()?;
+        let entries = reader
+            .only(&[&VERBS[..], &["as", "only", "manager", "serverSide", "force", "subresource"]].concat())?
+            .map()?;
         match entries.filter(|(key, _)| VERBS.contains(key)).collect::<Vec<_>>().as_slice() {
             [(verb, argument)] => (*verb, Some(*argument)),
             _ => return Err(reader.error(format!("This needs one of {}.", VERBS.join(", ")))),
@@ -90,17 +92,24 @@ fn action(reader: Reader) -> Read<Step> {
         (reader.one_of(&VERBS.map(|verb| (verb, verb)))?, None)
     };
     let text_of = |key| Ok(optional(reader, key, text)?.unwrap_or_default());
+    let is_on = |key| Ok(optional(reader, key, Reader::boolean)?.unwrap_or_default());
+    let manager = text_of("manager")?;
     let argument = || argument.ok_or_else(|| reader.error(format!("A {verb} needs a value.")));
     Ok(match verb {
-        "apply" => Step::Apply { only: text_of(verb)? },
+        "apply" => Step::Apply {
+            only: text_of(verb)?,
+            manager,
+            server_side: is_on("serverSide")?,
+            force: is_on("force")?,
+        },
         "get" => Step::Get { only: text_of(verb)?, api_version: text_of("as")? },
-        "put" => Step::Put { only: text_of(verb)? },
+        "put" => Step::Put { only: text_of(verb)?, manager },
         "migrate" => Step::Migrate { only: text_of(verb)? },
         "restart" => Step::Restart(setup(argument()?)?),
         _ => {
             let node = argument()?.node();
             let patch = node.as_str().map_or_else(|| emit::yaml(&node.to_value()), String::from);
-            Step::Patch { only: text_of("only")?, patch }
+            Step::Patch { only: text_of("only")?, patch, manager, subresource: text_of("subresource")? }
         }
     })
 }

@@ -1,12 +1,14 @@
 //! The Object view: what the server does with one object of the manifest.
 
 mod annotations;
+mod owners;
 mod readings;
 mod stages;
 
 use std::rc::Rc;
 
-use kubecompat_scenario::diagnostic::{Diagnostic, Outcome, Remedy, Severity};
+use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Remedy, Severity};
+use kubecompat_scenario::look::OWNERS;
 use kubecompat_scenario::report::{ObjectPanel, ObjectSummary};
 use kubecompat_scenario::steps::Step;
 use yew::prelude::*;
@@ -17,10 +19,10 @@ use super::widgets::{
     Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, note, notes,
     symbol, toggle,
 };
-use super::{Dispatch, edit, history, use_dispatch};
+use super::{Dispatch, history, use_dispatch};
 use crate::bindings;
 use crate::model::verdict::Headline;
-use crate::model::{Action, ObjectFocus, Results, State};
+use crate::model::{Action, ObjectFocus, Results, State, StepAction};
 
 /// Under a refusal. The list of problems has them all.
 const MOST_CAUSES: usize = 5;
@@ -43,6 +45,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
                     left_out={results.steps.get(state.chosen_step()).map(|step| step.left_out.clone()).unwrap_or_default()} />
             }
             {messages(results, panel)}
+            {owners::conflicts(&panel.conflicts)}
             {history::of_object(panel, state.workspace.scenario.steps.is_empty(), dispatch)}
             if !panel.notes.is_empty() {
                 <div class="card notes">{notes(Outcome::NotChecked, &panel.notes)}</div>
@@ -93,7 +96,12 @@ fn ObjectList(ObjectListProps { objects, selected, left_out }: &ObjectListProps)
 
 /// The server's refusal and warnings, and the fields that it drops.
 fn messages(results: &Results, panel: &ObjectPanel) -> Html {
-    let problems = || results.problems.iter().filter(|problem| problem.object == Some(panel.object));
+    let problems = || {
+        results
+            .problems
+            .iter()
+            .filter(|problem| problem.object == Some(panel.object) && problem.code != Code::FieldConflict)
+    };
     let is_unknown =
         results.objects.get(panel.object).is_some_and(|object| object.outcome == Outcome::NotChecked);
     let outcome = if is_unknown { Outcome::NotChecked } else { Outcome::Refused };
@@ -125,16 +133,34 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
 }
 
 fn sender_picker(state: &State, dispatch: &Dispatch) -> Html {
-    let (kubectl, set) = (&state.workspace.scenario.kubectl, dispatch.with(Action::SetKubectl));
+    const SENDERS: [&str; 3] = ["raw HTTP", "kubectl", "server-side apply"];
+    let [raw, by_kubectl, on_server] = SENDERS;
+    let Some(Step::Apply { server_side, .. }) = state.workspace.scenario.steps().get(state.chosen_step())
+    else {
+        return Html::default();
+    };
+    let kubectl = &state.workspace.scenario.kubectl;
+    let value = if *server_side {
+        on_server
+    } else if kubectl.sends {
+        by_kubectl
+    } else {
+        raw
+    };
+    let pick = dispatch.with(move |sender: String| {
+        Action::Steps(if sender == on_server {
+            StepAction::SendServerSide
+        } else {
+            StepAction::SendByKubectl(sender == by_kubectl)
+        })
+    });
     html! {
-        if let Some(Step::Apply { .. }) = state.workspace.scenario.steps().get(state.chosen_step()) {
-            <Select id="sender" label="Send as" choices={vec![Choice::plain("raw HTTP"), Choice::plain("kubectl")]}
-                value={if kubectl.sends { "kubectl" } else { "raw HTTP" }}
-                onchange={edit(&set, kubectl, |kubectl, sender: String| kubectl.sends = sender == "kubectl")} />
-            if kubectl.sends {
-                {client_picker(kubectl, &set)}
+        <>
+            <Select id="sender" label="Send as" choices={SENDERS.map(Choice::plain).to_vec()} {value} onchange={pick} />
+            if value == by_kubectl {
+                {client_picker(kubectl, &dispatch.with(Action::SetKubectl))}
             }
-        }
+        </>
     }
 }
 
@@ -143,8 +169,18 @@ fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
     let shows_reply = *focus == ObjectFocus::Reply && !panel.reply.is_empty();
     let is_reading = !state.read_as.is_empty() && !panel.readings.is_empty();
     let is_stage_picked = matches!(focus, ObjectFocus::Stage(_));
-    let stage =
-        stages::shown(&panel.stages, focus).filter(|_| !shows_reply && (is_stage_picked || !is_reading));
+    // Unasked, they come only with a manifest that has managedFields.
+    let owners = panel
+        .owners
+        .as_ref()
+        .filter(|_| focus.is_owners() || (*focus == ObjectFocus::Automatic && !is_reading));
+    let stage = stages::shown(&panel.stages, focus)
+        .filter(|_| !shows_reply && owners.is_none() && (is_stage_picked || !is_reading));
+    let toggle_owners = Action::FocusObject(match owners {
+        None => ObjectFocus::Stage(OWNERS.into()),
+        Some(_) if focus.is_owners() => ObjectFocus::Automatic,
+        Some(_) => ObjectFocus::Stage("Sent".into()),
+    });
     let toggle_reply =
         Action::FocusObject(if shows_reply { ObjectFocus::Automatic } else { ObjectFocus::Reply });
     html! {
@@ -153,6 +189,7 @@ fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
                 <div class="sender">{sender}</div>
                 if !panel.reply.is_empty() {
                     {readings::pickers(panel, is_reading, dispatch)}
+                    {toggle(OWNERS, owners.is_some(), dispatch.on_click(toggle_owners))}
                     {toggle("Raw reply", shows_reply, dispatch.on_click(toggle_reply))}
                 }
             </div>
@@ -162,10 +199,12 @@ fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
             }
             if shows_reply {
                 <RawJson title={panel.request.clone()} file_name="reply.json" body={panel.reply.clone()} />
+            } else if let Some(shown) = owners {
+                {owners::view(shown)}
             } else if let Some(stage) = stage {
                 {stages::changes(stage, panel.object, is_stage_picked)}
             }
-            if is_reading && !shows_reply {
+            if is_reading && !shows_reply && owners.is_none() {
                 {readings::side_by_side(&panel.readings)}
             } else {
                 {command_line(&panel.command)}

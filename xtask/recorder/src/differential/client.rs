@@ -8,7 +8,7 @@ use kubecompat_document::{Json, JsonMut, emit, patch};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::server::trace::{Cause, Trace};
-use kubecompat_engine::server::{Body, JSON, Request};
+use kubecompat_engine::server::{APPLY_PATCH, Body, JSON, Request};
 use serde_json::{Value, json};
 
 use super::compare::Answer;
@@ -48,7 +48,12 @@ impl Client {
         if let Some(stored) = &case.stored {
             (method, url) = ("PUT", format!("{url}/{}", stored.text("metadata.name")));
             if !self.stored.contains_key(&url) {
-                let reply = self.send("POST", &case.collection, JSON, &stored.to_string())?;
+                let reply = self.send(
+                    "POST",
+                    &format!("{}?fieldManager=tester-before", case.collection),
+                    JSON,
+                    &stored.to_string(),
+                )?;
                 self.stored.insert(url.clone(), (reply.status == 201).then_some(reply.body));
             }
             let Some(stored) = &self.stored[&url] else { return Ok(None) };
@@ -59,6 +64,7 @@ impl Client {
         let (method, content_type, body) = match case.form {
             Form::Json => (method, JSON, object.to_string()),
             Form::Yaml => (method, "application/yaml", emit::yaml(&object)),
+            Form::Apply => ("PATCH", APPLY_PATCH, emit::yaml(&case.object)),
             Form::MergePatch => ("PATCH", "application/merge-patch+json", changes.to_string()),
             Form::StrategicMergePatch => {
                 ("PATCH", "application/strategic-merge-patch+json", changes.to_string())
@@ -67,14 +73,16 @@ impl Client {
                 ("PATCH", "application/json-patch+json", Value::from(operations("", &changes)).to_string())
             }
         };
-        match self.send(method, &format!("{url}?dryRun=All"), content_type, &body) {
+        let force = if matches!(case.form, Form::Apply) { "&force=true" } else { "" };
+        match self.send(method, &format!("{url}?dryRun=All&fieldManager=tester{force}"), content_type, &body)
+        {
             Ok(reply) => Ok(Some(Answer::of(&reply))),
             // A server that panics at an object drops the connection and goes on. That is no answer to compare.
             Err(error) => self.send("GET", "/version", JSON, "").map(|_| None).map_err(|_| error),
         }
     }
 
-    fn send(&mut self, method: &str, url: &str, content_type: &str, text: &str) -> Result<Reply> {
+    pub fn send(&mut self, method: &str, url: &str, content_type: &str, text: &str) -> Result<Reply> {
         match &mut self.target {
             Target::Real(server) => server.send_text(method, url, content_type, text),
             Target::Engine(cluster) => {

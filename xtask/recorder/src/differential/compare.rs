@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use kubecompat_document::{Json, JsonMut, diff};
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_meta::{Path, Segment};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::record::server::Reply;
 
-/// Times, identifiers and allocations, and what is not modelled at all.
-const VARYING: [&str; 12] = [
+/// Times, identifiers and allocations.
+const VARYING: [&str; 13] = [
     "clusterIP",
     "clusterIPs",
     "creationTimestamp",
@@ -19,6 +20,7 @@ const VARYING: [&str; 12] = [
     "lastTransitionTime",
     "nodePort",
     "resourceVersion",
+    "time",
     "timeAdded",
     "uid",
     "controller-uid",
@@ -143,7 +145,15 @@ fn without_go_values(message: &str) -> String {
 
 fn masked(body: &Value) -> Value {
     let mut masked = body.clone();
-    masked.remove("metadata.managedFields");
+    // Controllers inside the server have entries too, and the order is that of the seconds in which each was written.
+    let mut managers = masked.remove(MANAGED_FIELDS).items("").to_vec();
+    managers.retain(|entry| {
+        !["kube-apiserver", "api-priority"].iter().any(|own| entry.text("manager").starts_with(own))
+    });
+    managers.sort_by_key(|entry| {
+        ["manager", "operation", "apiVersion", "subresource"].map(|key| entry.text(key).to_string())
+    });
+    masked.set(MANAGED_FIELDS, Some(managers).filter(|managers| !managers.is_empty()));
     masked.remove("metadata.selfLink");
     if body.text("kind") == "FlowSchema" {
         // A controller inside the server writes it.

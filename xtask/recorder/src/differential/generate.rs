@@ -110,6 +110,8 @@ pub enum Form {
     MergePatch,
     StrategicMergePatch,
     JsonPatch,
+    /// The whole object, by force.
+    Apply,
 }
 
 impl Form {
@@ -181,6 +183,7 @@ impl<'a> Generator<'a> {
             Form::MergePatch,
             Form::StrategicMergePatch,
             Form::JsonPatch,
+            Form::Apply,
         ];
         case.form = self.pick(if is_update { &forms } else { &forms[..3] });
         let (growths, damages) =

@@ -4,6 +4,7 @@ mod choose;
 mod client;
 mod compare;
 mod generate;
+mod histories;
 mod saved;
 mod shrink;
 
@@ -41,6 +42,9 @@ pub struct Options {
     /// Add the objects that reach something new to tests/kinds, with the real server's answers
     #[arg(long)]
     save: bool,
+    /// In place of single objects, as many histories of several managers that write to one object
+    #[arg(long)]
+    histories: Option<usize>,
     /// Flags for the server and the engine alike, such as --emulated-version=1.32
     #[arg(last = true)]
     flags: Vec<String>,
@@ -76,6 +80,9 @@ pub fn run(options: &Options) -> Result<()> {
     let releases = if options.releases.is_empty() { list::versions()? } else { options.releases.clone() };
     if options.save {
         return releases.into_iter().try_for_each(|version| saved::extend(version, options));
+    }
+    if let Some(count) = options.histories {
+        return histories::run(&releases, count, options);
     }
     let mut rows = Vec::new();
     for version in releases {

@@ -6,6 +6,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use kubecompat_document::JsonMut;
+use kubecompat_engine::server::MANAGED_FIELDS;
 use kubecompat_meta::Version;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,12 @@ struct Saved {
 
 fn directory() -> PathBuf {
     xtask::process::root().join("tests/kinds")
+}
+
+/// They would double the size of the files. `tests/scenarios/ownership.yaml` has replies with them.
+fn without_managers(mut answer: Answer) -> Answer {
+    answer.object.remove(MANAGED_FIELDS);
+    answer
 }
 
 /// Each with its file and line.
@@ -55,7 +63,7 @@ pub fn extend(release: Version, options: &Options) -> Result<()> {
     let storage = Storage::start()?;
     let (mut server, mut count) = (options.real_server(release, &storage)?, 0);
     for case in cases {
-        let Some(answer) = server.ask(&case)? else { continue };
+        let Some(answer) = server.ask(&case)?.map(without_managers) else { continue };
         let mut file = File::options()
             .create(true)
             .append(true)
@@ -85,8 +93,13 @@ mod tests {
         let (mut engines, mut failures) = (BTreeMap::new(), Vec::new());
         for (place, Saved { release, flags, case, answer }) in read_all().unwrap() {
             let start = || Client::of_engine(&config(release, &flags).unwrap());
-            let modelled =
-                engines.entry((release, flags.clone())).or_insert_with(start).ask(&case).unwrap().unwrap();
+            let modelled = engines
+                .entry((release, flags.clone()))
+                .or_insert_with(start)
+                .ask(&case)
+                .unwrap()
+                .map(without_managers)
+                .unwrap();
             let short = place.rsplit(['/', '\\']).next().unwrap();
             match (compare(&answer, &modelled), known.values_mut().any(|places| places.remove(short))) {
                 (Some(disagreement), false) => {

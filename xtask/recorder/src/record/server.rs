@@ -163,6 +163,14 @@ pub fn may_store(path: &str) -> bool {
     !DIALS_OUT.iter().any(|name| path.contains(name))
 }
 
+/// Only its conversion can give a CRD an address to dial.
+fn creates_plain_crd(method: &str, path: &str, body: &str) -> bool {
+    let is_plain = |crd: Value| crd["spec"].is_object() && crd["spec"].get("conversion").is_none();
+    method == "POST"
+        && path.split('?').next() == Some("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")
+        && serde_json::from_str(body).is_ok_and(is_plain)
+}
+
 fn spawn(mut command: Command, folder: &Path, log: &str) -> Result<Process> {
     let log = File::create(folder.join(log))?;
     Ok(Process(
@@ -203,7 +211,10 @@ impl Server {
 
     pub fn send_text(&self, method: &str, path: &str, content_type: &str, body: &str) -> Result<Reply> {
         let stores = method != "GET" && !path.contains("dryRun=All");
-        ensure!(!stores || may_store(path), "{path} must be a dry run");
+        ensure!(
+            !stores || may_store(path) || creates_plain_crd(method, path, body),
+            "{path} must be a dry run"
+        );
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))
@@ -221,5 +232,19 @@ impl Server {
         let text = response.body_mut().with_config().limit(u64::MAX).read_to_string()?;
         let body = serde_json::from_str(&text).unwrap_or(Value::String(text));
         Ok(Reply { status: response.status().as_u16(), warnings, body })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_crd_without_conversion_may_be_stored() {
+        let crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+        assert!(creates_plain_crd("POST", crds, r#"{"spec": {}}"#));
+        assert!(!creates_plain_crd("POST", crds, r#"{"spec": {"conversion": {"strategy": "Webhook"}}}"#));
+        assert!(!creates_plain_crd("PATCH", crds, r#"{"spec": {}}"#));
+        assert!(!creates_plain_crd("POST", "/apis/apiregistration.k8s.io/v1/apiservices", r#"{"spec": {}}"#));
     }
 }

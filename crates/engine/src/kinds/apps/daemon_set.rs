@@ -11,6 +11,7 @@ use crate::kinds::pod_spec::{self, workload};
 use crate::schema::Type;
 use crate::strategy::NameRule;
 use crate::strategy::{Cells, Defaulter, Row, Settings, Strategy, Write, computed, constant, joined};
+use crate::validation::status;
 use crate::validation::{At, selectors};
 
 const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
@@ -97,6 +98,11 @@ impl Strategy for DaemonSet {
                 &["RollingUpdate", "OnDelete"],
             ),
         }
+    }
+
+    fn validate_status(&self, object: &At, write: &Write) {
+        status::counts(&object.get("status"));
+        status::collisions(object, write);
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {

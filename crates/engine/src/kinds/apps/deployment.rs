@@ -13,6 +13,7 @@ use crate::strategy::{
 };
 use crate::validation::At;
 use crate::validation::formats::dns_subdomain;
+use crate::validation::status;
 
 const ROLLBACK_TO: &str = "deprecated.deployment.rollback.to";
 
@@ -79,6 +80,11 @@ impl Strategy for Deployment {
         spec.get("progressDeadlineSeconds")
             .non_negative()
             .number_must(|seconds| seconds > ready, "must be greater than minReadySeconds");
+    }
+
+    fn validate_status(&self, object: &At, write: &Write) {
+        status::replicas(&object.get("status"), "readyReplicas");
+        status::collisions(object, write);
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {

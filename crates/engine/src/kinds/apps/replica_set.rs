@@ -9,6 +9,7 @@ use crate::kinds::pod_spec::{self, workload};
 use crate::strategy::NameRule;
 use crate::strategy::{Cells, Defaulter, Row, Settings, Strategy, Write, computed, constant};
 use crate::validation::At;
+use crate::validation::status;
 
 const DEFAULTS: &[Defaulter] =
     &[constant("ReplicaSetSpec", "replicas", "1"), computed("ReplicaSet", workload::default_beta)];
@@ -33,6 +34,10 @@ impl Strategy for ReplicaSet {
     fn validate(&self, set: &At, write: &Write) {
         workload::warn_of_name(set, write, workload::POD_NAMES);
         workload::replicated(&set.get("spec"), write);
+    }
+
+    fn validate_status(&self, object: &At, _: &Write) {
+        status::replicas(&object.get("status"), "readyReplicas");
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {

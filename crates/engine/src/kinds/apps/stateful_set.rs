@@ -9,6 +9,7 @@ use crate::kinds::pod_spec::{self, volume_claim, workload};
 use crate::schema::Type;
 use crate::strategy::{Cells, Defaulter, NameRule, Row, Settings, Strategy, Write, computed, constant};
 use crate::validation::formats::{dns_label, dns_subdomain};
+use crate::validation::status;
 use crate::validation::{At, metadata, same};
 
 const DEFAULTS: &[Defaulter] = &[
@@ -93,6 +94,11 @@ impl Strategy for StatefulSet {
         if let Some(old) = write.old {
             fixed_stateful_fields(&spec, old.at("spec"));
         }
+    }
+
+    fn validate_status(&self, object: &At, write: &Write) {
+        status::replicas(&object.get("status"), "status.readyReplicas");
+        status::collisions(object, write);
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {

@@ -56,4 +56,9 @@ impl Strategy for HorizontalPodAutoscaler {
     fn validate(&self, scaler: &At, write: &Write) {
         validation::validate(scaler, write);
     }
+
+    fn validate_status(&self, object: &At, _: &Write) {
+        object.get("status.currentReplicas").non_negative();
+        object.get("status.desiredReplicas").non_negative();
+    }
 }

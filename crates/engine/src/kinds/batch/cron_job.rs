@@ -63,6 +63,8 @@ impl Strategy for CronJob {
         job.get("manualSelector").when(job.is_true("manualSelector")).one_of(&["nil", "false"]);
     }
 
+    fn validate_status(&self, _: &At, _: &Write) {}
+
     fn wide_columns(&self, row: &Row) -> Cells {
         row.workload_cells("spec.jobTemplate.spec.template", Some("spec.jobTemplate.spec.selector"))
     }

@@ -44,6 +44,18 @@ impl Strategy for Namespace {
         }
     }
 
+    fn validate_status(&self, namespace: &At, _: &Write) {
+        let (wanted, condition) = if namespace.has("metadata.deletionTimestamp") {
+            ("Terminating", "not empty")
+        } else {
+            ("Active", "empty")
+        };
+        let phase = namespace.get("status.phase").called("status.Phase");
+        phase
+            .when(phase.str() != wanted)
+            .invalid(&format!("may only be '{wanted}' if `deletionTimestamp` is {condition}"));
+    }
+
     fn columns(&self, row: &Row) -> Option<Cells> {
         row.with_age(vec![("Status", row.text_or_none("status.phase"))])
     }

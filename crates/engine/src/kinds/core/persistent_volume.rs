@@ -128,6 +128,8 @@ impl Strategy for PersistentVolume {
             spec.rooted("").immutable("nodeAffinity", Some(old).filter(|old| old.has("nodeAffinity")));
         }
     }
+
+    fn validate_status(&self, _: &At, _: &Write) {}
 }
 
 fn class_update(spec: &At, old: &Value) {

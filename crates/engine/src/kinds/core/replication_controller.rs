@@ -11,6 +11,7 @@ use crate::strategy::{
 };
 use crate::validation::At;
 use crate::validation::formats::{dns_subdomain, in_bytes};
+use crate::validation::status;
 
 const DEFAULTS: &[Defaulter] = &[
     constant("ReplicationController", "spec.replicas", "1"),
@@ -58,6 +59,10 @@ impl Strategy for ReplicationController {
         if !spec.config().has(behavior::CONTROLLER_WARNINGS_START_AT_SPEC) {
             spec.reword_warnings(|warning| warning.strip_prefix("spec.").map(String::from));
         }
+    }
+
+    fn validate_status(&self, object: &At, _: &Write) {
+        status::replicas(&object.get("status"), "readyReplicas");
     }
 
     fn wide_columns(&self, row: &Row) -> Cells {

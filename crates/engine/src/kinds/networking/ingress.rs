@@ -9,6 +9,7 @@ use crate::strategy::{Defaulter, Folder, Generation, NameRule, Settings, Strateg
 use crate::validation::formats::{
     dns_1035_label, dns_label, dns_subdomain, parse_ip, path_segment, port_name, wildcard_subdomain,
 };
+use crate::validation::status;
 use crate::validation::{At, Format};
 
 const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
@@ -124,6 +125,10 @@ impl Strategy for Ingress {
         } else {
             place.invalid("can not be set when the class field is also set");
         }
+    }
+
+    fn validate_status(&self, object: &At, _: &Write) {
+        object.each("status.loadBalancer.ingress").for_each(|point| status::ingress_point(&point));
     }
 }
 

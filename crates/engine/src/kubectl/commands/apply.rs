@@ -22,9 +22,16 @@ pub(super) fn writer<'a>(session: &mut Session, arguments: &'a Arguments) -> Att
     if arguments.is_on("force-conflicts") && !is_server_side {
         return Err("--force-conflicts only works with --server-side".into());
     }
-    let writer = Writer::new(session, arguments, if is_server_side { "kubectl" } else { "kubectl-client-side-apply" })?;
+    let writer = Writer::new(
+        session,
+        arguments,
+        if is_server_side { "kubectl" } else { "kubectl-client-side-apply" },
+    )?;
     if is_server_side && writer.dry_run == DryRun::Client {
-        return Err("--dry-run=client doesn't work with --server-side (did you mean --dry-run=server instead?)".into());
+        return Err(
+            "--dry-run=client doesn't work with --server-side (did you mean --dry-run=server instead?)"
+                .into(),
+        );
     }
     Ok(writer)
 }
@@ -72,7 +79,11 @@ fn describe(target: &Target) -> String {
 }
 
 /// Returns the object and what became of it.
-pub(super) fn apply(session: &mut Session, writer: &Writer, mut target: Target) -> Attempt<(Value, &'static str)> {
+pub(super) fn apply(
+    session: &mut Session,
+    writer: &Writer,
+    mut target: Target,
+) -> Attempt<(Value, &'static str)> {
     let prefix = target.object.text("metadata.generateName");
     if target.name().is_empty() && !prefix.is_empty() && session.has(since::APPLY_REFUSES_GENERATED_NAMES) {
         return Err(format!("from {prefix}: cannot use generate name with apply").into());

@@ -22,9 +22,9 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
                 return Err("name cannot be provided when a selector is specified".into());
             }
             (true, _) => targets.push(target),
-            (false, true) => {
-                targets.extend(get::fetch(session, arguments, &target)?.iter().map(|object| member(&target, object)))
-            }
+            (false, true) => targets.extend(
+                get::fetch(session, arguments, &target)?.iter().map(|object| member(&target, object)),
+            ),
             (false, false) if session.has(since::SHORT_DELETE_ERROR) => {
                 return Err("resource(s) were provided, but no name was specified".into());
             }

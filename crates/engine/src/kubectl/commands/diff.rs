@@ -27,7 +27,8 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
         }
         mask_secret(&mut live, &mut merged);
         if live != merged {
-            let [old, new] = ["LIVE", "MERGED"].map(|side| format!("/tmp/{side}/{}", file.trim_start_matches('.')));
+            let [old, new] =
+                ["LIVE", "MERGED"].map(|side| format!("/tmp/{side}/{}", file.trim_start_matches('.')));
             session.say(&format!("diff -u -N {old} {new}\n--- {old}\n+++ {new}"));
             hunks(&signed_lines(&live, &merged)).iter().for_each(|line| session.say(line));
             session.outcome.exit = 1;
@@ -53,9 +54,15 @@ fn mask_secret(live: &mut Value, merged: &mut Value) {
         return;
     }
     let (before, after) = (live.at("data").clone(), merged.at("data").clone());
-    for (object, own, other, changed) in [(live, &before, &after, "*** (before)"), (merged, &after, &before, "*** (after)")] {
+    for (object, own, other, changed) in
+        [(live, &before, &after, "*** (before)"), (merged, &after, &before, "*** (after)")]
+    {
         for (key, value) in own.entries("") {
-            object.set_entry("data", key, if other.get(key).is_some_and(|other| other != value) { changed } else { "***" });
+            object.set_entry(
+                "data",
+                key,
+                if other.get(key).is_some_and(|other| other != value) { changed } else { "***" },
+            );
         }
     }
 }
@@ -74,14 +81,24 @@ fn signed_lines(live: &Value, merged: &Value) -> Vec<(char, String)> {
 
 /// In the unified format.
 fn hunks(lines: &[(char, String)]) -> Vec<String> {
-    let is_shown = |index: usize| lines.iter().take(index + CONTEXT + 1).skip(index.saturating_sub(CONTEXT)).any(|(sign, _)| *sign != ' ');
+    let is_shown = |index: usize| {
+        lines
+            .iter()
+            .take(index + CONTEXT + 1)
+            .skip(index.saturating_sub(CONTEXT))
+            .any(|(sign, _)| *sign != ' ')
+    };
     let marked: Vec<_> = lines.iter().enumerate().map(|(index, line)| (is_shown(index), line)).collect();
     let (mut printed, mut passed) = (Vec::new(), [0, 0]);
     for run in marked.chunk_by(|a, b| a.0 == b.0) {
         let [old, new] = ['+', '-'].map(|other| run.iter().filter(|(_, (sign, _))| *sign != other).count());
         let [old_start, new_start] = passed;
         if run.iter().any(|(is_shown, _)| *is_shown) {
-            printed.push(format!("@@ -{},{old} +{},{new} @@", old_start + old.min(1), new_start + new.min(1)));
+            printed.push(format!(
+                "@@ -{},{old} +{},{new} @@",
+                old_start + old.min(1),
+                new_start + new.min(1)
+            ));
             printed.extend(run.iter().map(|(_, (sign, text))| format!("{sign}{text}")));
         }
         passed = [old_start + old, new_start + new];

@@ -77,7 +77,9 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     let (mut failures, mut found, mut tables) = (Vec::new(), Vec::new(), Vec::new());
     for target in &targets {
         let fetched = match format {
-            Format::Plain | Format::Wide => request(session, arguments, target, MEDIA_TYPE).map(|table| tables.push((target, table))),
+            Format::Plain | Format::Wide => {
+                request(session, arguments, target, MEDIA_TYPE).map(|table| tables.push((target, table)))
+            }
             _ => fetch(session, arguments, target).map(|objects| found.extend(objects)),
         };
         failures.extend(
@@ -87,7 +89,9 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     failures.extend(unread);
     let is_single = matches!(targets.as_slice(), [only] if only.name.is_some() && only.source.is_none());
     match format {
-        Format::Plain | Format::Wide => print_tables(session, arguments, format, &tables, failures.is_empty()),
+        Format::Plain | Format::Wide => {
+            print_tables(session, arguments, format, &tables, failures.is_empty())
+        }
         _ if is_single || format == Format::Name => {
             found.iter().for_each(|object| session.print(format, object, ""))
         }
@@ -121,21 +125,29 @@ fn print_tables(
                 .collect::<Vec<_>>()
         };
         let prefix = if groups.len() > 1 { resource.label() + "/" } else { String::new() };
-        let columns = first.items("columnDefinitions").iter().filter(|column| format == Format::Wide || column.int("priority") == 0);
+        let columns = first
+            .items("columnDefinitions")
+            .iter()
+            .filter(|column| format == Format::Wide || column.int("priority") == 0);
         let shows_labels = arguments.is_on("show-labels");
         let row = |row: &Value| {
             let cell = |(index, cell)| format!("{}{cell}", if index == 0 { &prefix } else { "" });
-            let labels = row.entries("object.metadata.labels").map(|(key, value)| format!("{key}={}", value.text("")));
+            let labels =
+                row.entries("object.metadata.labels").map(|(key, value)| format!("{key}={}", value.text("")));
             let cells = row.texts("cells").take(columns.clone().count()).enumerate().map(cell);
-            line(row.text("object.metadata.namespace"), cells.chain(shows_labels.then(|| joined(labels, "<none>"))).collect())
+            line(
+                row.text("object.metadata.namespace"),
+                cells.chain(shows_labels.then(|| joined(labels, "<none>"))).collect(),
+            )
         };
         let mut rows: Vec<_> = group.iter().flat_map(|(_, table)| table.items("rows")).map(row).collect();
         if rows.is_empty() {
             continue;
         }
         if has_headers {
-            let names =
-                columns.map(|column| column.text("name").to_uppercase()).chain(shows_labels.then(|| "LABELS".into()));
+            let names = columns
+                .map(|column| column.text("name").to_uppercase())
+                .chain(shows_labels.then(|| "LABELS".into()));
             rows.insert(0, line("NAMESPACE", names.collect()));
             if !session.outcome.stdout.is_empty() {
                 session.say("");

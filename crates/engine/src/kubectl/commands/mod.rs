@@ -34,7 +34,8 @@ pub fn run(session: &mut Session, args: &[String]) -> Attempt {
     }
     let arguments = &Arguments::parse(session, args)?;
     session.warnings_are_errors = arguments.is_on("warnings-as-errors");
-    session.shows_managed_fields = arguments.is_on("show-managed-fields") || !session.has(since::HIDES_MANAGED_FIELDS);
+    session.shows_managed_fields =
+        arguments.is_on("show-managed-fields") || !session.has(since::HIDES_MANAGED_FIELDS);
     if arguments.text("context").or(arguments.text("kubeconfig")).is_some() {
         session.note("There is one server here, so --context and --kubeconfig are passed over.");
     }
@@ -147,8 +148,16 @@ impl<'a> Writer<'a> {
         let is_server_side = arguments.is_on("server-side");
         let query = query(&[
             ("dryRun", "All", dry_run == DryRun::Server),
-            ("fieldManager", arguments.text("field-manager").unwrap_or(manager), is_server_side || session.has(since::FIELD_MANAGERS)),
-            ("fieldValidation", validate.parameter(), session.has(since::FIELD_VALIDATION) && arguments.command != "diff"),
+            (
+                "fieldManager",
+                arguments.text("field-manager").unwrap_or(manager),
+                is_server_side || session.has(since::FIELD_MANAGERS),
+            ),
+            (
+                "fieldValidation",
+                validate.parameter(),
+                session.has(since::FIELD_VALIDATION) && arguments.command != "diff",
+            ),
             ("force", if arguments.is_on("force-conflicts") { "true" } else { "false" }, is_server_side),
         ]);
         Ok(Self { arguments, dry_run, validate, format: Format::from(session, arguments)?, query })

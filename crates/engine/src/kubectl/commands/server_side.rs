@@ -22,19 +22,26 @@ are the ways you can resolve this warning:
 pub fn apply(session: &mut Session, writer: &Writer, target: &Target) -> Attempt<Value> {
     writer.dry_run.confirm_support(session, target)?;
     let url = target.url()? + &writer.query;
-    let send = |session: &mut Session, why: &str| session.write("PATCH", &url, APPLY_PATCH, &target.object, why);
+    let send =
+        |session: &mut Session, why: &str| session.write("PATCH", &url, APPLY_PATCH, &target.object, why);
     let page = if session.has(since::CONFLICTS_LINK_TO_THE_NEW_PAGE) {
         "https://kubernetes.io/docs/reference/using-api/server-side-apply/#conflicts"
     } else {
         "http://k8s.io/docs/reference/using-api/api-concepts/#conflicts"
     };
-    let applied = send(session, "the whole manifest: the server merges it, and notes who owns what").map_err(|failure| match failure {
-        Failure::Server(status, message) if status.text("reason") == "Conflict" && writer.arguments.command == "apply" => {
-            format!("{message}\n{WAYS_OUT}\nSee {page}").into()
-        }
-        other => other,
-    })?;
-    if writer.dry_run == DryRun::None && session.has(since::MOVES_TO_SERVER_SIDE) && take_over(session, writer, target, applied.clone())? {
+    let applied = send(session, "the whole manifest: the server merges it, and notes who owns what")
+        .map_err(|failure| match failure {
+            Failure::Server(status, message)
+                if status.text("reason") == "Conflict" && writer.arguments.command == "apply" =>
+            {
+                format!("{message}\n{WAYS_OUT}\nSee {page}").into()
+            }
+            other => other,
+        })?;
+    if writer.dry_run == DryRun::None
+        && session.has(since::MOVES_TO_SERVER_SIDE)
+        && take_over(session, writer, target, applied.clone())?
+    {
         session.note("The fields of the apply on the client are now this manager's, so those that have left the manifest are removed.");
         return send(session, "again, to remove what the manifest no longer has");
     }
@@ -50,18 +57,26 @@ fn take_over(session: &mut Session, writer: &Writer, target: &Target, mut object
     let (url, name) = (target.url()?, writer.arguments.text("field-manager").unwrap_or("kubectl"));
     let annotation = Fields::only(&["metadata", "annotations", LAST_APPLIED]);
     let is_held = managers_of(&object).0.iter().any(|own| own.applies && own.fields.overlaps(&annotation));
-    if let Some(recorded) = object.entry_of("metadata.annotations", LAST_APPLIED).filter(|_| name == "kubectl" && !is_held) {
+    if let Some(recorded) =
+        object.entry_of("metadata.annotations", LAST_APPLIED).filter(|_| name == "kubectl" && !is_held)
+    {
         let mut holder = json!({"metadata": {"annotations": {LAST_APPLIED: recorded}}});
         for field in ["apiVersion", "kind", "metadata.name", "metadata.namespace"] {
             holder.set(field, object.at(field).clone());
         }
         let url = format!("{url}?fieldManager=kubectl-last-applied");
-        object = session.write("PATCH", &url, APPLY_PATCH, &holder, "to keep the annotation of the apply on the client")?;
+        object = session.write(
+            "PATCH",
+            &url,
+            APPLY_PATCH,
+            &holder,
+            "to keep the annotation of the apply on the client",
+        )?;
     }
     let mut managers = managers_of(&object);
-    let (earlier, others): (Vec<Manager>, _) = std::mem::take(&mut managers.0).into_iter().partition(|own| {
-        !own.applies && own.subresource.is_empty() && own.fields.overlaps(&annotation)
-    });
+    let (earlier, others): (Vec<Manager>, _) = std::mem::take(&mut managers.0)
+        .into_iter()
+        .partition(|own| !own.applies && own.subresource.is_empty() && own.fields.overlaps(&annotation));
     managers.0 = others;
     let Some(first) = earlier.first() else { return Ok(false) };
     let identity = Manager { name: name.into(), applies: true, ..first.clone() };
@@ -75,5 +90,7 @@ fn take_over(session: &mut Session, writer: &Writer, target: &Target, mut object
         {"op": "replace", "path": "/metadata/resourceVersion", "value": object.at("metadata.resourceVersion")},
     ]);
     let url = url + &super::query(&[("fieldManager", name, true)]);
-    session.write("PATCH", &url, JSON_PATCH, &operations, "to take over the fields of the apply on the client").map(|_| true)
+    session
+        .write("PATCH", &url, JSON_PATCH, &operations, "to take over the fields of the apply on the client")
+        .map(|_| true)
 }

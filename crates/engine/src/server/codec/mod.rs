@@ -11,9 +11,9 @@ pub use typed::Typed;
 use super::Trace;
 use super::store::Record;
 use crate::config::Config;
+use crate::ownership::Layout;
 use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch};
-use crate::ownership::Layout;
 
 pub enum DecodeError {
     /// The server has no type for what was sent, or no way from it to the URL's.

@@ -1,18 +1,18 @@
 //! The codec of a built-in kind.
 
+use kubecompat_document::Json;
 use kubecompat_document::{JsonMut, Node};
 use kubecompat_meta::{GroupVersion, Gvk, Path, Status};
 use serde_json::{Value, json};
-use kubecompat_document::Json;
 
 use super::{Codec, DecodeError};
 use crate::config::Config;
 use crate::kinds;
+use crate::ownership::Layout;
 use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch, decode};
 use crate::server::trace::{Reason, Stage};
 use crate::server::{Trace, convert};
-use crate::ownership::Layout;
 
 #[derive(Clone)]
 pub struct Typed {
@@ -109,7 +109,10 @@ impl Codec for Typed {
     fn decode_merged(&self, config: &Config, merged: Value) -> Result<Value, String> {
         let Gvk { group_version: GroupVersion { group, version }, kind } = &self.gvk;
         self.decode(config, &Node::from(&merged)).map(|decoded| decoded.object).map_err(|mismatch| {
-            format!("unable to convert unstructured object to {group}/{version}, Kind={kind}: {}", mismatch.message)
+            format!(
+                "unable to convert unstructured object to {group}/{version}, Kind={kind}: {}",
+                mismatch.message
+            )
         })
     }
 

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::{Codec, DecodeError};
 use crate::config::Config;
 use crate::custom::CustomResource;
+use crate::ownership::Layout;
 use crate::schema::Form;
 use crate::schema::decode::{Decoded, Mismatch};
 use crate::server::Trace;
 use crate::server::trace::{Reason, Stage};
-use crate::ownership::Layout;
 
 impl Codec for CustomResource<'_> {
     /// Nothing completes its API version from the URL.

@@ -132,8 +132,16 @@ impl Strategy for Pod {
             0 => "<none>".into(),
             count => format!("0/{count}"),
         };
-        let named = [("IP", "status.podIP"), ("Node", "spec.nodeName"), ("Nominated Node", "status.nominatedNodeName")];
-        named.into_iter().map(|(name, path)| (name.into(), row.text_or_none(path))).chain([("Readiness Gates".into(), gates)]).collect()
+        let named = [
+            ("IP", "status.podIP"),
+            ("Node", "spec.nodeName"),
+            ("Nominated Node", "status.nominatedNodeName"),
+        ];
+        named
+            .into_iter()
+            .map(|(name, path)| (name.into(), row.text_or_none(path)))
+            .chain([("Readiness Gates".into(), gates)])
+            .collect()
     }
 
     fn columns(&self, row: &Row) -> Option<Cells> {

@@ -15,6 +15,7 @@ use crate::strategy::{
 };
 use crate::validation::At;
 use crate::validation::formats::{dns_1035_label, dns_label};
+use crate::validation::status;
 
 const DEFAULTS: &[Defaulter] = &[
     constant("Service", "spec.sessionAffinity", r#""None""#),
@@ -54,6 +55,22 @@ impl Strategy for Service {
 
     fn validate(&self, service: &At, write: &Write) {
         validation::validate(service, write);
+    }
+
+    fn validate_status(&self, object: &At, write: &Write) {
+        let points = object.get("status.loadBalancer.ingress");
+        if object.text("spec.type") != "LoadBalancer"
+            && !points.lacks("")
+            && write.config.has(behavior::ONLY_BALANCERS_HAVE_INGRESS)
+        {
+            return points.forbidden("may only be used when `spec.type` is 'LoadBalancer'");
+        }
+        for point in points.indexed() {
+            status::ingress_point(&point);
+            let mode = point.get("ipMode").optional();
+            mode.when(!point.has("ip")).forbidden("may not be specified when `ip` is not set");
+            mode.when(point.has("ip")).one_of(&["Proxy", "VIP"]);
+        }
     }
 
     fn allocations(&self, stored: &Value) -> Vec<String> {
