@@ -81,3 +81,8 @@ fn kubectl() {
 fn dialects() {
     replay_file("dialects");
 }
+
+#[test]
+fn ownership() {
+    replay_file("ownership");
+}

@@ -40,6 +40,7 @@ fn assert_is_finished(step: &LessonStep) {
     assert!(!step.claims.is_empty() || step.challenge.is_some(), "{} claims nothing", step.title);
     let look = &step.look;
     let query = ObjectQuery {
+        wants_owners: false,
         object: look.object.unwrap_or_default(),
         read_as: look.read_as.clone(),
         followed: None,

@@ -10,6 +10,7 @@ mod links;
 mod losses;
 mod matrix;
 mod openapi;
+mod ownership;
 mod plan;
 mod shortcut;
 mod storage;

@@ -5,7 +5,7 @@ use kubecompat_meta::{Gvk, Path};
 use serde_json::{Value, json};
 
 use super::{Crd, CrdVersion};
-use crate::config::Config;
+use crate::config::{Config, behavior};
 use crate::strategy::ALL_METADATA;
 use crate::strategy::{Cells, Folder, Generation, Row, Settings, Strategy, Write};
 use crate::validation::At;
@@ -24,11 +24,15 @@ impl<'a> CustomResource<'a> {
 }
 
 impl Strategy for CustomResource<'_> {
-    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+    fn settings(&self, config: &Config, _: &Gvk) -> Settings {
         Settings {
             generation: Generation::AllButMetadata,
             drops_gated_fields_everywhere: true,
-            kept_by_status_update: ALL_METADATA,
+            kept_by_status_update: if config.has(behavior::CUSTOM_STATUS_OWNS_NO_METADATA) {
+                ALL_METADATA
+            } else {
+                &[]
+            },
             folder: Folder::GroupAndPlural,
             allow_unconditional_update: false,
             ..Settings::USUAL

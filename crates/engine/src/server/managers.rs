@@ -45,6 +45,7 @@ impl Server<'_> {
             _ if !self.config.has(behavior::MANAGERS_SKIP_WHAT_IS_RESET) => Vec::new(),
             ALL_METADATA if target.is_status() => vec!["spec", "metadata"],
             kept if target.is_status() => [&["spec"], kept].concat(),
+            _ if target.settings.has_unowned_spec => vec!["spec", "status"],
             _ => self.has_status(target).then_some("status").into_iter().collect(),
         };
         Ok(Tracker {

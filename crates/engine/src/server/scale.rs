@@ -33,7 +33,9 @@ pub(super) fn owners_of_replicas(parent: &Target, managers: &Managers) -> Manage
 fn with_owners_of_replicas(parent: &Target, mut managers: Managers, mut of_scale: Managers) -> Managers {
     let replicas = replicas_field(parent);
     for manager in managers.0.iter_mut().filter(|manager| manager.fields.overlaps(&replicas)) {
-        if of_scale.take(&Manager { api_version: VERSION.into(), ..manager.clone() }).is_none() {
+        let has_moved =
+            manager.subresource == "scale" && manager.api_version != parent.gvk().group_version.to_string();
+        if has_moved || of_scale.take(&Manager { api_version: VERSION.into(), ..manager.clone() }).is_none() {
             manager.fields.subtract(&replicas);
         }
     }

@@ -14,6 +14,8 @@ pub struct Settings {
     pub keeps_status_on_create: bool,
     /// The metadata that a write to the status subresource cannot change.
     pub kept_by_status_update: &'static [&'static str],
+    /// No manager owns anything in the spec, which never changes.
+    pub has_unowned_spec: bool,
     pub allow_create_on_update: bool,
     /// An update needs no `resourceVersion`.
     pub allow_unconditional_update: bool,
@@ -34,6 +36,7 @@ impl Settings {
         drops_gated_fields_everywhere: false,
         keeps_status_on_create: false,
         kept_by_status_update: &[],
+        has_unowned_spec: false,
         allow_create_on_update: false,
         allow_unconditional_update: true,
         forgets_managers_of_other_groups: false,

@@ -29,7 +29,7 @@ pub struct CertificateSigningRequest;
 
 impl Strategy for CertificateSigningRequest {
     fn settings(&self, _: &Config, _: &Gvk) -> Settings {
-        Settings { name: NameRule::ANY, ..Settings::USUAL }
+        Settings { has_unowned_spec: true, name: NameRule::ANY, ..Settings::USUAL }
     }
 
     fn defaults(&self) -> &'static [Defaulter] {

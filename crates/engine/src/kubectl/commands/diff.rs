@@ -1,5 +1,7 @@
 //! `kubectl diff`: each live object against the result of a dry run of `apply`.
 
+use std::collections::BTreeMap;
+
 use kubecompat_document::diff::{self, Marked};
 use kubecompat_document::{Json, JsonMut, emit};
 use serde_json::Value;
@@ -11,6 +13,7 @@ const CONTEXT: usize = 3;
 
 pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
     let writer = apply::writer(session, arguments)?;
+    let mut differing = BTreeMap::new();
     writer.visit(session, &mut |session, target: Target| {
         let mut live = match session.get(&target.url()?, JSON, "to read the live object") {
             Err(failure) if failure.is_not_found() => Value::Null,
@@ -27,15 +30,18 @@ pub fn run(session: &mut Session, arguments: &Arguments) -> Attempt {
         }
         mask_secret(&mut live, &mut merged);
         if live != merged {
-            let [old, new] =
-                ["LIVE", "MERGED"].map(|side| format!("/tmp/{side}/{}", file.trim_start_matches('.')));
-            session.say(&format!("diff -u -N {old} {new}\n--- {old}\n+++ {new}"));
-            hunks(&signed_lines(&live, &merged)).iter().for_each(|line| session.say(line));
-            session.outcome.exit = 1;
-            session.note("kubectl diff exits with 1 when there is a difference.");
+            differing.insert(file.trim_start_matches('.').to_string(), signed_lines(&live, &merged));
         }
         Ok(())
-    })
+    })?;
+    for (file, lines) in differing {
+        let [old, new] = ["LIVE", "MERGED"].map(|side| format!("/tmp/{side}/{file}"));
+        session.say(&format!("diff -u -N {old} {new}\n--- {old}\n+++ {new}"));
+        hunks(&lines).iter().for_each(|line| session.say(line));
+        session.outcome.exit = 1;
+        session.note("kubectl diff exits with 1 when there is a difference.");
+    }
+    Ok(())
 }
 
 /// A diff does not record the manifest in the object, as an apply would.
