@@ -127,9 +127,9 @@ fn get_says_when_it_lacks_the_columns() {
 fn what_is_not_modelled_is_said_and_sends_nothing() {
     let mut cluster = start("1.34", &[]);
     for (line, what) in [
-        ("apply --server-side -f -", "the flag --server-side of kubectl apply"),
-        ("get po -l a=b", "the flag -l of kubectl get"),
-        ("get po -o jsonpath={.a}", "-o jsonpath"),
+        ("apply --prune -f -", "the flag --prune of kubectl apply"),
+        ("get po -w", "the flag -w of kubectl get"),
+        ("get po -o go-template={{.a}}", "-o go-template"),
         ("-n a logs till", "kubectl logs"),
         ("create deployment till", "kubectl create deployment"),
         ("apply -f till.yaml", "files such as till.yaml"),
@@ -148,4 +148,32 @@ fn what_is_not_modelled_is_said_and_sends_nothing() {
 fn a_type_that_holds_itself_is_explained_once() {
     let outcome = run(&mut start("1.34", &[]), 34, "explain crd.spec.versions.schema --recursive", "");
     assert_eq!(outcome.stdout.matches("anyOf\t<[]JSONSchemaProps>").count(), 1);
+}
+
+#[test]
+fn diff_shows_what_an_apply_would_change_and_writes_nothing() {
+    let (mut cluster, menu) =
+        (start("1.34", &[]), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {soup: leek}\n");
+    run(&mut cluster, 34, "apply -f -", menu);
+    assert_eq!(run(&mut cluster, 34, "diff --context=prod -f -", menu).exit, 0);
+    let changed = run(&mut cluster, 34, "diff -f -", &menu.replace("leek", "pea"));
+    assert_eq!(changed.exit, 1);
+    assert!(
+        changed.stdout.contains("@@ -1,6 +1,6 @@\n apiVersion: v1\n data:\n-  soup: leek\n+  soup: pea\n"),
+        "{}",
+        changed.stdout
+    );
+    assert_eq!(run(&mut cluster, 34, "get cm a -o jsonpath={.data.soup}", "").stdout, "leek");
+}
+
+#[test]
+fn managed_fields_are_shown_on_request_and_by_older_clients() {
+    let mut cluster = start("1.34", &[]);
+    run(&mut cluster, 34, "create -f -", DEPLOYMENT);
+    let mut shows = |client, flag: &str| {
+        run(&mut cluster, client, format!("get deploy -o yaml {flag}").trim(), "")
+            .stdout
+            .contains("managedFields")
+    };
+    assert_eq!([shows(34, ""), shows(34, "--show-managed-fields"), shows(20, "")], [false, true, true]);
 }

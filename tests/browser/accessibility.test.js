@@ -105,3 +105,9 @@ pageTest("the keyboard alone adds a step, opens a cell of the matrix, and shares
   for (const key of ["Tab", "ArrowLeft"]) await keyboard.press(key);
   await shows(app.status, "Step 1, apply");
 });
+
+pageTest("axe passes a conflict and the owners", async (app) => {
+  await app.open("#v=1&lesson=field-ownership&step=3");
+  await shows(app.role("region", "Owners"), "autoscaler");
+  await audit(app, "a conflict");
+});

@@ -113,3 +113,32 @@ pageTest("the worked example's emulated version moves all three views", async (a
   await lacks(app.role("list", "Fields"), "inert");
   await shows(app.role("group", "cache-operator"), /Gates \(1\).*alpha/is);
 });
+
+pageTest("a rule that costs too much is mended with one click, and then shows its share", async (app) => {
+  const crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: gates.example.com}
+spec:
+  group: example.com
+  scope: Cluster
+  names: {kind: Gate, plural: gates}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          hosts:
+            type: array
+            items:
+              type: string
+            x-kubernetes-validations:
+            - rule: self.all(a, self.exists_one(b, a == b))
+`;
+  await app.paste(crd, await openSchemas(app));
+  await shows(app.role("region", "Problems of the file"), /exceeds budget.*maxItems: \d+ on hosts/);
+  await app.click("Add the bounds");
+  await shows(app.role("region", "gates.example.com"), /% of the schema's budget/);
+});

@@ -115,7 +115,7 @@ pageTest("on 1.24 kubectl falls back to validating by itself, and the page says 
   const entry = await run(app, "apply --validate=strict -f -");
   await shows(entry.locator(".stderr"), /error validating.*unknown field "date"/);
   await shows(entry, /fieldValidation/);
-  await shows(await run(app, "apply --server-side -f -"), /does not model.*--server-side/);
+  await shows(await run(app, "apply --prune -f -"), /does not model.*--prune/);
 
   await app.show("Object");
   await shows(app.status, "201 Created");

@@ -154,7 +154,7 @@ fn an_annotation_fills_its_field_or_yields_to_it() {
 fn a_mistake_in_a_lifecycle_stands_at_its_line() {
     let cases = [
         ("format: 1", "format: 2", 2, "has format 2"),
-        ("definition: caches", "definition: cash", 4, "No definition"),
+        ("definition: caches", "definition: cash", 4, "No CRD"),
         ("v1: {introduced: 1.3}", "v1: {introduced: 1.5}", 14, "1.5 is not among"),
         ("v1: {introduced", "v2: {introduced", 14, "no version v2"),
         ("removed: 1.3", "removed: 1.0", 12, "cannot be removed before 1.1"),

@@ -40,7 +40,7 @@ fn assert_is_finished(step: &LessonStep) {
     assert!(!step.claims.is_empty() || step.challenge.is_some(), "{} claims nothing", step.title);
     let look = &step.look;
     let query = ObjectQuery {
-        wants_owners: false,
+        wants_owners: look.stage.as_deref() == Some("Owners"),
         object: look.object.unwrap_or_default(),
         read_as: look.read_as.clone(),
         followed: None,
@@ -53,7 +53,11 @@ fn assert_is_finished(step: &LessonStep) {
     };
     if let (View::Object, Some(Panel::Object(panel))) = (look.view, answer(&question).panel) {
         assert!(
-            look.stage.iter().all(|name| panel.stages.iter().any(|stage| stage.name == *name)),
+            look.stage.iter().all(|name| panel
+                .owners
+                .as_ref()
+                .is_some_and(|owners| !owners.lines.is_empty())
+                || panel.stages.iter().any(|stage| stage.name == *name)),
             "{}",
             step.title
         );

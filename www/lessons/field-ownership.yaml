@@ -67,7 +67,9 @@ steps:
     - {that: "reply.metadata.managedFields[0]", lacks: "f:replicas"}
     solution:
       replace: {"  replicas: 2\n": ""}
-    explanation: A manifest should hold only the fields that its manager has an opinion on.
+    explanation: >
+      A manifest should hold only the fields that its manager has an opinion on. Owners now shows no manager for
+      `replicas`: the first step no longer sends it, and the server records a write to `scale` only if the field has an owner.
 
 - title: Dropping it too early
   text: |

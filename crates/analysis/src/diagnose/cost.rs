@@ -39,7 +39,10 @@ fn is_about_cost(found: &Diagnostic<Span>) -> bool {
 }
 
 fn amount(cost: u64) -> String {
-    let units = [(1e12, " trillion"), (1e9, " billion"), (1e6, " million")];
+    if cost > 1_000_000_000_000 {
+        return "more than a trillion".into();
+    }
+    let units = [(1e9, " billion"), (1e6, " million")];
     let scaled =
         units.into_iter().map(|(unit, name)| (cost as f64 / unit, name)).find(|(count, _)| *count >= 1.0);
     scaled.map_or(cost.to_string(), |(count, name)| format!("{count:.1}{name}").replace(".0 ", " "))

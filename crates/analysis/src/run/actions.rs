@@ -95,7 +95,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             return self.submission(Ok(read));
         }
         let (mut object, mut wanted) = (read.response.body, self.object.document.root.to_value());
-        for field in ["metadata.resourceVersion", "metadata.uid"] {
+        for field in ["metadata.resourceVersion", "metadata.uid", MANAGED_FIELDS] {
             wanted.remove(field);
         }
         if let Some(changes) = earlier.and_then(|earlier| patch::between(&earlier.root.to_value(), &wanted)) {
@@ -146,6 +146,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         })
     }
 
+    #[inline(never)]
     pub fn put(&mut self) -> Done<'a> {
         let Some(copy) = self.object.copy.clone() else {
             return self.unsent(Unsent::new(
@@ -169,6 +170,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         })
     }
 
+    #[inline(never)]
     pub fn migrate(&mut self) -> Done<'a> {
         let root = &self.object.document.root;
         // A migrator knows no manifest, and asks for the version that the server prefers.
@@ -179,6 +181,7 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         })
     }
 
+    #[inline(never)]
     pub fn patch(&mut self, text: &str, subresource: &str) -> Done<'a> {
         let patch = match read_patch(text) {
             Ok(patch) => patch,

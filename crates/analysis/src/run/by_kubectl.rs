@@ -22,6 +22,7 @@ const FIRST_WITH_MODES: Version = Version::kube(25);
 const NOT_MODELLED: u8 = 2;
 
 impl<'a> Action<'a, '_> {
+    #[inline(never)]
     pub(super) fn apply_by_kubectl(&mut self, address: &Address) -> Submission<'a> {
         let (client, text) = self.sender.kubectl.unwrap_or((kubectl::newest_client(), ""));
         let mode = match (self.sender.validation, client >= FIRST_WITH_MODES) {

@@ -25,6 +25,7 @@ pub(super) fn manager_option(name: &str) -> String {
 }
 
 impl<'a> Action<'a, '_> {
+    #[inline(never)]
     pub(super) fn apply_on_server(&mut self, address: &Address, force: bool) -> Submission<'a> {
         if self.object.name.is_empty() {
             let why = "A server-side apply needs metadata.name, since the name is part of its URL.";

@@ -37,14 +37,12 @@ pub fn of(submission: &Submission, is_wanted: bool, cluster: &mut Cluster) -> Op
     });
     let response = cluster.send(&Request::get(&address.url(name)));
     Some(match response.status {
-        200 if !name.is_empty() => view(
-            response.body,
-            "The stored object, with the managers of each field. A field without one was set by the server.",
-        ),
+        200 if !name.is_empty() => view(response.body, "The stored object, with the managers of each field."),
         _ => Owners { summary: "It is not stored, so nobody owns its fields.".into(), ..Owners::default() },
     })
 }
 
+#[inline(never)]
 fn view(mut object: Value, summary: &str) -> Owners {
     let only = |summary: &str| Owners { summary: summary.into(), ..Owners::default() };
     let managers = match Managers::from_json(&object.remove(MANAGED_FIELDS)) {
@@ -61,6 +59,9 @@ fn view(mut object: Value, summary: &str) -> Owners {
         }
         Some(Managers(all)) => all,
     };
+    for field in ["creationTimestamp", "generation", "resourceVersion", "uid"] {
+        object.remove_entry("metadata", field);
+    }
     let (mut by_path, mut described) = (BTreeMap::<Path, Vec<usize>>::new(), Vec::new());
     for (index, manager) in managers.iter().enumerate() {
         let (members, mut absent) = (manager.fields.members(), Vec::new());

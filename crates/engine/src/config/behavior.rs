@@ -209,6 +209,8 @@ pub const CUSTOM_SCALES_ARE_TRACKED: Behavior = since(27);
 pub const APPLY_IS_STABLE: Behavior = since(22);
 pub const IDLE_APPLY_KEEPS_ITS_TIME: Behavior = since(25);
 pub const CUSTOM_STATUS_OWNS_NO_METADATA: Behavior = since(36);
+pub const API_SERVICES_ARE_TRACKED: Behavior = since(21);
+pub const POLICY_UPDATES_CHECK_THE_PREFIX: Behavior = before(36);
 
 // The CEL of built-in kinds
 pub const CEL_COMPILES_FOR_COMPATIBILITY: Behavior = since(28);

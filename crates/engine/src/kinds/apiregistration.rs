@@ -4,7 +4,7 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::Gvk;
 use serde_json::{Value, json};
 
-use crate::config::Config;
+use crate::config::{Config, behavior};
 use crate::kinds::{Group, Plain};
 use crate::schema::decode::decoded;
 use crate::strategy::{ALL_METADATA, Defaulter, Folder, NameRule, Settings, Strategy, Write, constant};
@@ -19,10 +19,11 @@ const DEFAULTS: &[Defaulter] = &[constant("ServiceReference", "port", "443")];
 pub struct APIService;
 
 impl Strategy for APIService {
-    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+    fn settings(&self, config: &Config, _: &Gvk) -> Settings {
         Settings {
             name: NameRule::NONE,
             kept_by_status_update: ALL_METADATA,
+            tracks_new_objects: config.has(behavior::API_SERVICES_ARE_TRACKED),
             folder: Folder::GroupAndPlural,
             allow_unconditional_update: false,
             ..Settings::USUAL

@@ -75,6 +75,7 @@ pub struct Managers(pub Vec<Manager>);
 
 impl Managers {
     /// `None` if an entry is malformed.
+    #[inline(never)]
     pub fn from_json(entries: &Value) -> Option<Self> {
         let mut all = Self::default();
         for entry in entries.items("") {

@@ -190,6 +190,7 @@ impl Tracker<'_> {
         Ok(conflicts)
     }
 
+    #[inline(never)]
     fn changes_in(&self, api_version: &str, old: &Value, new: &Value) -> Result<Changes, Refusal> {
         let Some(layout) = self.versions.layout(api_version) else { return Ok(Changes::default()) };
         let convert = |object, age: &str| {

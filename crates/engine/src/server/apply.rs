@@ -18,6 +18,7 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 const BEFORE_TRACKING: &str = "before-first-apply";
 
 impl Server<'_> {
+    #[inline(never)]
     pub(super) fn apply(&mut self, request: &ResourceRequest) -> Reply {
         let (config, target) = (self.config, &request.target);
         if target.scaled().is_some_and(|parent| parent.is_custom()) {

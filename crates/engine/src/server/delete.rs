@@ -15,6 +15,7 @@ const ORPHAN: &str = "orphan";
 const FOREGROUND: &str = "foregroundDeletion";
 
 impl Server<'_> {
+    #[inline(never)]
     pub(super) fn delete(&mut self, request: &ResourceRequest) -> Reply {
         let (target, strategy, http) = (&request.target, request.target.strategy(), request.http);
         let mut options =

@@ -92,7 +92,9 @@ impl Server<'_> {
             None => stored(),
         };
         // Once they are cleared, only an apply starts the tracking again.
-        let is_tracked = old.is_none() && config.has(behavior::MANAGED_FIELDS_ON_EVERY_OBJECT);
+        let is_tracked = old.is_none()
+            && target.settings.tracks_new_objects
+            && config.has(behavior::MANAGED_FIELDS_ON_EVERY_OBJECT);
         if managers.0.is_empty() && !is_tracked {
             return Ok(managers);
         }
@@ -101,8 +103,9 @@ impl Server<'_> {
             None => self.blank(target),
         };
         // The field manager gets the object from the hub, so it sees what conversion fills in.
-        let new =
+        let mut new =
             target.codec().leave_hub(config, target.codec().to_hub(config, object.clone()), Form::Wire)?;
+        super::prepare::remove_repeated_owners(&mut new);
         let versions = VersionsOf(config, target);
         let tracker = self.tracker(request, &versions, false)?;
         // The write goes on whatever troubles the field manager, and the object then has no managers.

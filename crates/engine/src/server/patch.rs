@@ -51,6 +51,7 @@ pub(super) fn check_media_type(config: &Config, target: &Target, body: Body) -> 
 }
 
 impl Server<'_> {
+    #[inline(never)]
     pub(super) fn patch(&mut self, request: &ResourceRequest) -> Reply {
         let (target, (patch_type, text)) = (&request.target, type_and_text(request.http.body));
         let is_strategic = patch_type == STRATEGIC_MERGE_PATCH;

@@ -158,7 +158,7 @@ fn count_generation(hub: &mut Value, gating: &Gating, write: &Write) {
 }
 
 /// Returns the server's warning.
-fn remove_repeated_owners(hub: &mut Value) -> Option<Warning> {
+pub(super) fn remove_repeated_owners(hub: &mut Value) -> Option<Warning> {
     if hub.items("metadata.ownerReferences").len() < 2 {
         return None;
     }

@@ -36,6 +36,7 @@ impl Server<'_> {
         Ok((200, self.current(target)?))
     }
 
+    #[inline(never)]
     pub(super) fn list(&self, target: &Target, request: &Request) -> Reply {
         if let Some(option) =
             UNMODELLED_LIST_OPTIONS.iter().find(|option| request.parameter(option).is_some())

@@ -18,6 +18,7 @@ fn replicas_field(parent: &Target) -> Fields {
 }
 
 /// Those who own the replicas, each as if it had written the Scale.
+#[inline(never)]
 pub(super) fn owners_of_replicas(parent: &Target, managers: &Managers) -> Managers {
     let replicas = replicas_field(parent);
     let owners = managers.0.iter().filter(|manager| manager.fields.overlaps(&replicas));
@@ -52,6 +53,7 @@ fn with_owners_of_replicas(parent: &Target, mut managers: Managers, mut of_scale
 
 impl Server<'_> {
     /// `object` is the parent, as the server prints it.
+    #[inline(never)]
     pub(super) fn scale_of(&self, target: &Target, parent: &Target, object: &Value) -> Value {
         let mut scale = json!({"spec": {"replicas": object.int(parent.strategy().replicas_path())}});
         scale.set("status", parent.strategy().scale_status(object));
@@ -62,6 +64,7 @@ impl Server<'_> {
     }
 
     /// Writes the parent with the replicas of `scale`. `applied` are its managers after a server-side apply.
+    #[inline(never)]
     pub(super) fn rescale(
         &mut self,
         request: &ResourceRequest,

@@ -16,6 +16,7 @@ pub(super) fn is_wanted(request: &Request) -> bool {
 }
 
 impl Server<'_> {
+    #[inline(never)]
     pub(super) fn table(&self, target: &Target, request: &Request) -> Reply {
         let (_, reply) = if target.name.is_some() { self.get(target)? } else { self.list(target, request)? };
         let objects = if target.name.is_some() { std::slice::from_ref(&reply) } else { reply.items("items") };

@@ -54,7 +54,8 @@ pub trait Strategy {
     fn validate_metadata(&self, object: &At, write: &Write) {
         let (place, name) = (object.get("metadata"), write.settings.name);
         if let Some(format) = name.format_for(write.is_create()) {
-            metadata::validate_prefix(&place.when(name.checks_prefix), format);
+            let of_prefix = name.format.filter(|_| name.checks_updated_prefix).unwrap_or(format);
+            metadata::validate_prefix(&place.when(name.checks_prefix), of_prefix);
             metadata::validate_all_but_prefix(&place, format);
             metadata::validate_finalizers(&place, write.gvk.home_group());
         }

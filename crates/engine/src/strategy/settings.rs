@@ -16,6 +16,8 @@ pub struct Settings {
     pub kept_by_status_update: &'static [&'static str],
     /// No manager owns anything in the spec, which never changes.
     pub has_unowned_spec: bool,
+    /// Otherwise an object has no managers until it is applied.
+    pub tracks_new_objects: bool,
     pub allow_create_on_update: bool,
     /// An update needs no `resourceVersion`.
     pub allow_unconditional_update: bool,
@@ -37,6 +39,7 @@ impl Settings {
         keeps_status_on_create: false,
         kept_by_status_update: &[],
         has_unowned_spec: false,
+        tracks_new_objects: true,
         allow_create_on_update: false,
         allow_unconditional_update: true,
         forgets_managers_of_other_groups: false,
@@ -57,17 +60,20 @@ pub struct NameRule {
     pub checks_update: bool,
     /// Whether `generateName` must fit the format too.
     pub checks_prefix: bool,
+    /// Whether it must on an update, even where the name need not.
+    pub checks_updated_prefix: bool,
 }
 
 impl NameRule {
     /// For a kind that checks no metadata of its own, or whose names follow a rule that is not modelled.
-    pub const NONE: Self = Self { format: None, checks_update: false, checks_prefix: false };
+    pub const NONE: Self =
+        Self { format: None, checks_update: false, checks_prefix: false, checks_updated_prefix: false };
 
     /// For a kind that checks its metadata, and takes any name that can stand in a URL.
     pub const ANY: Self = Self::of(|_, _| Vec::new());
 
     pub const fn of(format: Format) -> Self {
-        Self { format: Some(format), checks_update: true, checks_prefix: true }
+        Self { format: Some(format), checks_update: true, checks_prefix: true, checks_updated_prefix: false }
     }
 
     pub const fn on_create(format: Format) -> Self {

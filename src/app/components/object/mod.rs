@@ -193,7 +193,9 @@ fn result(panel: &Rc<ObjectPanel>, state: &State, dispatch: &Dispatch) -> Html {
                     {toggle("Raw reply", shows_reply, dispatch.on_click(toggle_reply))}
                 }
             </div>
-            {stages::stepper(&panel.stages, stage, dispatch)}
+            if owners.is_none() {
+                {stages::stepper(&panel.stages, stage, dispatch)}
+            }
             if let Some(stage) = stage {
                 <p class="summary">{&stage.summary}</p>
             }

@@ -36,7 +36,7 @@ pub fn section(crd: &CrdRow, file: usize, dispatch: &Dispatch) -> Html {
 fn costs(version: &VersionCost, file: usize, dispatch: &Dispatch) -> Html {
     let row = |rule: &CostRow| {
         html! {
-            <li>
+            <li class="cost">
                 {symbol(if rule.is_over { Outcome::Refused } else { Outcome::Accepted })}
                 <span>{&rule.share}</span>
                 {dispatch.button("place", &rule.source, Action::JumpToFile(file, rule.location))}

@@ -72,7 +72,7 @@ impl Tally {
     }
 
     fn share(&self, part: usize) -> String {
-        format!("{:.1}%", 100.0 * part as f64 / self.objects.max(1) as f64)
+        format!("{:.2}%", 100.0 * part as f64 / self.objects.max(1) as f64)
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Ingress;
 impl Strategy for Ingress {
     fn settings(&self, _: &Config, _: &Gvk) -> Settings {
         Settings {
-            name: NameRule::on_create(dns_subdomain),
+            name: NameRule { checks_updated_prefix: true, ..NameRule::on_create(dns_subdomain) },
             generation: Generation::Of(&["spec"]),
             folder: Folder::Named("ingress"),
             ..Settings::USUAL

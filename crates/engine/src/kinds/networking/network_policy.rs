@@ -32,9 +32,12 @@ const DEFAULTS: &[Defaulter] = &[
 pub struct NetworkPolicy;
 
 impl Strategy for NetworkPolicy {
-    fn settings(&self, _: &Config, _: &Gvk) -> Settings {
+    fn settings(&self, config: &Config, _: &Gvk) -> Settings {
         Settings {
-            name: NameRule::on_create(dns_subdomain),
+            name: NameRule {
+                checks_updated_prefix: config.has(behavior::POLICY_UPDATES_CHECK_THE_PREFIX),
+                ..NameRule::on_create(dns_subdomain)
+            },
             generation: Generation::ExactlyOf(&["spec"]),
             ..Settings::USUAL
         }

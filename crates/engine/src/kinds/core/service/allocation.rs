@@ -68,6 +68,7 @@ fn carry_over(spec: &mut Value, old: &Value, config: &Config) {
         spec.remove("clusterIPs");
     }
     let (had_ports, has_ports) = (has_node_ports(old), has_node_ports(spec));
+    let keeps = keeps && *spec.at("allocateLoadBalancerNodePorts") != false;
     let asked: Vec<Value> = spec.items("ports").iter().map(|port| port.at("nodePort").clone()).collect();
     for port in spec.items_mut("ports").iter_mut().filter(|_| had_ports) {
         if has_ports && keeps {
