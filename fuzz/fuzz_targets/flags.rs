@@ -7,8 +7,6 @@ use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
 use kubecompat_scenario::Flags;
 
-
-
 thread_local! {
     static RELEASES: [Arc<Release>; 2] = [include_str!("../../crates/releases/data/1.20.json"), include_str!("../../crates/releases/data/1.34.json")]
         .map(|json| Arc::new(Release::parse(json).unwrap()));

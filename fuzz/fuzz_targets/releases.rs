@@ -8,10 +8,9 @@ use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
 use kubecompat_engine::server::{Body, JSON, Request};
 
-
-
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(config) = Release::parse(text).and_then(|release| Config::start(Arc::new(release), &[])) else {
+    let Ok(release) = Release::parse(text) else { return };
+    let Ok(config) = Config::start(Arc::new(release), &[]) else {
         return;
     };
     let mut cluster = Cluster::new(Arc::new(config));

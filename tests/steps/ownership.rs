@@ -26,7 +26,7 @@ fn contested() -> Scenario {
 
 fn owners(scenario: &Scenario, wants_owners: bool) -> Option<Owners> {
     match ask(scenario, PanelQuery::Object(ObjectQuery { wants_owners, ..ObjectQuery::default() })).panel {
-        Some(Panel::Object(panel)) => panel.owners,
+        Some(Panel::Object(panel)) => panel.owners.map(|owners| *owners),
         other => panic!("{other:?}"),
     }
 }

@@ -128,7 +128,7 @@ pub struct ObjectPanel {
     /// It loses a field, and the timeline has not come yet.
     pub awaits_histories: bool,
     /// If they were asked for, or the manifest has `managedFields`.
-    pub owners: Option<Owners>,
+    pub owners: Option<Box<Owners>>,
     pub conflicts: Vec<ConflictView>,
 }
 

@@ -49,7 +49,7 @@ pub fn panel(
             .and_then(|timeline| histories::of(timeline, submission, query.followed.as_deref()))
             .unwrap_or_default(),
         awaits_histories: timeline.is_none() && !submission.lost().is_empty(),
-        owners: owners::of(submission, query.wants_owners, cluster),
+        owners: owners::of(submission, query.wants_owners, cluster).map(Box::new),
         conflicts: owners::conflicts(submission, positions),
         ..ObjectPanel::default()
     };
