@@ -13,7 +13,7 @@ mod summary;
 
 use std::sync::Arc;
 
-use actions::Done;
+use actions::{Action, Done};
 use address::Address;
 use cache::Recall;
 use kubecompat_document::Document;
@@ -217,7 +217,8 @@ impl<'a> Run<'a> {
 
     fn send(&mut self, step: &Step, mut recall: Option<Recall>) -> Option<Vec<Done<'a>>> {
         self.number += 1;
-        let Sender { validation, replaces_crds, .. } = self.sender;
+        let (sender, number, writes) = (self.sender, self.number, &mut self.writes);
+        let Sender { validation, replaces_crds, .. } = sender;
         let Some(cluster) = self.cluster.as_mut().filter(|_| self.refusal.is_none()) else {
             return Some(Vec::new());
         };
@@ -239,15 +240,7 @@ impl<'a> Run<'a> {
                 Some(recall) => recall.create(cluster, address, document, validation),
                 None => Submission::create(cluster, document, validation),
             };
-            let mut action = actions::Action {
-                cluster,
-                sender: self.sender,
-                kubectl_cache,
-                object,
-                step,
-                number: self.number,
-                writes: &mut self.writes,
-            };
+            let mut action = Action { cluster, sender, kubectl_cache, object, step, number, writes };
             results.push(Some(match step {
                 Step::Apply { .. } => {
                     action.apply(before.iter_mut().chain(after), first_revision, &mut create)
@@ -262,15 +255,7 @@ impl<'a> Run<'a> {
         // The others are shown as the step leaves them.
         let complete = |(done, object): (Option<_>, &mut Tracked<'a>)| {
             done.unwrap_or_else(|| {
-                let mut action = actions::Action {
-                    cluster,
-                    sender: self.sender,
-                    kubectl_cache,
-                    object,
-                    step,
-                    number: self.number,
-                    writes: &mut self.writes,
-                };
+                let mut action = Action { cluster, sender, kubectl_cache, object, step, number, writes };
                 (action.look("").0, Effect::PassedOver)
             })
         };

@@ -6,10 +6,8 @@ use serde_json::Value;
 
 use super::{annotated, restore_field};
 use crate::config::Config;
-use crate::config::behavior;
 use crate::kinds::pod_spec::{self, workload};
 use crate::schema::Type;
-use crate::strategy::NameRule;
 use crate::strategy::{Cells, Defaulter, Row, Settings, Strategy, Write, computed, constant, joined};
 use crate::validation::status;
 use crate::validation::{At, selectors};
@@ -26,9 +24,7 @@ pub struct DaemonSet;
 
 impl Strategy for DaemonSet {
     fn settings(&self, config: &Config, gvk: &Gvk) -> Settings {
-        let checks_update = !config.has(behavior::WORKLOAD_UPDATES_SKIP_THE_NAME);
-        let usual = workload::settings(gvk);
-        Settings { name: NameRule { checks_update, ..usual.name }, ..usual }
+        workload::settings_of_set(config, gvk)
     }
 
     fn defaults(&self) -> &'static [Defaulter] {

@@ -4,9 +4,7 @@ use kubecompat_meta::Gvk;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::config::behavior;
 use crate::kinds::pod_spec::{self, workload};
-use crate::strategy::NameRule;
 use crate::strategy::{Cells, Defaulter, Row, Settings, Strategy, Write, computed, constant};
 use crate::validation::At;
 use crate::validation::status;
@@ -18,9 +16,7 @@ pub struct ReplicaSet;
 
 impl Strategy for ReplicaSet {
     fn settings(&self, config: &Config, gvk: &Gvk) -> Settings {
-        let checks_update = !config.has(behavior::WORKLOAD_UPDATES_SKIP_THE_NAME);
-        let usual = workload::settings(gvk);
-        Settings { name: NameRule { checks_update, ..usual.name }, ..usual }
+        workload::settings_of_set(config, gvk)
     }
 
     fn defaults(&self) -> &'static [Defaulter] {

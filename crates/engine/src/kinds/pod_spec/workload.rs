@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::config::{Config, behavior};
 use crate::schema::Type;
+use crate::strategy::NameRule;
 use crate::strategy::{Cells, Generation, Row, Settings, Write};
 use crate::validation::formats::dns_label;
 use crate::validation::{At, selectors};
@@ -139,4 +140,10 @@ pub fn replica_columns(row: &Row) -> Option<Cells> {
         ("Current", row.number("status.replicas")),
         ("Ready", row.number("status.readyReplicas")),
     ])
+}
+
+/// Of a DaemonSet or a ReplicaSet.
+pub fn settings_of_set(config: &Config, gvk: &Gvk) -> Settings {
+    let (usual, checks_update) = (settings(gvk), !config.has(behavior::WORKLOAD_UPDATES_SKIP_THE_NAME));
+    Settings { name: NameRule { checks_update, ..usual.name }, ..usual }
 }
