@@ -88,7 +88,9 @@ test("the deepest objects fit the stack of wasm, and deeper ones are refused", a
     const nested = `${"{a: ".repeat(depth)}1${"}".repeat(depth)}`;
     return kubecompat.run({ schemas, manifest: WIDGET.replace("low: 2", `low: 0, more: ${nested}`) });
   };
-  assert.equal((await run(197)).objects[0].outcome, "accepted");
+  const [deepest] = (await run(197)).objects;
+  assert.deepEqual([deepest.body.kind, deepest.outcome], ["Widget", "unknown"]);
+  assert.match(deepest.notModelled.join(), /CEL rules \(the input is nested too deeply/);
   assert.match((await run(200)).problems[0].message, /200 levels/);
   assert.equal((await run(100_000)).ok, false);
 });

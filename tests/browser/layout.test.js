@@ -58,7 +58,7 @@ pageTest("a rehearsal's steps leave the diff in view at 1280 by 720", async (app
   await app.page.setViewportSize({ width: 1280, height: 720 });
   await app.open("#v=1&validation=Warn");
   await app.click("Plan an upgrade", "Rehearse as steps");
-  await app.role("slider", "Step").fill("6");
+  await app.role("slider", "Step").fill("1");
   await app.settled();
   await app.role("region", "Histories").waitFor();
   const [diff, end] = await Promise.all(

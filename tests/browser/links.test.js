@@ -27,8 +27,8 @@ pageTest("a link carries the whole scenario, and leaves the draft alone", async 
   await app.saved("# my draft");
   await app.page.goto("about:blank");
   await app.open(fragment);
-  assert.equal(await app.text(), manifest);
   await shows(app.status, "Step 2, restart");
+  assert.equal(await app.text(), manifest);
   await shows(app.role("table", "Resources"), "lamps");
   assert.equal(await app.role("combobox", "Server version").inputValue(), "1.25");
   assert.ok(await app.role("radio", "Warn").isChecked());

@@ -39,11 +39,18 @@ export const webkit = {
     await eventually(() => fetch(`${url}/status`));
     const { sessionId } = await post(`${url}/session`, { capabilities: {} });
     const command = (name, body) => post(`${url}/session/${sessionId}/${name}`, body);
+    const evaluate = (code, ...args) =>
+      command("execute/sync", { script: `return (${code})(...arguments)`, args });
     const press = (value) => ["keyDown", "keyUp"].map((type) => ({ type, value }));
     return {
-      visit: (url) => command("url", { url }),
-      evaluate: (code, ...args) =>
-        command("execute/sync", { script: `return (${code})(...arguments)`, args }),
+      async visit(url) {
+        // Where a page asks to stay, this driver sometimes never answers.
+        await evaluate(() =>
+          addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true),
+        );
+        await command("url", { url });
+      },
+      evaluate,
       type: (text) =>
         command("actions", { actions: [{ type: "key", id: "keys", actions: [...text].flatMap(press) }] }),
     };
@@ -51,7 +58,8 @@ export const webkit = {
 };
 
 async function post(url, body) {
-  const response = await fetch(url, { method: "POST", body: JSON.stringify(body) });
+  const signal = AbortSignal.timeout(60_000);
+  const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal });
   const { value } = await response.json();
   if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
   return value;
