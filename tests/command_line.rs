@@ -435,7 +435,7 @@ fn the_short_way_finds_what_the_page_finds() {
             .unwrap();
         let cluster =
             servers.start(&Setup { release: release.into(), flags: Flags(flags), ..Setup::default() });
-        let mut checker = Checker { cluster: cluster.unwrap().unwrap(), validation: Validation::Ignore };
+        let mut checker = Checker::new(cluster.unwrap().unwrap(), Validation::Ignore);
         for document in manifest::objects(&text).unwrap() {
             let checked = checker.check(&document, &text);
             assert_eq!(checked, checker.check_in_full(&document, &text));

@@ -41,7 +41,7 @@ fn the_findings_are_those_of_a_full_trace() {
         let flags = Flags(flag.into_iter().map(String::from).collect());
         let setup = Setup { release: release.into(), flags, ..Setup::default() };
         for validation in [Validation::Ignore, Validation::Warn, Validation::Strict] {
-            let mut checker = Checker { cluster: servers.start(&setup).unwrap().unwrap(), validation };
+            let mut checker = Checker::new(servers.start(&setup).unwrap().unwrap(), validation);
             for document in manifest::objects(&text).unwrap() {
                 assert_eq!(
                     checker.check(&document, &text),

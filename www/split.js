@@ -29,6 +29,7 @@ async function functionsReached(module, manifests) {
   const { releases } = JSON.parse(await text(join(site, "releases/index.json")));
   const { version: release, emulates } = releases.find(({ preview }) => !preview);
   engine.connect_rules({});
+  engine.connect_watcher({ advance() {} });
   engine.load_release(await text(join(site, `releases/${release}.json`)));
   const panel = { Object: { object: 0, read_as: [], followed: undefined } };
   for (const manifest of manifests) {

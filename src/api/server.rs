@@ -105,13 +105,14 @@ impl Server {
 
     /// Says what a create does with each object of a YAML or JSON manifest, as `kubecompat check` does.
     ///
-    /// Nothing is stored. A CRD in the manifest serves the objects after it.
+    /// Nothing is stored. The CRDs of the manifest serve all of its objects.
     pub fn check(&self, manifest: &str, validation: FieldValidation) -> Result<Vec<CheckedObject>, Error> {
         let positions = Positions::new(manifest);
         let located = |found| Diagnostic::of(positions.locate_diagnostic(found));
         let documents = manifest::objects(manifest)
             .map_err(|error| Error::Syntax(Box::new(located(check::syntax_error(&error)))))?;
-        let mut checker = Checker { cluster: self.cluster.clone(), validation };
+        let mut checker = Checker::new(self.cluster.clone(), validation);
+        checker.foresee(&Vec::from_iter(&documents));
         let object = |document: &Document| {
             let (checked, [_, kind, name]) = (checker.check(document, manifest), check::identity(document));
             CheckedObject {

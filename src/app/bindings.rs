@@ -60,6 +60,9 @@ extern "C" {
     pub type EngineClient;
     #[wasm_bindgen(constructor)]
     pub fn new(notify: &JsValue, receive: &JsValue) -> EngineClient;
+    #[wasm_bindgen(method)]
+    pub fn cancel(client: &EngineClient);
+
     #[wasm_bindgen(method, js_name = fetchIndex)]
     pub fn fetch_index(this: &EngineClient);
     #[wasm_bindgen(method)]

@@ -15,8 +15,8 @@ use kubecompat_meta::{GroupVersion, Gvk};
 use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::{Validation, manifest, offered};
 
-use crate::check::report::{Format, Style};
 use crate::input::{self, Unreadable};
+use crate::output::Style;
 use crate::releases::Embedded;
 use crate::terminal::{self, Palette, Stdout};
 use crate::{CommandResult, Exit, server};
@@ -75,7 +75,7 @@ pub fn run(options: &Options) -> CommandResult {
     let mut places = part.places();
     let documents = manifest::objects(&part.text)
         .map_err(|error| Unreadable { place: places.of(error.span.start), message: error.message })?;
-    let style = Style { format: Format::Text, palette: Palette::of(&io::stderr()) };
+    let style = Style::of_stderr();
     let mut origins = Origins {
         started: vec![Arc::clone(&config)],
         untried: offered::recorded().map(|release| &release.version).collect(),
@@ -108,7 +108,7 @@ pub fn run(options: &Options) -> CommandResult {
         }
     }
     if !has_candidates {
-        return Err(io::Error::other(format!("{} holds no object of a kind that {to} has", part.file)));
+        return Err(io::Error::other(format!("{} holds no object of a kind that {to} has", part.start.file)));
     }
     let text = edit::apply(&part.text, &edits)
         .ok_or_else(|| io::Error::other("the objects overlap in the text; convert them one by one"))?;
@@ -118,7 +118,7 @@ pub fn run(options: &Options) -> CommandResult {
 
 /// Why the converted object is still no good.
 fn verdict_on(cluster: &Cluster, object: &serde_json::Value) -> Option<String> {
-    let mut checker = Checker { cluster: cluster.clone(), validation: Validation::Warn };
+    let mut checker = Checker::new(cluster.clone(), Validation::Warn);
     let fault =
         match checker.check(&Document { root: Node::from(object), duplicates: Vec::new() }, "").outcome {
             Outcome::NotServed | Outcome::Refused => "refuses the converted object",

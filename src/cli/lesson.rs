@@ -31,7 +31,8 @@ pub enum Command {
 
 pub fn run(Command::Check { file }: &Command) -> CommandResult {
     let part = input::read_whole(file)?;
-    let placed = |LessonError { line, message }: &LessonError| format!("{}:{line}: {message}", part.file);
+    let placed =
+        |LessonError { line, message }: &LessonError| format!("{}:{line}: {message}", part.start.file);
     let lesson = lesson::read(&part.text).map_err(|error| io::Error::other(placed(&error)))?;
     let mut analyzer = Analyzer::default();
     for release in lesson.releases() {

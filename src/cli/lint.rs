@@ -1,16 +1,17 @@
 //! `kubecompat lint`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use kubecompat_scenario::diagnostic::{Location, Severity};
+use kubecompat_analysis::check::DEFINITION;
+use kubecompat_scenario::diagnostic::{Code, Location, Severity};
 use kubecompat_scenario::positions::Positions;
-use kubecompat_scenario::schemas::{FileReport, Finding, SchemaFile, heading};
+use kubecompat_scenario::schemas::{FileReport, Proof, Revision, heading};
+use serde_json::json;
 
-use crate::check::report::{Format, Style};
-use crate::input::{self, Part, Place, Unreadable};
-use crate::terminal::{self, BOLD, Palette, Stdout, printable};
-use crate::{CommandResult, Exit, server};
+use crate::input::{Input, Part, Place};
+use crate::output::{Entry, Finding, Format, Level, Printer, Style, Tally};
+use crate::{CommandResult, Exit, policy, schemas, server, terminal};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -28,29 +29,40 @@ pub struct Options {
     old: PathBuf,
     /// The later ones
     new: PathBuf,
+    /// The form of the report
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    policy: policy::Options,
 }
 
-fn read(path: &Path) -> Result<Vec<Part>, Unreadable> {
-    input::files(path).into_iter().map(|path| input::read_whole(&path?)).collect()
-}
-
-fn place(part: &Part, location: Location) -> Place {
-    part.places().of(Positions::new(&part.text).offset_of(location.from))
+fn details(Proof { manifest, patch, before, after, .. }: &Proof) -> String {
+    let indented = |yaml: &str| yaml.lines().map(|line| format!("    {line}\n")).collect::<String>();
+    let patched = patch.as_ref().map(|patch| format!("  then patched with:\n{}", indented(patch)));
+    let [before, after] = [before, after].map(|answer| terminal::printable(answer));
+    format!("{}{}  before: {before}\n  after:  {after}\n\n", indented(manifest), patched.unwrap_or_default())
 }
 
 pub fn run(options: &Options) -> CommandResult {
+    let (policy, mut tally) = (&options.policy.load()?, Tally::default());
+    let mut read = |path: &PathBuf| {
+        let mut input = Input::gather(std::slice::from_ref(path), policy);
+        tally.skipped.append(&mut input.skipped);
+        input.whole_files()
+    };
     let (mut parts, later) = (read(&options.old)?, read(&options.new)?);
     let old_files = parts.len();
     parts.extend(later);
-    let file = |part: &Part| SchemaFile { name: part.file.to_string(), text: part.text.as_str().into() };
     let server = server::Options::default();
-    let mut servers = server.start(&parts.iter().map(file).collect::<Vec<_>>())?.analyzer.servers;
-    let report = servers.lint(&server.setup(), old_files);
+    let mut servers = server.start(&parts.iter().map(schemas::as_file).collect::<Vec<_>>())?.analyzer.servers;
+    let mut report = servers.lint(&server.setup(), old_files);
+    let positions: Vec<Positions> = parts.iter().map(|part| Positions::new(&part.text)).collect();
+    let place = |file: usize, location: Location| place_of(&parts[file], &positions[file], location);
 
     let mut exit = Exit::Clean;
-    for (file, part) in report.files.iter().zip(&parts) {
+    for (index, file) in report.files.iter().enumerate() {
         for problem in file.problems.iter().filter(|problem| problem.severity == Severity::Error) {
-            terminal::complain(&format!("{}: {}", place(part, problem.location), problem.message));
+            terminal::complain(&format!("{}: {}", place(index, problem.location), problem.message));
             exit = Exit::Trouble;
         }
     }
@@ -65,44 +77,55 @@ pub fn run(options: &Options) -> CommandResult {
         return Err(io::Error::other(format!("{} holds no CustomResourceDefinition", path.display())));
     }
 
-    let (style, mut output) =
-        (Style { format: Format::Text, palette: Palette::of(&io::stdout()) }, Stdout::default());
-    let findings: Vec<&Finding> = report.revisions.iter().flat_map(|revision| &revision.findings).collect();
-    for finding in &findings {
-        let message = format!("{} [{}]", finding.diagnostic.message, finding.diagnostic.code.name());
-        output.write_all(
-            style
-                .line(
-                    &place(&parts[finding.file], finding.diagnostic.location),
-                    if finding.is_breaking() { "error" } else { "warning" },
-                    &message,
-                )
-                .as_bytes(),
-        )?;
-        if let Some(proof) = &finding.proof {
-            let indented = |yaml: &str| {
-                yaml.lines().map(|line| format!("    {}\n", printable(line))).collect::<String>()
-            };
-            write!(output, "{}", indented(&proof.manifest))?;
-            proof
-                .patch
-                .iter()
-                .try_for_each(|patch| write!(output, "  then patched with:\n{}", indented(patch)))?;
-            writeln!(
-                output,
-                "  before: {}\n  after:  {}",
-                printable(&proof.before),
-                printable(&proof.after)
-            )?;
-        }
-        writeln!(output)?;
+    let row = |revision: &Revision| {
+        report.files.get(revision.new)?.crds.iter().find(|crd| crd.name == revision.name)
+    };
+    report.revisions.retain(|revision| row(revision).is_none_or(|crd| !policy.skips("", &crd.kind)));
+    let style = Style::of_stdout(options.output);
+    for revision in &mut report.revisions {
+        let start = row(revision).map_or_else(
+            || Place::of_file(&parts[revision.old].start.file),
+            |crd| place(revision.new, crd.location),
+        );
+        let found = revision.findings.iter().map(|own| Finding {
+            details: own.proof.as_ref().map(details).unwrap_or_default(),
+            ..Finding::of(policy, place(own.file, own.diagnostic.location), &own.diagnostic)
+        });
+        let undecided = revision
+            .not_checked
+            .iter()
+            .map(|note| Finding::new(policy, start.clone(), (Code::NotModelled, Level::NotChecked), note));
+        let findings = found.chain(undecided).collect();
+        let kind = if style.format == Format::Json { DEFINITION } else { "CRD" };
+        tally.add(
+            style,
+            &Entry {
+                api_version: "apiextensions.k8s.io/v1",
+                kind,
+                name: &revision.name,
+                findings,
+                ..Entry::at(start)
+            },
+        );
+        revision.findings.retain(|own| !policy.allows(own.diagnostic.code));
     }
-    for revision in &report.revisions {
-        for note in &revision.not_checked {
-            writeln!(output, "Not checked in {}: {}", printable(&revision.name), printable(note))?;
-        }
-    }
-    let headline = heading(&report.revisions) + ".";
-    writeln!(output, "{}", style.palette.paint(BOLD, &headline))?;
-    Ok(if findings.iter().any(|finding| finding.is_breaking()) { Exit::Findings } else { Exit::Clean })
+    let mut printer = Printer::new(style, &[]);
+    printer.print(&tally.text)?;
+    let mut summary = tally.summary("", vec![heading(&report.revisions)], policy);
+    let (breaking, warnings): (Vec<_>, Vec<_>) =
+        report.revisions.iter().flat_map(|own| &own.findings).partition(|own| own.is_breaking());
+    let undecided: usize = report.revisions.iter().map(|own| own.not_checked.len()).sum();
+    summary.members.insert(
+        "summary".into(),
+        json!({"breaking": breaking.len(), "warnings": warnings.len(), "notChecked": undecided}),
+    );
+    printer.finish(&summary)?;
+    Ok(tally.exit())
+}
+
+/// A location knows its line, so only that line is read.
+fn place_of(part: &Part, positions: &Positions, location: Location) -> Place {
+    let before = part.text.get(..positions.offset_of(location.from)).unwrap_or_default();
+    let column = 1 + before.chars().rev().take_while(|character| *character != '\n').count();
+    Place { line: location.line.max(1), column, ..part.start.clone() }
 }

@@ -6,21 +6,23 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use kubecompat_analysis::Analyzer;
+use kubecompat_document::JsonMut;
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::{Config, StartError};
 use kubecompat_scenario::schemas::SchemaFile;
 use kubecompat_scenario::{Flags, Setup, offered};
+use serde_json::{Value, json};
 
 use crate::releases::{self, Embedded};
 use crate::terminal;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, Clone)]
 #[group(id = "server")]
 #[command(next_help_heading = "Server")]
 pub struct Options {
-    /// The kube-apiserver binary, such as 1.31 [default: the newest recorded one that starts with the flags]
-    #[arg(long, value_name = "VERSION")]
-    release: Option<String>,
+    /// The kube-apiserver binary, such as 1.31. check takes several [default: the newest recorded one that starts with the flags]
+    #[arg(long, value_name = "VERSION", value_delimiter = ',')]
+    release: Vec<String>,
     /// A binary that you recorded yourself, with `cargo xtask record`
     #[arg(long, value_name = "FILE", conflicts_with = "release")]
     release_file: Option<PathBuf>,
@@ -30,16 +32,80 @@ pub struct Options {
     /// The oldest version to stay compatible with; it picks storage versions and the CEL library
     #[arg(long, value_name = "VERSION")]
     min_compatibility_version: Option<String>,
+    #[command(flatten)]
+    flags: FlagOptions,
+    #[arg(skip)]
+    binary: OnceLock<Result<Binary, String>>,
+}
+
+/// The flags that mean the same whichever version runs.
+#[derive(clap::Args, Default, Clone)]
+#[command(next_help_heading = "Server")]
+pub struct FlagOptions {
     /// Gates to turn on or off, such as ImageVolume=true,SidecarContainers=false
     #[arg(long, value_name = "GATES")]
     feature_gates: Vec<String>,
     /// APIs to turn on or off, such as api/beta=true
     #[arg(long, value_name = "APIS")]
     runtime_config: Vec<String>,
-    #[arg(skip)]
-    binary: OnceLock<io::Result<Binary>>,
+    /// Run the default admission plugins, as either of the next two flags does
+    #[arg(long)]
+    admission: bool,
+    /// Plugins to run beside the default ones
+    #[arg(long, value_name = "PLUGINS")]
+    enable_admission_plugins: Vec<String>,
+    /// Default plugins to leave out
+    #[arg(long, value_name = "PLUGINS")]
+    disable_admission_plugins: Vec<String>,
+    /// The addresses of Services, such as 172.20.0.0/16
+    #[arg(long, value_name = "CIDRS")]
+    service_cluster_ip_range: Vec<String>,
+    /// The node ports of Services, such as 30000-32767
+    #[arg(long, value_name = "RANGE")]
+    service_node_port_range: Vec<String>,
+    /// Under emulation, also serve the later versions of the APIs that are served
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    emulation_forward_compatible: Vec<String>,
+    /// Under emulation, let --runtime-config name later APIs
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    runtime_config_emulation_forward_compatible: Vec<String>,
+    /// With false, the flowcontrol API may be turned off
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    enable_priority_and_fairness: Vec<String>,
 }
 
+fn spelt<'a>(name: &'a str, values: &'a [String]) -> impl Iterator<Item = String> + 'a {
+    values.iter().map(move |value| format!("--{name}={value}"))
+}
+
+impl FlagOptions {
+    pub fn flags(&self) -> Flags {
+        let given = [
+            ("feature-gates", &self.feature_gates),
+            ("runtime-config", &self.runtime_config),
+            ("enable-admission-plugins", &self.enable_admission_plugins),
+            ("disable-admission-plugins", &self.disable_admission_plugins),
+            ("service-cluster-ip-range", &self.service_cluster_ip_range),
+            ("service-node-port-range", &self.service_node_port_range),
+            ("emulation-forward-compatible", &self.emulation_forward_compatible),
+            (
+                "runtime-config-emulation-forward-compatible",
+                &self.runtime_config_emulation_forward_compatible,
+            ),
+            ("enable-priority-and-fairness", &self.enable_priority_and_fairness),
+        ];
+        let mut flags = Flags(given.into_iter().flat_map(|(name, values)| spelt(name, values)).collect());
+        flags.set_admission(self.admission || flags.has_admission());
+        flags
+    }
+}
+
+/// `kubectl version` says v1.31.4.
+pub fn minor_version(typed: &str) -> String {
+    typed.trim_start_matches('v').split('.').take(2).collect::<Vec<_>>().join(".")
+}
+
+#[derive(Clone)]
 struct Binary {
     version: String,
     json: Cow<'static, str>,
@@ -53,20 +119,24 @@ pub struct Server {
 
 impl Options {
     fn flags(&self) -> Flags {
-        let spelt = |name: &str, values: &[String]| -> Vec<String> {
-            values.iter().map(|value| format!("--{name}={value}")).collect()
-        };
-        let flags = [
-            spelt("emulated-version", self.emulated_version.as_slice()),
-            spelt("min-compatibility-version", self.min_compatibility_version.as_slice()),
-            spelt("feature-gates", &self.feature_gates),
-            spelt("runtime-config", &self.runtime_config),
-        ];
-        Flags(flags.concat())
+        let emulated = spelt("emulated-version", self.emulated_version.as_slice());
+        let versions =
+            emulated.chain(spelt("min-compatibility-version", self.min_compatibility_version.as_slice()));
+        Flags(versions.chain(self.flags.flags().0).collect())
     }
 
-    fn binary(&self) -> Result<&Binary, &io::Error> {
-        self.binary.get_or_init(|| self.find_binary()).as_ref()
+    /// One for each release that is named.
+    pub fn each(&self) -> Vec<Self> {
+        let alone = |release: &String| Self {
+            release: vec![release.clone()],
+            binary: OnceLock::new(),
+            ..self.clone()
+        };
+        if self.release.len() > 1 { self.release.iter().map(alone).collect() } else { vec![self.clone()] }
+    }
+
+    fn binary(&self) -> Result<&Binary, &String> {
+        self.binary.get_or_init(|| self.find_binary().map_err(|error| error.to_string())).as_ref()
     }
 
     fn find_binary(&self) -> io::Result<Binary> {
@@ -75,10 +145,10 @@ impl Options {
             let is_preview = release.is_preview();
             return Ok(Binary { version: release.version.to_string(), json: text.into(), is_preview });
         }
-        let version = match &self.release {
-            // `kubectl version` says v1.31.4.
-            Some(typed) => typed.trim_start_matches('v').split('.').take(2).collect::<Vec<_>>().join("."),
-            None => newest_that_starts(&self.flags()).into(),
+        let version = match self.release.as_slice() {
+            [] => newest_that_starts(&self.flags()).into(),
+            [typed] => minor_version(typed),
+            _ => return Err(io::Error::other("only check takes several releases")),
         };
         let is_preview = offered::all().iter().any(|release| release.preview && release.version == version);
         Ok(Binary { json: releases::json(&version)?.into(), version, is_preview })
@@ -93,6 +163,13 @@ impl Options {
         self.binary().is_ok_and(|binary| binary.is_preview)
     }
 
+    pub fn to_json(&self) -> Value {
+        let Setup { release, flags, .. } = self.setup();
+        let mut server = json!({"release": release, "flags": flags.0});
+        server.set("preview", self.is_preview().then_some(true));
+        server
+    }
+
     /// Such as `1.36 --emulated-version=1.34`.
     pub fn title(&self) -> String {
         let Setup { release, flags, .. } = self.setup();
@@ -105,10 +182,13 @@ impl Options {
         let server = self.start_quietly(schemas)?;
         let config = server.cluster.config();
         let version = config.release.version.to_string();
-        if self.release.is_none() && self.release_file.is_none() && version != offered::newest() {
+        if self.release.is_empty() && self.release_file.is_none() && version != offered::newest() {
             terminal::complain(&format!(
                 "using {version}, the newest recorded release that starts with these flags"
             ));
+        }
+        if self.flags().has_admission() && !config.has_admission() {
+            return Err(io::Error::other("this release file has no admission plugins; record it again"));
         }
         config.release.caveat().iter().for_each(|caveat| terminal::complain(caveat));
         config.warnings.iter().for_each(|warning| terminal::complain(&format!("the server logs: {warning}")));

@@ -2,14 +2,16 @@
 //!
 //! This is a module of the worker's program. Bodies leave as JSON text, so that no integer is refused on the way.
 
-use kubecompat_analysis::Reply;
-use kubecompat_document::Json;
+use kubecompat_analysis::upgrade::{self, Change, Upgrade};
+use kubecompat_analysis::{Reply, check};
+use kubecompat_document::{Document, Json, SyntaxError};
 use kubecompat_engine::config::Config;
 use kubecompat_engine::release::Release;
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
-use kubecompat_scenario::offered;
+use kubecompat_scenario::positions::Positions;
 use kubecompat_scenario::question::{PanelQuery, Question, RawQuery};
 use kubecompat_scenario::report::{ObjectSummary, Panel, Report};
+use kubecompat_scenario::{Scenario, manifest, offered};
 use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -53,6 +55,53 @@ pub fn get(scenario: &str, path: String) -> Result<JsValue, String> {
     }
 }
 
+#[wasm_bindgen]
+pub fn diff(scenario: &str, old: &str, server_side: bool) -> Result<JsValue, String> {
+    let scenario = read(scenario)?;
+    let started = ANALYZER.with_borrow_mut(|analyzer| {
+        analyzer.servers.use_schemas(&scenario.schemas);
+        analyzer.servers.start(&scenario.setup())
+    });
+    let cluster = started
+        .ok_or("a release is not loaded")?
+        .map_err(|refusal| format!("the server does not start: {refusal}"))?;
+    let [in_old, in_new] = [old, &scenario.manifest].map(Positions::new);
+    let objects = |name: &str, positions: &Positions| {
+        let unreadable = |error: SyntaxError| {
+            format!("{name}, line {}: {}", positions.locate(error.span).line, error.message)
+        };
+        manifest::objects_in_editor(positions.text()).map_err(unreadable)
+    };
+    let (before, after) = (objects("old", &in_old)?, objects("new", &in_new)?);
+    let with_text =
+        |documents, text| <[Document]>::iter(documents).map(|document| (document, text)).collect::<Vec<_>>();
+    let Upgrade { applied, removed } = upgrade::compare(
+        cluster,
+        &with_text(&before, old),
+        &with_text(&after, &scenario.manifest),
+        server_side,
+    );
+
+    let object = |document: &Document, positions: &Positions, change: Change| {
+        let ([api_version, kind, name], root) = (check::identity(document), &document.root);
+        let (namespace, line) = (root.text_at(&["metadata", "namespace"]), positions.locate(root.span).line);
+        json!({"apiVersion": api_version, "kind": kind, "name": name, "namespace": namespace, "line": line, "change": change.word()})
+    };
+    let kept = after.iter().zip(&applied).map(|(document, (change, _))| object(document, &in_new, *change));
+    let gone = removed.iter().filter_map(|index| Some(object(before.get(*index)?, &in_old, Change::Removed)));
+    let found = applied
+        .iter()
+        .enumerate()
+        .flat_map(|(index, (_, checked))| checked.findings.iter().map(move |found| (index, found)));
+    let located = found
+        .map(|(index, found)| Diagnostic { object: Some(index), ..in_new.locate_diagnostic(found.clone()) });
+    to_js(&json!({
+        "ok": applied.iter().all(|(_, checked)| matches!(checked.outcome, Outcome::Accepted | Outcome::Warned)),
+        "problems": located.map(|found| problem((&found, None))).collect::<Value>(),
+        "objects": kept.chain(gone).collect::<Value>(),
+    }))
+}
+
 /// The releases to try for these flags when none is named, best first.
 #[wasm_bindgen]
 pub fn candidates(flags: &str) -> Result<JsValue, String> {
@@ -79,9 +128,12 @@ pub fn name_of_release(file: &str) -> Result<String, String> {
     Ok(release.binary.version_info.text("gitVersion").into())
 }
 
+fn read(scenario: &str) -> Result<Scenario, String> {
+    serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))
+}
+
 fn answer(scenario: &str, panel: PanelQuery) -> Result<(Report, Vec<Reply>), String> {
-    let scenario =
-        serde_json::from_str(scenario).map_err(|error| format!("the scenario is not valid: {error}"))?;
+    let scenario = read(scenario)?;
     let question = Question { scenario, panel, ..Question::default() };
     let mut replies = Vec::new();
     let report = ANALYZER.with_borrow_mut(|analyzer| analyzer.answer_with(&question, Some(&mut replies)));

@@ -5,7 +5,7 @@ mod js_api;
 
 use std::cell::RefCell;
 
-use kubecompat_analysis::Analyzer;
+use kubecompat_analysis::{Analyzer, progress};
 use kubecompat_engine::expressions::hook;
 use kubecompat_scenario::hint::HintQuestion;
 use kubecompat_scenario::question::Question;
@@ -15,6 +15,7 @@ use wasm_bindgen::prelude::*;
 thread_local! {
     static ANALYZER: RefCell<Analyzer> = RefCell::default();
     static RULES: RefCell<Option<RulesLibrary>> = RefCell::default();
+    static WATCHER: RefCell<Option<Watcher>> = RefCell::default();
 }
 
 #[wasm_bindgen]
@@ -24,12 +25,26 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn exchange(library: &RulesLibrary, request: &str) -> Option<String>;
+
+    /// Hears how many percent of a long answer are done.
+    pub type Watcher;
+
+    #[wasm_bindgen(method)]
+    fn advance(watcher: &Watcher, percent: u32);
 }
 
 #[wasm_bindgen]
 pub fn connect_rules(library: RulesLibrary) {
     RULES.set(Some(library));
     hook::connect(|request| RULES.with_borrow(|library| library.as_ref()?.exchange(request)));
+}
+
+#[wasm_bindgen]
+pub fn connect_watcher(watcher: Watcher) {
+    WATCHER.set(Some(watcher));
+    progress::listen(|percent| {
+        WATCHER.with_borrow(|watcher| watcher.iter().for_each(|own| own.advance(percent)))
+    });
 }
 
 /// Drops the releases, the descriptions and all that was worked out from them.

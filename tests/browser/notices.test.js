@@ -20,7 +20,7 @@ test("the notices name what is shipped, and not what only builds or tests it", (
   ]) {
     assert.ok(listed.has(name), name);
   }
-  for (const name of ["esbuild", "playwright-core", "serde_derive", "walkdir", "clap"]) {
+  for (const name of ["esbuild", "playwright-core", "serde_derive", "mimalloc", "clap"]) {
     assert.ok(!listed.has(name), name);
   }
 });

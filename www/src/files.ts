@@ -1,6 +1,6 @@
 // Files in and out: the picker, drops and downloads.
 
-const LARGEST_MB = 16;
+const LARGEST_MB = 32;
 
 /** Mirrors `ReadFiles` in src/app/model/opening.rs. */
 export interface ReadFiles {

@@ -9,12 +9,14 @@ use kubecompat_scenario::compare::Comparison;
 use kubecompat_scenario::hint::{Hint, HintQuestion, Wanted};
 use kubecompat_scenario::positions::Positions;
 use kubecompat_scenario::question::{PanelQuery, Question};
+use kubecompat_scenario::releases::{PlanPanel, PlanQuery};
 use kubecompat_scenario::report::{ObjectPanel, Panel, Report};
 use kubecompat_scenario::steps::StepSummary;
-use kubecompat_scenario::{Flags, Setup, lesson, manifest};
+use kubecompat_scenario::{Flags, Scenario, Setup, lesson, manifest};
 
 use crate::editor::descriptions::Descriptions;
 use crate::run::cache::{Cache, Recall};
+use crate::run::surroundings::asks_for_admission;
 use crate::run::{self, StepState};
 use crate::views::fields::Catalog;
 use crate::views::{annotations, compare, discovery, matrix, object, schema, server, terminal};
@@ -69,6 +71,7 @@ impl Analyzer {
     /// `replies` gets one for each object of the report.
     pub fn answer_with(&mut self, question: &Question, replies: Option<&mut Vec<Reply>>) -> Option<Report> {
         let (scenario, step) = (&question.scenario, question.scenario.chosen(question.step));
+        crate::progress::start();
         self.servers.use_schemas(&scenario.schemas);
         let positions = Positions::new(&scenario.manifest);
         let parsed = manifest::objects_in_editor(&scenario.manifest);
@@ -91,6 +94,8 @@ impl Analyzer {
             steps,
             lesson: question.lesson.as_deref().map(lesson::read),
             storage: std::mem::take(&mut state.storage),
+            offers_admission: !setup.flags.has_admission() && documents.iter().any(asks_for_admission),
+            offers_stored: documents.iter().any(manifest::is_from_a_server),
             ..Report::default()
         };
         for (index, submission) in state.submissions.iter().enumerate() {
@@ -134,6 +139,17 @@ impl Analyzer {
         Some(report)
     }
 
+    /// A plan for objects of any number. `None` if a release is not loaded.
+    pub fn plan(
+        &mut self,
+        scenario: &Scenario,
+        query: &PlanQuery,
+        documents: &[Document],
+    ) -> Option<PlanPanel> {
+        self.servers.use_schemas(&scenario.schemas);
+        plan::panel(&mut self.servers, scenario, query, documents)
+    }
+
     /// Objects that are off screen may come from the cache where nothing that is asked for looks at what is stored.
     fn run<'a>(
         &mut self,
@@ -150,11 +166,7 @@ impl Analyzer {
             PanelQuery::Object(query) => Some(query.object.min(documents.len().saturating_sub(1))),
             _ => Some(0),
         };
-        let recall = shown.map(|shown| Recall {
-            cache: &mut self.cache,
-            text: &scenario.manifest,
-            shown: Some(shown),
-        });
+        let recall = shown.map(|shown| Recall::new(&mut self.cache, &scenario.manifest, Some(shown)));
         run::run(&mut self.servers, scenario, documents, scenario.chosen(question.step), recall)
     }
 

@@ -11,10 +11,12 @@ mod editor;
 mod lesson;
 mod lint;
 mod plan;
+pub mod progress;
 pub mod replay;
 mod run;
 mod schemas;
 pub mod timeline;
+pub mod upgrade;
 mod views;
 
 pub use analyzer::Analyzer;

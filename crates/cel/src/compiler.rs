@@ -113,6 +113,11 @@ impl Compiler {
         entry.or_insert_with(|| syntax::parse(source, has_optionals).map(Arc::new)).clone()
     }
 
+    /// How many texts it remembers.
+    pub fn texts(&self) -> usize {
+        self.parsed.lock().map_or(0, |parsed| parsed.len())
+    }
+
     /// For the expressions that judge one object, and share its budget.
     pub fn session(&self, dialect: Dialect) -> Session {
         Session::new(dialect, self.patterns.clone())

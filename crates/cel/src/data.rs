@@ -37,6 +37,8 @@ struct Contents {
 enum Form {
     List(ListType),
     Map(BTreeMap<String, Boxed<'static>>),
+    /// The results of other expressions. A failure harms only the expressions that come to it.
+    Results(BTreeMap<String, Result<Boxed<'static>, Failure>>),
     /// `hidden` has the fields that are null or untyped. Rules cannot name them, but they count in `==`.
     Object {
         fields: BTreeMap<String, Boxed<'static>>,
@@ -97,6 +99,44 @@ pub fn convert(schema: Schema, value: &Value, dialect: Dialect) -> Boxed<'static
     converted.unwrap_or_else(|| Box::new(CelType::new_static(UNREADABLE)))
 }
 
+/// JSON without a schema.
+pub fn untyped(value: &Value) -> Boxed<'static> {
+    match value {
+        Value::Null => Box::new(CelNull),
+        Value::Bool(value) => boolean(*value),
+        Value::Number(number) => {
+            number.as_i64().map_or_else(|| double(number.as_f64().unwrap_or_default()), int)
+        }
+        Value::String(text) => string(text),
+        Value::Array(items) => Data::boxed(items.iter().map(untyped).collect(), Form::List(ListType::Atomic)),
+        Value::Object(members) => {
+            let fields = members.iter().map(|(name, member)| (name.clone(), untyped(member)));
+            Data::boxed(members.keys().map(string).collect(), Form::Map(fields.collect()))
+        }
+    }
+}
+
+pub fn results(results: BTreeMap<String, Result<Boxed<'static>, Failure>>) -> Boxed<'static> {
+    Data::boxed(results.keys().map(string).collect(), Form::Results(results))
+}
+
+/// `None` for a value that JSON has no form for.
+pub fn to_json(value: &dyn Val) -> Option<Value> {
+    Some(match Arg::of(value) {
+        Arg::Bool(value) => value.into(),
+        Arg::Int(value) => value.into(),
+        Arg::Uint(value) => value.into(),
+        Arg::Double(value) => value.into(),
+        Arg::Str(text) => text.into(),
+        Arg::List(list) => items(list).map(to_json).collect::<Option<_>>()?,
+        Arg::Map(map) => {
+            let entry = |key| Some((to_json(key)?.as_str()?.to_string(), to_json(&*member(map, key)?)?));
+            items(map).map(entry).collect::<Option<_>>()?
+        }
+        _ => value.downcast_ref::<CelNull>().map(|_| Value::Null)?,
+    })
+}
+
 fn convert_members(
     schema: Schema,
     members: &serde_json::Map<String, Value>,
@@ -133,7 +173,7 @@ fn is_visible(schema: Schema) -> bool {
 impl Data {
     fn boxed(items: Vec<Boxed<'static>>, form: Form) -> Boxed<'static> {
         let (fields, hidden) = match &form {
-            Form::List(_) => (None, 0),
+            Form::List(_) | Form::Results(_) => (None, 0),
             Form::Map(fields) => (Some(fields), 0),
             Form::Object { fields, hidden, .. } => (Some(fields), hidden.values().map(json_weight).sum()),
         };
@@ -194,6 +234,10 @@ impl Data {
             }
             (Form::Map(fields), Arg::Str(key)) => {
                 fields.get(key).ok_or_else(|| ExecutionError::no_such_key(key))?
+            }
+            (Form::Results(results), Arg::Str(key)) => {
+                let result = results.get(key).ok_or_else(|| ExecutionError::no_such_key(key))?;
+                result.as_ref().map_err(|failure| crate::session::as_error(failure.clone()))?
             }
             (Form::Object { fields, .. }, Arg::Str(key)) => {
                 let found = if key.contains("__") { fields.get(&unescape(key)) } else { fields.get(key) };

@@ -23,7 +23,8 @@ mod vocabulary;
 
 pub use behavior::Dialect;
 pub use compiler::{Compiler, Environment, Library, Program, TypedTree, Variable};
-pub use session::{Binding, Input, Session};
+pub use lower::TYPE_NAME;
+pub use session::{Binding, Computed, Input, Session};
 pub use types::{DECLARED, Type, UNKNOWN, is_reserved};
 pub use vocabulary::vocabulary;
 

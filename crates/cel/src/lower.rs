@@ -15,6 +15,8 @@ use crate::{Failure, signatures, unsupported};
 
 /// The one function that the evaluator is given. Its first argument names the function that is meant.
 pub const DISPATCH: &str = "@call";
+/// The key under which an object that is written out, such as `Object.spec{}`, keeps the name of its type.
+pub const TYPE_NAME: &str = "@type";
 const RESULT: &str = "@result";
 
 type Lowered = Result<IdedExpr, Failure>;
@@ -39,6 +41,10 @@ fn boolean(value: bool) -> IdedExpr {
     node(Expr::Literal(LiteralValue::Boolean(value.into())))
 }
 
+fn text(text: &str) -> IdedExpr {
+    node(Expr::Literal(LiteralValue::String(text.to_owned().into())))
+}
+
 fn list(elements: Vec<IdedExpr>) -> IdedExpr {
     node(Expr::List(ListExpr::new(elements)))
 }
@@ -51,7 +57,7 @@ pub fn native(function: &str, mut args: Vec<IdedExpr>) -> IdedExpr {
 }
 
 fn dispatch(function: &str, mut args: Vec<IdedExpr>) -> IdedExpr {
-    args.insert(0, node(Expr::Literal(LiteralValue::String(function.to_owned().into()))));
+    args.insert(0, text(function));
     native(DISPATCH, args)
 }
 
@@ -122,17 +128,8 @@ impl<'a> Lowering<'a> {
                 let elements = self.all(&written.elements)?.into_iter().map(copy).collect();
                 node(Expr::List(ListExpr::new_with_optionals(elements, written.optional_indices.clone())))
             }
-            Expr::Map(map) => {
-                let entries = map.entries.iter().map(|entry| {
-                    let EntryExpr::MapEntry(entry) = &entry.expr else {
-                        return unsupported("it builds a message");
-                    };
-                    let (key, value) = (copy(self.lower(&entry.key)?), copy(self.lower(&entry.value)?));
-                    let expr = EntryExpr::MapEntry(MapEntryExpr { key, value, optional: entry.optional });
-                    Ok(IdedEntryExpr { id: 0, expr })
-                });
-                node(Expr::Map(MapExpr { entries: entries.collect::<Result<_, _>>()? }))
-            }
+            Expr::Map(map) => self.map(&map.entries, None)?,
+            Expr::Struct(object) => self.map(&object.entries, Some(&object.type_name))?,
             Expr::Call(call) => self.call(call)?,
             _ => return unsupported("it builds a message"),
         })
@@ -140,6 +137,22 @@ impl<'a> Lowering<'a> {
 
     fn all(&mut self, trees: impl IntoIterator<Item = &'a IdedExpr>) -> Result<Vec<IdedExpr>, Failure> {
         trees.into_iter().map(|tree| self.lower(tree)).collect()
+    }
+
+    fn map(&mut self, written: &'a [IdedEntryExpr], type_name: Option<&str>) -> Lowered {
+        let entry = |key, value, optional| IdedEntryExpr {
+            id: 0,
+            expr: EntryExpr::MapEntry(MapEntryExpr { key, value, optional }),
+        };
+        let mut entries = Vec::from_iter(type_name.map(|name| entry(text(TYPE_NAME), text(name), false)));
+        for IdedEntryExpr { expr, .. } in written {
+            let (key, value, optional) = match expr {
+                EntryExpr::MapEntry(own) => (copy(self.lower(&own.key)?), &own.value, own.optional),
+                EntryExpr::StructField(own) => (text(&own.field), &own.value, own.optional),
+            };
+            entries.push(entry(key, copy(self.lower(value)?), optional));
+        }
+        Ok(node(Expr::Map(MapExpr { entries })))
     }
 
     fn select(&mut self, select: &'a SelectExpr, test: bool) -> Lowered {

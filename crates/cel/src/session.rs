@@ -50,9 +50,34 @@ impl<'a> Input<'a> {
         Self { schema, value, converted: OnceCell::new() }
     }
 
+    fn of(converted: Boxed<'static>) -> Self {
+        Self { schema: Schema::NONE, value: &Value::Null, converted: converted.into() }
+    }
+
+    /// JSON whose types are known only as it is read.
+    pub fn untyped(value: &Value) -> Self {
+        Self::of(data::untyped(value))
+    }
+
+    /// A map of named results. An expression that comes to a failure fails with it.
+    pub fn of_results<'r>(results: impl Iterator<Item = (&'r str, Result<&'r Computed, Failure>)>) -> Self {
+        let owned = results.map(|(name, result)| (name.into(), result.map(|own| own.0.clone_as_boxed())));
+        Self::of(data::results(owned.collect()))
+    }
+
     fn convert(&self, dialect: Dialect) -> Boxed<'static> {
         data::meet(self.converted.get_or_init(|| data::convert(self.schema, self.value, dialect)))
             .clone_as_boxed()
+    }
+}
+
+/// The result of an expression.
+pub struct Computed(Boxed<'static>);
+
+impl Computed {
+    /// `None` for a value that JSON has no form for. An object that was written out has its type's name in `TYPE_NAME`.
+    pub fn to_json(&self) -> Option<Value> {
+        data::to_json(&*self.0)
     }
 }
 
@@ -75,12 +100,7 @@ impl Session {
     pub(super) fn new(dialect: Dialect, patterns: Patterns) -> Self {
         let machine = Arc::new(Machine::new(dialect, patterns));
         let shared = Arc::clone(&machine);
-        let dispatch: Function = Box::new(move |call| {
-            shared.call(call).map_err(|failure| match failure {
-                Failure::Error(message) => ExecutionError::function_error(ERROR, message),
-                Failure::Unsupported(reason) => ExecutionError::function_error(UNSUPPORTED, reason),
-            })
-        });
+        let dispatch: Function = Box::new(move |call| shared.call(call).map_err(as_error));
         let mut context = Context::with_env(Arc::clone(&ENV));
         context.add_function(DISPATCH, dispatch).ok();
         Self { context, machine, dialect }
@@ -98,6 +118,10 @@ impl Session {
             Arg::Str(text) => Ok(text.into()),
             _ => unsupported("its result is not a string"),
         }
+    }
+
+    pub fn compute(&self, program: &Program, bindings: &[Binding]) -> Result<Computed, Failure> {
+        self.evaluate(program, bindings).map(Computed)
     }
 
     /// Evaluates what names no variable, to see whether it fails.
@@ -136,6 +160,13 @@ impl Session {
             },
             other => other,
         }
+    }
+}
+
+pub fn as_error(failure: Failure) -> ExecutionError {
+    match failure {
+        Failure::Error(message) => ExecutionError::function_error(ERROR, message),
+        Failure::Unsupported(reason) => ExecutionError::function_error(UNSUPPORTED, reason),
     }
 }
 

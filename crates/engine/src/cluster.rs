@@ -8,12 +8,14 @@ use kubecompat_meta::Gvk;
 use crate::config::Config;
 use crate::custom::Crd;
 use crate::custom::lifecycle::Operator;
-use crate::server::{self, Footprint, Request, Response, Running, Server, Store, Trace, Transaction};
+use crate::server::{self, Footprint, Mode, Request, Response, Running, Server, Store, Trace, Transaction};
 
 #[derive(Clone)]
 pub struct Cluster {
     running: Running,
     store: Store,
+    surroundings: Option<Arc<Store>>,
+    mode: Mode,
 }
 
 impl Cluster {
@@ -24,7 +26,12 @@ impl Cluster {
 
     /// Each operator takes effect once the CRD that its lifecycle names is stored.
     pub fn with_components(config: Arc<Config>, operators: Vec<Arc<Operator>>) -> Self {
-        Self { running: Running::new(config, operators), store: Store::default() }
+        Self {
+            running: Running::new(config, operators),
+            store: Store::default(),
+            surroundings: None,
+            mode: Mode::Real,
+        }
     }
 
     pub fn restart(&mut self, config: Arc<Config>) {
@@ -104,7 +111,39 @@ impl Cluster {
     /// A dry run for a caller that needs only the verdict. Where storage can neither refuse the object nor change
     /// it, the object does not go there and back, and the reply holds it as validated, in no particular form.
     pub fn validate(&mut self, dry_run: &Request, trace: &Trace) -> Response {
-        Server { only_validates: true, ..self.server(dry_run, trace) }.respond(dry_run)
+        Server { mode: Mode::Validating, ..self.server(dry_run, trace) }.respond(dry_run)
+    }
+
+    /// Takes a create, and stores its object as it is: unvalidated, with its status and its managers, in place of
+    /// any other of its name. A CRD takes effect at `catch_up`.
+    pub fn restore(&mut self, create: &Request, trace: &Trace) -> Response {
+        Server { mode: Mode::Restoring, ..self.server(create, trace) }.respond(create)
+    }
+
+    /// Makes admission useful without a real cluster's state. It sees these objects as if they were stored already,
+    /// assumes that a namespace, a service account or a class that it cannot find exists, and tries a workload's Pod.
+    pub fn surround(&mut self, objects: Arc<Store>) {
+        self.surroundings = Some(objects);
+    }
+
+    pub fn surroundings(&self) -> Option<&Arc<Store>> {
+        self.surroundings.as_ref()
+    }
+
+    /// The same server with nothing stored, where an object is prepared for another cluster. Admission does not run
+    /// there, and a CRD takes no effect.
+    pub fn workbench(&self) -> Self {
+        Self {
+            running: self.running.clone(),
+            store: Store::default(),
+            surroundings: None,
+            mode: Mode::Preparing,
+        }
+    }
+
+    /// Makes the writes of a request to a workbench. A CRD takes effect at `catch_up`.
+    pub fn adopt(&mut self, footprint: &Footprint) {
+        footprint.write_to(&mut self.store);
     }
 
     fn server<'a>(&'a mut self, request: &Request, trace: &'a Trace) -> Server<'a> {
@@ -114,11 +153,14 @@ impl Cluster {
             store: Transaction::new(&mut self.store, trace),
             trace,
             warnings: Vec::new(),
-            only_validates: false,
+            mode: self.mode,
+            surroundings: self.surroundings.as_deref(),
         }
     }
 
     pub fn catch_up(&mut self) {
-        self.running.refresh(&mut self.store);
+        if self.mode != Mode::Preparing {
+            self.running.refresh(&mut self.store);
+        }
     }
 }

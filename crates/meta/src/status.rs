@@ -60,6 +60,11 @@ impl Status {
         Self::new(409, "Conflict", message).about(group, resource, name)
     }
 
+    pub fn forbidden(group: &str, resource: &str, name: &str, why: &str) -> Self {
+        let message = format!("{} is forbidden: {why}", subject(group, resource, name));
+        Self::new(403, "Forbidden", message).about(group, resource, name)
+    }
+
     pub fn invalid(group: &str, kind: &str, name: &str, causes: Vec<FieldError>) -> Self {
         let all = aggregate(causes.iter().map(ToString::to_string));
         let message = format!("{} is invalid: {all}", subject(group, kind, name));

@@ -9,6 +9,7 @@ const EMULATED_VERSION: &str = "emulated-version";
 const MIN_COMPATIBILITY: &str = "min-compatibility-version";
 const FEATURE_GATES: &str = "feature-gates";
 const RUNTIME_CONFIG: &str = "runtime-config";
+const ADMISSION: [&str; 2] = ["enable-admission-plugins", "disable-admission-plugins"];
 
 /// The arguments as typed, without the program's name. Whether a server starts with them is for the
 /// engine to say.
@@ -37,6 +38,9 @@ impl Switch {
 }
 
 impl Flags {
+    /// Naming any plugin turns on the default ones, and this one is the first of them.
+    pub const ADMISSION: &str = "--enable-admission-plugins=NamespaceLifecycle";
+
     pub fn emulated_version(&self) -> Option<&str> {
         self.version(EMULATED_VERSION)
     }
@@ -111,6 +115,18 @@ impl Flags {
         self.set(switch.name(), on.then(|| format!("--{}", switch.name())));
     }
 
+    pub fn has_admission(&self) -> bool {
+        ADMISSION.into_iter().any(|name| self.values(name).next().is_some())
+    }
+
+    pub fn set_admission(&mut self, on: bool) {
+        if !on {
+            ADMISSION.into_iter().for_each(|name| self.set(name, None));
+        } else if !self.has_admission() {
+            self.0.push(Self::ADMISSION.into());
+        }
+    }
+
     /// The flags that can change a result. The rest of a pasted command line may be private.
     pub fn controlled(&self) -> Self {
         let names = [
@@ -123,6 +139,7 @@ impl Flags {
             "service-node-port-range",
         ]
         .into_iter()
+        .chain(ADMISSION)
         .chain(Switch::ALL.map(Switch::name));
         let is_controlled = |argument: &&String| names.clone().any(|name| value_of(argument, name).is_some());
         Self(self.0.iter().filter(is_controlled).cloned().collect())

@@ -51,6 +51,9 @@ pub struct Scenario {
     pub pinned: Option<Setup>,
     #[serde(default, skip_serializing_if = "terminal::Kubectl::is_unused")]
     pub kubectl: terminal::Kubectl,
+    /// The manifest is a dump of a cluster: an object that is not there yet is put into storage as it is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stored: bool,
 }
 
 /// The `fieldValidation` parameter of a write.

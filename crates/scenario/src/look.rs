@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// It is no stage of a write, and is picked like one.
 pub const OWNERS: &str = "Owners";
-pub const STAGES: [&str; 8] =
-    ["Sent", "Decoded", "Defaulted", "Prepared", "Stored", "Returned", "Changed", OWNERS];
+pub const STAGES: [&str; 9] =
+    ["Sent", "Decoded", "Defaulted", "Admitted", "Prepared", "Stored", "Returned", "Changed", OWNERS];
 
 /// What is not set takes its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use kubecompat_document::{Content, Document, Duplicate, Entry, Node, Span, SyntaxError, json, yaml};
 
 /// Above the server's limit for one object, so that its own refusal can be seen.
-const MAX_EDITOR_BYTES: usize = 4 << 20;
+pub const MAX_EDITOR_BYTES: usize = 4 << 20;
 const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
 const MOST_EDITOR_OBJECTS: usize = 5000;
 
@@ -23,6 +23,11 @@ pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
         collect(root, &duplicates, &mut objects);
     }
     Ok(objects)
+}
+
+/// Whether an object came out of a cluster, and not from its author.
+pub fn is_from_a_server(document: &Document) -> bool {
+    ["uid", "resourceVersion"].iter().any(|key| !document.root.text_at(&["metadata", key]).is_empty())
 }
 
 /// As `objects`, within what a page can hold.

@@ -16,7 +16,7 @@ pub struct MatrixQuery {
     pub with_emulated: bool,
 }
 
-/// Every object, created on each server with default flags. Steps play no part.
+/// Every object, created on each server with default flags, and with admission if the scenario has it. Steps play no part.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatrixPanel {
     pub columns: Vec<MatrixColumn>,

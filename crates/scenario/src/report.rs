@@ -34,6 +34,10 @@ pub struct Report {
     pub lesson_faults: Vec<LessonError>,
     /// One for each of the question's `checks`.
     pub checks: Vec<CheckResult>,
+    /// The manifest holds something that only admission reads, and admission is off.
+    pub offers_admission: bool,
+    /// An object of the manifest has fields that a server has set.
+    pub offers_stored: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -112,7 +116,7 @@ pub struct ObjectPanel {
     pub refusal: Option<String>,
     /// The body of the reply, as indented JSON.
     pub reply: String,
-    /// Sent, Decoded, Defaulted, Prepared, Stored, Returned: as far as the object got.
+    /// Sent, Decoded, Defaulted, Admitted, Prepared, Stored, Returned: as far as the object got.
     /// An update adds Changed, what etcd holds against what it held. A read has Stored and Returned alone.
     pub stages: Vec<StageView>,
     /// The API versions that it can be read as.
@@ -130,6 +134,23 @@ pub struct ObjectPanel {
     /// If they were asked for, or the manifest has `managedFields`.
     pub owners: Option<Box<Owners>>,
     pub conflicts: Vec<ConflictView>,
+    pub policies: Vec<PolicyView>,
+}
+
+/// What the expressions of an admission policy gave for the object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PolicyView {
+    pub title: String,
+    pub rows: Vec<ExpressionRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExpressionRow {
+    /// Such as `validations[0]`.
+    pub place: String,
+    pub source: String,
+    pub value: String,
+    pub outcome: Outcome,
 }
 
 /// An object with the managers of each field.

@@ -42,6 +42,8 @@ pub struct FileReport {
     pub summary: String,
     /// Its text is data and not for editing.
     pub is_release: bool,
+    /// It holds a CRD, a lifecycle or a release.
+    pub defines_something: bool,
     /// Their locations are in this file.
     pub problems: Vec<Diagnostic>,
     pub crds: Vec<CrdRow>,

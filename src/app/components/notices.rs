@@ -16,7 +16,8 @@ pub fn notices(state: &State, dispatch: &Dispatch) -> Html {
         Progress::Restarted(reason) => {
             Some(format!("The engine stopped and was restarted. Your text is intact. Cause: {reason}"))
         }
-        Progress::Loading | Progress::Slow | Progress::Answered => None,
+        Progress::Cancelled => Some("You stopped the engine before it had an answer.".into()),
+        Progress::Loading | Progress::Slow | Progress::Working(_) | Progress::Answered => None,
     };
     let failure =
         failure.map(|message| bar(Outcome::Refused, message, vec![("Retry", Action::Retry)], dispatch));

@@ -161,7 +161,7 @@ fn ownership_fields(step: &Step, set: &Callback<Step>) -> Html {
     });
     html! {
         <>
-            {text_field("Manager", "the client's name", manager, set_manager)}
+            {text_field("Manager", "the client", manager, set_manager)}
             if let Step::Apply { server_side: true, force, .. } = step {
                 {checkbox("Force conflicts", *force, set_force, false)}
             }

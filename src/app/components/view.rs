@@ -16,13 +16,15 @@ use super::{Dispatch, comparison};
 use crate::model::verdict::Headline;
 use crate::model::{Action, Progress, State, View};
 
-pub fn verdict_bar(state: &State) -> Html {
+pub fn verdict_bar(state: &State, dispatch: &Dispatch) -> Html {
     let verdict = match (&state.progress, &state.results.verdict) {
         (Progress::Answered | Progress::Slow, Some(verdict)) => verdict.clone(),
         (Progress::DownloadFailed(_), _) => {
             Headline::plain(Outcome::NotChecked, "No result: a download failed")
         }
         (Progress::Restarted(_), _) => Headline::plain(Outcome::NotChecked, "No result: the engine stopped"),
+        (Progress::Cancelled, _) => Headline::plain(Outcome::NotChecked, "No result: stopped"),
+        (Progress::Working(_), _) => Headline::plain(Outcome::NotChecked, "Working…"),
         _ if state.view == View::Releases => Headline::plain(Outcome::NotChecked, "Loading the releases…"),
         _ => Headline::plain(Outcome::NotChecked, format!("Loading Kubernetes {}…", state.setup().release)),
     };
@@ -38,6 +40,10 @@ pub fn verdict_bar(state: &State) -> Html {
                     <span>{format!(" · {detail}")}</span>
                 }
             </p>
+            if let Progress::Working(percent) = state.progress {
+                <progress aria-label="Progress" max="100" value={percent.to_string()} />
+                {dispatch.button("button", "Cancel", Action::Cancel)}
+            }
         </div>
     }
 }

@@ -22,6 +22,7 @@ enum EngineEvent {
     Loading,
     Index(String),
     Slow,
+    Working(u32),
     DownloadFailed(String),
     Restarted(String),
 }
@@ -55,6 +56,7 @@ impl EngineEvent {
         Action::ReportProgress(match self {
             Self::Loading => Progress::Loading,
             Self::Slow => Progress::Slow,
+            Self::Working(percent) => Progress::Working(percent),
             Self::Index(text) => match serde_json::from_str::<ReleaseIndex>(&text) {
                 Ok(index) => return Action::ReceiveReleases(index.releases),
                 Err(error) => {
@@ -98,5 +100,6 @@ pub fn use_engine(store: &Store) -> EngineClient {
             }
         }
     });
+    use_memo(store.progress == Progress::Cancelled, |is_cancelled| is_cancelled.then(|| client.cancel()));
     EngineClient::clone(&client)
 }

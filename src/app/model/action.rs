@@ -41,6 +41,8 @@ pub enum Action {
     SetRuntimeConfig(String),
     Turn(Switch, bool),
     SetFlags(Flags),
+    SetAdmission(bool),
+    SetStored(bool),
     /// Carries the text of the command line.
     TypeFlags(String),
     ClearFlags,
@@ -96,6 +98,8 @@ pub enum Action {
     ReceiveAnswer(Rc<Question>, Option<Box<Report>>),
     ReportProgress(Progress),
     Retry,
+    /// Stops the engine's work on the question.
+    Cancel,
     Notify(Notice),
     Dismiss(Notice),
 }
@@ -173,6 +177,13 @@ impl State {
             Action::SetRuntimeConfig(text) => self.edit_setup(&|setup| setup.flags.set_runtime_config(&text)),
             Action::Turn(switch, on) => self.edit_setup(&|setup| setup.flags.turn(switch, on)),
             Action::SetFlags(flags) => self.edit_setup(&|setup| setup.flags = flags.clone()),
+            Action::SetAdmission(on) => {
+                let mut setup = self.setup();
+                setup.flags.set_admission(on);
+                // Turning it off takes typed plugins with it, which Undo then holds.
+                self.replace_setup(setup, false);
+            }
+            Action::SetStored(stored) => self.edit().stored = stored,
             Action::TypeFlags(text) => {
                 self.oddities = (Flags::from_command_line(&text), Oddities::of(&text));
                 self.perform(Action::SetFlags(self.oddities.0.clone()));
@@ -247,12 +258,17 @@ impl State {
             Action::ReceiveAnswer(question, Some(report)) => self.receive(question, *report),
             Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question),
             // Any other progress already says that the result is not current, and why.
+            Action::ReportProgress(Progress::Slow) if self.progress == Progress::Cancelled => {
+                self.progress = Progress::Slow
+            }
             Action::ReportProgress(Progress::Slow) if self.progress != Progress::Answered => {}
+            Action::ReportProgress(Progress::Working(_)) if self.progress == Progress::Cancelled => {}
             Action::ReportProgress(progress) => self.progress = progress,
             Action::Retry => {
                 self.retries = self.retries.wrapping_add(1);
                 self.progress = Progress::Loading;
             }
+            Action::Cancel => self.progress = Progress::Cancelled,
             Action::Notify(notice) => self.notify(notice),
             Action::Dismiss(notice) => self.notices.retain(|shown| *shown != notice),
         }

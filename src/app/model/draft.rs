@@ -23,7 +23,7 @@ pub fn example() -> Scenario {
 
 /// The same server and schemas, with another manifest.
 pub fn with_manifest(scenario: &Scenario, manifest: &str) -> Scenario {
-    Scenario { manifest: manifest.into(), ..scenario.clone() }
+    Scenario { manifest: manifest.into(), stored: false, ..scenario.clone() }
 }
 
 /// `scenario`, with the first server and the validation mode of `source`.

@@ -8,7 +8,7 @@ use kubecompat_scenario::{Scenario, offered};
 use super::workspace::{DRAFT, Origin, Workspace};
 use super::{Notice, State};
 
-const CONTROLS: [&str; 5] = ["release", "emulate", "validation", "gates", "min-compatibility"];
+const CONTROLS: [&str; 6] = ["release", "emulate", "validation", "gates", "min-compatibility", "admission"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embed {
@@ -26,7 +26,7 @@ impl State {
         };
         value("embed").filter(|value| value == "1")?;
         let usual = if value("lesson").or(value("l")).is_some() {
-            "release,emulate,validation,gates"
+            "release,emulate,validation,gates,admission"
         } else {
             "release,emulate,validation"
         };

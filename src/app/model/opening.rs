@@ -2,6 +2,7 @@
 
 use kubecompat_scenario::file;
 use kubecompat_scenario::link::LessonSource;
+use kubecompat_scenario::manifest::MAX_EDITOR_BYTES;
 use kubecompat_scenario::schemas::SchemaFile;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -59,6 +60,14 @@ impl State {
         match (only.and_then(kind_by_content).unwrap_or(expected), files.first()) {
             (_, None) => {}
             _ if self.is_readonly() => {}
+            // A dump that is too large for the editor is checked as a file.
+            (FileKind::Manifest, Some(file))
+                if file.text.len() > MAX_EDITOR_BYTES
+                    && file.text.contains("resourceVersion")
+                    && self.embed.is_none() =>
+            {
+                self.apply_to_files(FileAction::Add(files))
+            }
             (FileKind::Schemas, _) => self.apply_to_files(FileAction::Add(files)),
             (FileKind::Manifest, _) => {
                 let texts: Vec<&str> = files.iter().map(|file| &*file.text).collect();

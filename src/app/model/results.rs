@@ -40,6 +40,8 @@ pub struct Results {
     pub steps: Rc<Vec<StepSummary>>,
     pub storage: Rc<Vec<StoredObject>>,
     pub comparison: Option<Rc<Comparison>>,
+    pub offers_admission: bool,
+    pub offers_stored: bool,
 }
 
 impl Results {
@@ -60,6 +62,8 @@ impl Results {
             steps,
             storage,
             comparison,
+            offers_admission,
+            offers_stored,
             ..
         } = report;
         if question.with_gates {
@@ -70,6 +74,7 @@ impl Results {
                 self.object = None;
             }
             self.objects = Rc::new(objects);
+            (self.offers_admission, self.offers_stored) = (offers_admission, offers_stored);
         }
         match (panel, &question.panel) {
             (Some(Panel::Object(panel)), _) => self.object = Some(Rc::new(panel)),

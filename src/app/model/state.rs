@@ -162,6 +162,9 @@ pub enum Progress {
     Loading,
     /// The engine has been at the question for long enough to notice.
     Slow,
+    /// It has come this many percent of the way through a long answer.
+    Working(u32),
+    Cancelled,
     Answered,
     DownloadFailed(String),
     /// The engine crashed or hung on the question, and a new one has taken its place.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kubecompat_scenario::{Scenario, Setup};
+use kubecompat_scenario::{Flags, Scenario, Setup};
 use serde::{Deserialize, Serialize};
 
 use super::workspace::Workspace;
@@ -42,7 +42,7 @@ impl Part {
 fn with_parts(parts: &[Part], of: &Scenario, mut scenario: Scenario) -> Scenario {
     for part in parts {
         match part {
-            Part::Manifest => scenario.manifest = of.manifest.clone(),
+            Part::Manifest => (scenario.manifest, scenario.stored) = (of.manifest.clone(), of.stored),
             Part::Schemas => scenario.schemas = of.schemas.clone(),
             Part::Steps => scenario.steps = of.steps.clone(),
             Part::Server => scenario.set_setup(of.setup()),
@@ -79,8 +79,9 @@ impl Workspace {
         let keepers = [next, opened, &self.given];
         let setups: Vec<Setup> = keepers.into_iter().flat_map(Scenario::setups).collect();
         let has_lost_flags = |own: &Setup| {
-            own.flags.besides_emulation().any(|flag| setups.iter().all(|kept| !kept.flags.0.contains(flag)))
-                || (!own.components.is_empty() && setups.iter().all(|kept| kept.components != own.components))
+            own.flags.besides_emulation().any(|flag| {
+                flag != Flags::ADMISSION && setups.iter().all(|kept| !kept.flags.0.contains(flag))
+            }) || (!own.components.is_empty() && setups.iter().all(|kept| kept.components != own.components))
         };
         (!own.manifest.trim().is_empty() && keepers.iter().all(|kept| kept.manifest != own.manifest))
             || (!own.steps.is_empty() && keepers.iter().all(|kept| kept.steps != own.steps))

@@ -13,6 +13,8 @@ export interface Kubecompat {
   readonly previews: { version: string; emulates: string[] }[];
   /** Runs a scenario from empty storage. Rejects for a wrong option or a failed download, not for a bad manifest. */
   run(scenario: Scenario): Promise<Result>;
+  /** Applies a later render of a chart over an earlier one. Rejects if the server refuses to start, or a text cannot be read. */
+  diff(renders: Renders): Promise<Difference>;
   /** Reads a path such as `/apis` or `/openapi/v3/apis/apps/v1`. Rejects if the server refuses to start. */
   get(
     path: string,
@@ -32,6 +34,8 @@ export interface Server {
   emulate?: string;
   /** Short for the flag `--min-compatibility-version`. */
   minCompatibility?: string;
+  /** Runs the default admission plugins. Short for the flag `--enable-admission-plugins`. */
+  admission?: boolean;
   /** As kube-apiserver spells them, such as `"--feature-gates=ImageVolume=true"`. */
   flags?: string[];
 }
@@ -45,6 +49,27 @@ export interface Scenario extends Server {
   schemas?: string[];
   /** By default the manifest is applied once. */
   steps?: Step[];
+  /** The manifest is a dump of a cluster: its objects are put into storage as they are, and not created. */
+  stored?: boolean;
+}
+
+export interface Renders extends Server, Pick<Scenario, "schemas"> {
+  old: string;
+  new: string;
+  /** By default they are applied as `kubectl apply` does on the client. */
+  serverSide?: boolean;
+}
+
+export interface Difference {
+  /** Every new object is applied, loses nothing, and was checked. */
+  ok: boolean;
+  /** Their lines are in the new render. */
+  problems: Problem[];
+  /** Those of the new render, and then the removed ones with their lines in the old. */
+  objects: (Pick<ObjectResult, "apiVersion" | "kind" | "name" | "line"> & {
+    namespace: string;
+    change: "added" | "changed" | "unchanged" | "recreated" | "removed";
+  })[];
 }
 
 /** `only` picks objects of the manifest by name or as `Kind/name`, with commas between them. */

@@ -4,12 +4,13 @@ import { Engine, type Program } from "../engine/engine";
 import type { Site } from "../site";
 import type * as Api from "./api";
 import { siteAt } from "./files";
-import { checkLoadOptions, type Releases, scenarioOf, withoutManifest } from "./options";
+import { checkLoadOptions, type Releases, scenarioOf, splitRenders, withoutManifest } from "./options";
 
-/** The exports of src/js. Each takes a scenario as JSON, and throws a string if it cannot be read. */
+/** The exports of src/worker/js_api.rs. Each takes a scenario as JSON, and throws a string if it cannot be read. */
 interface Exports extends Program {
   run(scenario: string): Omit<Api.Result, "objects"> & { objects: (Api.ObjectResult & { body: string })[] };
   get(scenario: string, path: string): { status: number; body: string };
+  diff(scenario: string, old: string, serverSide: boolean): Api.Difference;
   candidates(flags: string): string[];
   starts(release: string, flags: string): boolean;
   nearest(release: string): string;
@@ -96,6 +97,11 @@ export const load: typeof Api.load = async (options = {}) => {
         body: JSON.parse(object.body || "null"),
       }));
       return { ...result, objects };
+    },
+    async diff(renders) {
+      const [options, old, serverSide] = splitRenders(renders);
+      const [result] = await inTurn(() => call(options, (program, json) => program.diff(json, old, serverSide)));
+      return result;
     },
     async get(path, server = {}) {
       if (typeof path !== "string" || !path.startsWith("/"))

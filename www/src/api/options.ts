@@ -1,6 +1,6 @@
 // From a caller's options to the engine's `Scenario`. A misspelt option is an error: a test must not pass by it.
 
-import type { Scenario, Server } from "./api";
+import type { Renders, Scenario, Server } from "./api";
 
 type Kind = "a boolean" | "a string" | "a URL" | "a list of strings" | "a list";
 
@@ -9,6 +9,7 @@ const SERVER = {
   releaseFile: "a string",
   emulate: "a string",
   minCompatibility: "a string",
+  admission: "a boolean",
   flags: "a list of strings",
 } as const;
 const SCENARIO = {
@@ -17,6 +18,7 @@ const SCENARIO = {
   validation: "a string",
   schemas: "a list of strings",
   steps: "a list",
+  stored: "a boolean",
 } as const;
 /** The engine's limits, in bytes. A text has at least as many bytes as its length. */
 const LONGEST_MANIFEST = 4 << 20;
@@ -42,7 +44,7 @@ export interface Releases {
 
 export async function scenarioOf(options: unknown, releases: Releases): Promise<{ release: string }> {
   const given = checked<Scenario>(options, SCENARIO, "the scenario");
-  const { manifest, validation = "Warn", schemas = [], steps = [] } = given;
+  const { manifest, validation = "Warn", schemas = [], steps = [], stored = false } = given;
   if (manifest === undefined) throw new TypeError("the scenario needs a manifest");
   if (!["Ignore", "Warn", "Strict"].includes(validation)) {
     throw new TypeError(`validation must be Ignore, Warn or Strict, not ${validation}`);
@@ -79,16 +81,18 @@ export async function scenarioOf(options: unknown, releases: Releases): Promise<
     validation,
     schemas: texts.map((text, index) => ({ name: `schemas[${index}]`, text })),
     steps: listed,
+    stored,
   };
   return scenario;
 }
 
-function flagsOf({ flags = [], emulate, minCompatibility }: Server): string[] {
+function flagsOf({ flags = [], emulate, minCompatibility, admission }: Server): string[] {
   const spelt = (name: string, version?: string) => (version === undefined ? [] : [`--${name}=${version}`]);
   return [
     ...flags,
     ...spelt("emulated-version", emulate),
     ...spelt("min-compatibility-version", minCompatibility),
+    ...(admission && !flags.some((flag) => /able.admission.plugins/.test(flag)) ? ["--enable-admission-plugins=NamespaceLifecycle"] : []),
   ];
 }
 
@@ -105,6 +109,14 @@ function within(limit: number): (text: string) => string {
 /** The options of `get`, as those of a scenario that sends nothing. */
 export function withoutManifest(server: unknown): Scenario {
   return { ...checked<Server>(server, { ...SERVER, schemas: SCENARIO.schemas }, "the server"), manifest: "" };
+}
+
+/** The options of `diff`, as a scenario with the new render, and the rest. */
+export function splitRenders(renders: unknown): [Scenario, string, boolean] {
+  const allowed = { ...SERVER, schemas: SCENARIO.schemas, old: "a string", new: "a string", serverSide: "a boolean" } as const;
+  const { old, new: manifest, serverSide = false, ...server } = checked<Renders>(renders, allowed, "the renders");
+  if (old === undefined || manifest === undefined) throw new TypeError("diff needs old and new");
+  return [{ ...server, manifest }, within(LONGEST_MANIFEST)(old), serverSide];
 }
 
 export function checkLoadOptions(options: unknown): void {

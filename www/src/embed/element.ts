@@ -15,6 +15,7 @@ const PARAMETERS = [
   "release",
   "emulate",
   "min-compatibility",
+  "admission",
   "validation",
   "view",
   "lesson",

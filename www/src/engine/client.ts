@@ -23,7 +23,7 @@ const SLOW_MS = 400;
 
 /** Mirrors `EngineEvent` in src/app/hooks/engine.rs. */
 export type EngineEvent =
-  "Loading" | { Index: string } | "Slow" | { DownloadFailed: string } | { Restarted: string };
+  "Loading" | { Index: string } | "Slow" | { Working: number } | { DownloadFailed: string } | { Restarted: string };
 
 interface Asked {
   serial: number;
@@ -58,7 +58,7 @@ export class EngineClient implements HintSource {
   constructor(notify: (event: EngineEvent) => void, receive: (serial: number, answer: unknown) => void) {
     this.#notify = (event) => {
       notify(event);
-      if (typeof event === "object" && !("Index" in event)) announceFirstResult();
+      if (typeof event === "object" && !("Index" in event || "Working" in event)) announceFirstResult();
     };
     this.#receive = receive;
     // The engine is the largest download, so it does not wait for a question. `ask` reports a failure.
@@ -79,6 +79,13 @@ export class EngineClient implements HintSource {
 
   ask(serial: number, question: Question, setup: object, versions: string[]): void {
     this.#enqueue({ serial, question, setup, releases: versions.map((version) => this.#release(version)) });
+  }
+
+  /** An engine cannot be interrupted, so a new one takes its place. */
+  cancel(): void {
+    if (!this.#busy) return;
+    this.#queued = undefined;
+    this.#host.value?.stop();
   }
 
   #enqueue(asked: Asked): void {
@@ -214,7 +221,9 @@ export class EngineClient implements HintSource {
     // The first part of the engine cannot read it.
     const timeline = host.hasTimeline || this.#rest.value === undefined ? undefined : this.#timeline.value;
     this.#busy = true;
-    const reply = await host.send({ question, releases, descriptions, timeline, rest });
+    const reply = await host.send({ question, releases, descriptions, timeline, rest }, (percent) => {
+      if (!("wanted" in question)) this.#notify({ Working: percent });
+    });
     this.#busy = false;
     if (reply.type === "answered") {
       for (const { name } of releases) host.releases.add(name);
@@ -223,7 +232,7 @@ export class EngineClient implements HintSource {
       host.isWhole ||= rest !== undefined;
     } else if (reply.type === "rest-refused") {
       this.#rest.forget();
-    } else if (reply.type === "crashed") {
+    } else if (reply.type === "crashed" || reply.type === "cancelled") {
       // The same text would stop the new engine too, so it is not sent again unasked.
       this.#takeHint()?.resolve(undefined);
       host.stop();

@@ -11,6 +11,7 @@ const RULES_PATIENCE_MS = 6000;
 /** The exports of src/worker/main.rs. */
 export interface Program extends EngineExports {
   connect_rules(library: { exchange(request: string): string | undefined }): void;
+  connect_watcher(watcher: { advance(percent: number): void }): void;
   forget(): void;
 }
 
@@ -22,6 +23,8 @@ interface Rules {
 type Loader = "load_release" | "load_descriptions" | "load_timeline";
 
 export class Engine {
+  /** Hears of a long answer at every object. */
+  onProgress: (percent: number) => void = () => {};
   #program: Program;
   readonly #site: Site | undefined;
   /** The text of each file that was loaded. */
@@ -93,6 +96,7 @@ export class Engine {
       this.#loads.set(text, loader);
     };
     program.connect_rules({ exchange: (request) => this.#exchange(request) });
+    program.connect_watcher({ advance: (percent) => this.onProgress(percent) });
     return {
       ...program,
       load_release: remembered("load_release"),

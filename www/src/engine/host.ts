@@ -1,7 +1,7 @@
 // The two places where an engine can run: a worker, or the page itself.
 
 import { Engine } from "./engine";
-import type { Greeting, Reply, Request } from "./protocol";
+import type { Greeting, Reply, Request, Working } from "./protocol";
 
 const PATIENCE_SECONDS = 10;
 
@@ -12,7 +12,8 @@ export interface Host {
   hasTimeline: boolean;
   isWhole: boolean;
   /** Takes one request at a time. After a crash the host is of no further use. */
-  send(request: Request): Promise<Reply>;
+  send(request: Request, onProgress: (percent: number) => void): Promise<Reply>;
+  /** A request that is under way is answered as cancelled. */
   stop(): void;
 }
 
@@ -35,22 +36,30 @@ async function startInWorker(): Promise<Host> {
     hasDescriptions: false,
     hasTimeline: false,
     isWhole: false,
-    send: (request) => exchange(worker, request),
-    stop: () => worker.terminate(),
+    send: (request, onProgress) => exchange(worker, request, onProgress),
+    stop: () => {
+      worker.dispatchEvent(new MessageEvent("message", { data: { type: "cancelled" } satisfies Reply }));
+      worker.terminate();
+    },
   };
 }
 
-function exchange(worker: Worker, request: Request): Promise<Reply> {
+/** The watchdog stops only a worker that makes no progress. */
+function exchange(worker: Worker, request: Request, onProgress: (percent: number) => void): Promise<Reply> {
   return new Promise((resolve) => {
     const finish = (reply: Reply) => {
       clearTimeout(watchdog);
       resolve(reply);
     };
-    const watchdog = setTimeout(
-      () => finish({ type: "crashed", reason: `it gave no answer in ${PATIENCE_SECONDS} seconds` }),
-      PATIENCE_SECONDS * 1000,
-    );
-    worker.onmessage = (event: MessageEvent<Reply>) => finish(event.data);
+    const watch = () =>
+      setTimeout(() => finish({ type: "crashed", reason: `it gave no answer in ${PATIENCE_SECONDS} seconds` }), PATIENCE_SECONDS * 1000);
+    let watchdog = watch();
+    worker.onmessage = ({ data }: MessageEvent<Reply | Working>) => {
+      if (data.type !== "working") return finish(data);
+      clearTimeout(watchdog);
+      watchdog = watch();
+      onProgress(data.percent);
+    };
     worker.onerror = (event) => finish({ type: "crashed", reason: event.message });
     worker.postMessage(request);
   });

@@ -60,7 +60,14 @@ export type Reply =
   | { type: "release-refused"; name: string; reason: string }
   | { type: "rest-refused"; reason: string }
   | { type: "needs-rest" }
+  | { type: "cancelled" }
   | { type: "crashed"; reason: string };
+
+/** A worker sends these before the reply to a long question. */
+export interface Working {
+  type: "working";
+  percent: number;
+}
 
 /** A worker's first message says whether its engine started. The rest are replies. */
 export type Greeting = { type: "ready" } | { type: "not-started" };

@@ -1,11 +1,21 @@
 // The entry point of the Web Worker.
 
 import { Engine } from "./engine";
-import type { Greeting, Request } from "./protocol";
+import type { Greeting, Request, Working } from "./protocol";
+
+const FIRST_REPORT_MS = 600;
+const LATER_REPORTS_MS = 150;
 
 try {
   const engine = await Engine.startFirstPart();
+  let due = 0;
+  engine.onProgress = (percent) => {
+    if (performance.now() < due) return;
+    due = performance.now() + LATER_REPORTS_MS;
+    postMessage({ type: "working", percent } satisfies Working);
+  };
   addEventListener("message", async ({ data }: MessageEvent<Request>) => {
+    due = performance.now() + FIRST_REPORT_MS;
     postMessage(await engine.serve(data));
   });
   postMessage({ type: "ready" } satisfies Greeting);

@@ -1,9 +1,10 @@
 //! What came of one object: its verdict, and what to underline.
 
+mod admission;
 pub mod causes;
 pub mod changes;
 pub mod cost;
-mod immutable;
+pub mod immutable;
 mod losses;
 pub mod suggestion;
 pub mod wording;
@@ -32,25 +33,27 @@ impl Submission<'_> {
     pub fn summary(&self, problems: &[Diagnostic], positions: &Positions) -> ObjectSummary {
         let root = &self.manifest.root;
         let dropped = problems.iter().filter(|problem| problem.severity == Severity::Dropped).count();
+        let sequel = problems.iter().find_map(|problem| match problem.code {
+            Code::PodsRefused => Some(", and its Pods will be refused"),
+            Code::NotWritable => Some(", and cannot be updated"),
+            _ => None,
+        });
         let (verdict, outcome, warnings) = match &self.result {
             Ok(exchange @ Exchange { response, .. }) => {
                 let outcome = match response.status {
                     Status::NOT_MODELLED => Outcome::NotChecked,
-                    _ if !exchange.is_accepted() => Outcome::Refused,
+                    _ if !exchange.is_accepted() || sequel.is_some() => Outcome::Refused,
                     _ if dropped > 0 => Outcome::Dropped,
                     _ if is_undecided(problems) => Outcome::NotChecked,
                     _ if !response.warnings.is_empty() => Outcome::Warned,
                     _ => Outcome::Accepted,
                 };
-                (
-                    verdict(if outcome == Outcome::NotChecked {
-                        Status::NOT_MODELLED
-                    } else {
-                        response.status
-                    }),
-                    outcome,
-                    response.warnings.len(),
-                )
+                let answer = match outcome {
+                    Outcome::NotChecked => verdict(Status::NOT_MODELLED),
+                    _ if self.is_restored && exchange.is_accepted() => "Stored".into(),
+                    _ => verdict(response.status),
+                };
+                (answer + sequel.unwrap_or_default(), outcome, response.warnings.len())
             }
             Err(unsent) => (unsent.verdict.into(), unsent.outcome, 0),
         };
@@ -70,6 +73,7 @@ impl Submission<'_> {
         let problem = |found| Diagnostic { object: Some(index), ..positions.locate_diagnostic(found) };
         let mut found = self.explained(positions.text());
         cost::offer_bounds(&mut found, &self.config, &self.manifest.root, positions, None);
+        self.offer_mends(&mut found, positions);
         found.into_iter().map(problem).collect()
     }
 
@@ -176,6 +180,7 @@ impl Submission<'_> {
         if let Some(warning) = log.deprecation.as_ref().filter(|warning| warned.contains(warning.as_str())) {
             found.push(self.at_key(Code::DeprecatedApi, Severity::Warning, "apiVersion", warning.clone()));
         }
+        found.extend(log.objections.iter().map(|objection| self.of_objection(objection)));
         if let Some(refusal) = &log.refusal {
             let causes =
                 refusal.causes.iter().filter(|cause| cause.field != "patch" || log.findings.is_empty());
@@ -278,6 +283,8 @@ pub fn verdict(status: u16) -> String {
         200 => "OK",
         201 => "Created",
         400 => "Bad Request",
+        401 => "Unauthorized",
+        403 => "Forbidden",
         404 => "Not Found",
         405 => "Method Not Allowed",
         409 => "Conflict",

@@ -40,7 +40,10 @@ impl Standing {
         let mut standing = Self {
             label: submission::label(submission.manifest),
             api_version: root.text_at(&["apiVersion"]).into(),
-            failure: Some(submission.outcome()).filter(|(outcome, _)| !outcome.is_accepted()),
+            // That a stored object cannot be updated is found by the migration at each stage.
+            failure: Some(submission.outcome()).filter(|(outcome, _)| {
+                !(outcome.is_accepted() || submission.is_restored && submission.accepted().is_some())
+            }),
             stored_as: gvk.as_ref().and_then(|gvk| storage::storage_version(config, gvk)),
             versions: gvk
                 .iter()
@@ -69,6 +72,10 @@ impl Standing {
             };
             standing.warnings.extend(
                 exchange.response.warnings.iter().filter(|warning| !is_strict_error(warning)).cloned(),
+            );
+            let remarks = submission.remarks.iter().filter_map(Remark::problem);
+            standing.warnings.extend(
+                remarks.filter(|own| own.code == Code::RemovedApiInUse).map(|own| own.message.clone()),
             );
         }
         standing
@@ -126,7 +133,11 @@ impl Standing {
                 &format!("{path} was dropped, and takes effect at the next apply."),
             );
         }
-        for warning in self.warnings.difference(&before.warnings) {
+        // What serves in place of a removed version changes from stage to stage, and is no news.
+        let gist = |warning: &str| warning.split(" is not served").next().map(String::from);
+        for warning in
+            self.warnings.iter().filter(|own| before.warnings.iter().all(|old| gist(old) != gist(own)))
+        {
             add(["Warning", "New warning"], Outcome::Warned, warning);
         }
         let is_new = |version: &&String| {

@@ -3,19 +3,21 @@
 mod findings;
 mod summary;
 
+use std::collections::BTreeSet;
+
 use findings::{Standing, finding, losses, unwritable};
 use kubecompat_document::Document;
 use kubecompat_engine::config::behavior::{self, Binary};
-use kubecompat_meta::Version;
+use kubecompat_meta::{Gather, Version};
 use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::releases::{PLAN_VALIDATION, PlanFinding, PlanPanel, PlanQuery, PlanStage, minor};
 use kubecompat_scenario::steps::Step;
 use kubecompat_scenario::{Scenario, Setup};
 use summary::{Gaps, summary};
 
-use crate::Servers;
 use crate::run::{Run, create_all};
 use crate::views::preview;
+use crate::{Servers, progress};
 
 const MOST_MINORS: u32 = 40;
 
@@ -59,15 +61,22 @@ pub fn panel(
         });
     };
     let later = setups.flat_map(|setup| [Step::Restart(setup), apply(), migrate()]);
+    // A dump is no manifest that anybody would apply again.
+    let later = later.filter(|step| !scenario.stored || *step != apply());
     panel.steps = [apply()].into_iter().chain(later).collect();
 
-    let mut base =
-        Scenario { steps: panel.steps.clone(), validation: PLAN_VALIDATION, ..Scenario::default() };
+    let mut base = Scenario {
+        steps: panel.steps.clone(),
+        validation: PLAN_VALIDATION,
+        stored: scenario.stored,
+        ..Scenario::default()
+    };
     base.set_setup(first.clone());
     let mut run = Run::start(servers, &base, documents)?;
     let gaps = examine(servers, &mut run, documents, &first, &mut panel, to > from)?;
     let caveats = query.needed().filter_map(|name| servers.release(name)?.caveat());
     let summary = summary(servers, &panel, &first, to > from, &gaps);
+    panel.last_safe = panel.last_safe.filter(|_| gaps.decided() > 0 || documents.is_empty());
     panel.caveats = summary::promises(&stops, to > from);
     panel.summary = [summary].into_iter().chain(caveats).collect::<Vec<_>>().join(" ");
     Some(panel)
@@ -173,8 +182,9 @@ fn examine(
 ) -> Option<Gaps> {
     let mut gaps = Gaps::of(documents.len());
     let (mut before, mut is_safe): (Option<Vec<Standing>>, bool) = (None, is_upgrade);
-    let mut failing = Vec::new();
+    let (mut failing, stages) = (BTreeSet::new(), panel.stages.len());
     for (index, stage) in panel.stages.iter_mut().enumerate() {
+        progress::report(index, stages);
         let Some(setup) = &stage.setup else { continue };
         let fresh = match servers.start(setup)? {
             Ok(cluster) => cluster,
@@ -188,13 +198,15 @@ fn examine(
                 continue;
             }
         };
-        let standings: Vec<Standing> =
-            create_all(fresh, documents, PLAN_VALIDATION, None).iter().map(Standing::of).collect();
+        let standings: Vec<Standing> = create_all(fresh, documents, (PLAN_VALIDATION, run.is_stored()), None)
+            .iter()
+            .map(Standing::of)
+            .collect();
         for (object, standing) in standings.iter().enumerate() {
             stage.findings.extend(standing.news(before.as_ref().and_then(|before| before.get(object))));
         }
         gaps.note_unchecked(standings.iter().map(Standing::is_undecided));
-        before = Some(standings);
+        let applies = before.replace(standings).is_none() || !run.is_stored();
 
         let lost = losses("Lost", &run.perform(servers, &Step::Restart(setup.clone()), None)?);
         // An object that is out of reach stays so, and is reported once.
@@ -204,9 +216,11 @@ fn examine(
                 .filter(|loss| loss.outcome == Outcome::Dropped || !failing.contains(&object_of(loss)))
                 .cloned(),
         );
-        failing = lost.iter().map(object_of).collect();
+        failing = lost.iter().map(object_of).gather();
         stage.findings.extend(run.readiness_problem().map(|why| finding("Not ready", Outcome::Warned, why)));
-        gaps.note_stored(&run.perform(servers, &apply(), None)?);
+        if applies {
+            gaps.note_stored(&run.perform(servers, &apply(), None)?);
+        }
         stage.findings.extend(unwritable(
             "Cannot be updated",
             &run.perform(servers, &migrate(), None)?,

@@ -46,7 +46,7 @@ impl Gaps {
     }
 
     /// How many objects were stored and checked throughout.
-    fn decided(&self) -> usize {
+    pub fn decided(&self) -> usize {
         self.objects.saturating_sub(self.never_stored.union(&self.unchecked).count())
     }
 

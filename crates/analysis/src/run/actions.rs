@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kubecompat_document::{Document, Json, JsonMut, patch, yaml};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::kubectl;
-use kubecompat_engine::server::{Body, JSON, Request};
+use kubecompat_engine::server::{Body, JSON, Request, Trace};
 use kubecompat_engine::server::{JSON_PATCH, MANAGED_FIELDS, MERGE_PATCH, STRATEGIC_MERGE_PATCH};
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
@@ -51,6 +51,9 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
             others.into_iter().find(|other| other.key.as_ref() == Some(&key) && other.applied_at.is_some())
         });
         let submission = match &before {
+            None if self.sender.is_stored => {
+                Submission::restore(self.cluster, self.object.document, Trace::recording())
+            }
             _ if let Step::Apply { server_side: true, force, .. } = self.step => {
                 self.apply_on_server(&address, *force)
             }

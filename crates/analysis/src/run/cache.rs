@@ -53,9 +53,15 @@ pub struct Recall<'a> {
     pub text: &'a str,
     /// The object on screen, which is always sent.
     pub shown: Option<usize>,
+    /// The fingerprint of what admission sees beside the store.
+    pub(super) surroundings: u64,
 }
 
-impl Recall<'_> {
+impl<'c> Recall<'c> {
+    pub fn new(cache: &'c mut Cache, text: &'c str, shown: Option<usize>) -> Self {
+        Self { cache, text, shown, surroundings: 0 }
+    }
+
     pub fn create<'a>(
         &mut self,
         cluster: &mut Cluster,
@@ -66,15 +72,16 @@ impl Recall<'_> {
         let Some(text) = self.own_text(address, document) else {
             return Submission::create(cluster, document, validation);
         };
-        // A built-in kind fares the same whatever CRDs are served.
-        let server = Arc::clone(if cluster.crd_of(&address.gvk).is_some() {
-            cluster.config()
-        } else {
-            cluster.base()
-        });
+        // A built-in kind fares the same whatever CRDs are served, unless a policy has parameters of theirs.
+        let server =
+            Arc::clone(if cluster.crd_of(&address.gvk).is_some() || cluster.base().has_admission() {
+                cluster.config()
+            } else {
+                cluster.base()
+            });
         let is_json = self.text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
         let mut hasher = DefaultHasher::new();
-        (Arc::as_ptr(&server), validation.as_str(), is_json, text).hash(&mut hasher);
+        (Arc::as_ptr(&server), validation.as_str(), is_json, text, self.surroundings).hash(&mut hasher);
         let key = hasher.finish();
         let entry = match self.cache.current.get(&key).or(self.cache.previous.get(&key)) {
             Some(known) if cluster.redo(&known.footprint) => Arc::clone(known),

@@ -8,8 +8,10 @@ mod ownership;
 pub mod screening;
 pub mod servers;
 pub mod storage;
+mod stored;
 pub mod submission;
 mod summary;
+pub mod surroundings;
 
 use std::sync::Arc;
 
@@ -71,17 +73,45 @@ pub fn run<'a>(
     Some((summaries, state?))
 }
 
-/// Creates the objects on a server that has just started.
+/// Creates the objects on a server that has just started, or with `is_stored` restores them.
 pub fn create_all<'a>(
     cluster: Cluster,
     documents: &'a [Document],
-    validation: Validation,
+    (validation, is_stored): (Validation, bool),
     recall: Option<Recall>,
 ) -> Vec<Submission<'a>> {
-    let sender = Sender { validation, kubectl: None, replaces_crds: true };
+    let sender = Sender { validation, kubectl: None, replaces_crds: true, is_stored };
     let mut run = Run { cluster: Some(cluster), ..Run::new(documents, sender) };
     let done = run.send(&Step::apply(String::new()), recall).unwrap_or_default();
     done.into_iter().map(|(submission, _)| submission).collect()
+}
+
+/// Applies objects one at a time, as `kubectl apply` does.
+pub struct Applier {
+    pub cluster: Cluster,
+    step: Step,
+    kubectl_cache: kubectl::Cache,
+}
+
+impl Applier {
+    pub fn new(cluster: Cluster, server_side: bool) -> Self {
+        let step = Step::Apply { only: String::new(), manager: String::new(), server_side, force: false };
+        Self { cluster, step, kubectl_cache: kubectl::Cache::default() }
+    }
+
+    /// `text` is what the document was read from.
+    pub fn apply<'a>(&mut self, document: &'a Document, text: &'a str) -> Done<'a> {
+        let Self { cluster, step, kubectl_cache } = self;
+        let kubectl = Some((kubectl::newest_client(), text));
+        let sender = Sender { validation: Validation::Warn, kubectl, replaces_crds: false, is_stored: false };
+        let (object, writes, revision) =
+            (&mut Tracked::new(document), &mut Default::default(), cluster.store().revision());
+        let create = &mut |cluster: &mut Cluster, _: &Address| {
+            Submission::create(cluster, document, sender.validation)
+        };
+        let mut action = Action { cluster, sender, kubectl_cache, object, step, number: 1, writes };
+        action.apply(std::iter::empty(), revision, create)
+    }
 }
 
 /// One storage and the manifest's objects, between two steps.
@@ -107,6 +137,8 @@ struct Sender<'a> {
     kubectl: Option<(Version, &'a str)>,
     /// A CRD in the manifest takes the place of one from the schemas, and is no update of it.
     replaces_crds: bool,
+    /// See `Scenario::stored`.
+    is_stored: bool,
 }
 
 /// An object of the manifest, through the steps.
@@ -127,6 +159,21 @@ struct Tracked<'a> {
     erased: Vec<(Path, usize)>,
 }
 
+impl<'a> Tracked<'a> {
+    fn new(document: &'a Document) -> Self {
+        let name = document.root.text_at(&["metadata", "name"]).into();
+        Self {
+            document,
+            name,
+            key: None,
+            applied_at: None,
+            copy: None,
+            patches: String::new(),
+            erased: Vec::new(),
+        }
+    }
+}
+
 /// What a step did to an object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
@@ -145,24 +192,17 @@ impl<'a> Run<'a> {
         let kubectl =
             scenario.kubectl.sends.then(|| (kubectl_client(&scenario.kubectl), scenario.manifest.as_str()));
         let replaces_crds = scenario.steps.is_empty() && kubectl.is_none();
-        let mut run =
-            Self::new(documents, Sender { validation: scenario.validation, kubectl, replaces_crds });
+        let mut run = Self::new(
+            documents,
+            Sender { validation: scenario.validation, kubectl, replaces_crds, is_stored: scenario.stored },
+        );
         run.restart(servers, &scenario.setup())?;
         Some(run)
     }
 
     /// With no server yet.
     fn new(documents: &'a [Document], sender: Sender<'a>) -> Self {
-        let track = |document: &'a Document| Tracked {
-            document,
-            name: document.root.text_at(&["metadata", "name"]).into(),
-            key: None,
-            applied_at: None,
-            copy: None,
-            patches: String::new(),
-            erased: Vec::new(),
-        };
-        let objects = documents.iter().map(track).collect();
+        let objects = documents.iter().map(Tracked::new).collect();
         Self {
             cluster: None,
             refusal: None,
@@ -172,6 +212,10 @@ impl<'a> Run<'a> {
             writes: Default::default(),
             number: 0,
         }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.sender.is_stored
     }
 
     pub fn running(&self) -> Result<&Cluster, StartError> {
@@ -222,9 +266,24 @@ impl<'a> Run<'a> {
         let Some(cluster) = self.cluster.as_mut().filter(|_| self.refusal.is_none()) else {
             return Some(Vec::new());
         };
+        if cluster.base().has_admission() {
+            let is_applied = |(index, object): &(usize, &Tracked)| {
+                matches!(step, Step::Apply { .. }) && is_picked(cluster, step, *index, object)
+            };
+            let applied: Vec<_> = self
+                .objects
+                .iter()
+                .enumerate()
+                .filter(is_applied)
+                .map(|(_, object)| object.document)
+                .collect();
+            surroundings::surround(cluster, &applied);
+            recall.iter_mut().for_each(|recall| recall.surroundings = surroundings::fingerprint(cluster));
+        }
         let mut results: Vec<Option<(Submission, Effect)>> = Vec::new();
         let (first_revision, kubectl_cache) = (cluster.store().revision(), &mut kubectl::Cache::default());
         for index in 0..self.objects.len() {
+            crate::progress::go_on();
             let (before, rest) = self.objects.split_at_mut(index);
             let (object, after) = rest.split_first_mut()?;
             if !is_picked(cluster, step, index, object) {

@@ -32,6 +32,8 @@ pub struct Submission<'a> {
     pub client: Option<(String, String)>,
     /// The findings of an earlier request for the same text. The exchange then has no body and no trace.
     pub recalled: Option<Recalled>,
+    /// It was put into storage as it is.
+    pub is_restored: bool,
 }
 
 #[derive(Clone)]
@@ -168,6 +170,7 @@ impl<'a> Submission<'a> {
             remarks: Vec::new(),
             client: None,
             recalled: None,
+            is_restored: false,
         }
     }
 

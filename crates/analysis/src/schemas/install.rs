@@ -17,11 +17,11 @@ use kubecompat_scenario::report::counted;
 use kubecompat_scenario::schemas::{CrdRow, CrdVersion, FileReport, SchemasReport, Standing};
 use kubecompat_scenario::{Components, ReleaseEntry};
 
-use super::component;
 use super::library::{File, Holdings, Library, Source};
+use super::{component, dump};
 use crate::diagnose::cost;
 use crate::lint::trial::Trial;
-use crate::{diagnose, lint, timeline};
+use crate::{diagnose, lint, progress, timeline};
 
 pub struct Installation {
     pub cluster: Cluster,
@@ -51,6 +51,7 @@ impl Installation {
         let mut report = files_report(library);
         let (mut receipts, mut of_served_lifecycles) = (self.receipts.iter(), Vec::new());
         for (index, source) in library.crds.iter().enumerate() {
+            progress::go_on();
             let (positions, successor) = (library.positions(source.place.file), library.successor(index));
             let alone = successor.map(|_| send(&mut Cluster::new(Arc::clone(&self.base)), source));
             let receipt = alone.as_ref().or_else(|| receipts.next());
@@ -95,6 +96,9 @@ impl Installation {
                 .into_iter()
                 .for_each(|file| file.problems.push(warning.clone()));
         }
+        for (index, file) in report.files.iter_mut().enumerate().filter(|_| is_for_page) {
+            dump::check(&self.cluster, library, index, file);
+        }
         report.components = component::reports(&self.cluster, components);
         report
     }
@@ -114,6 +118,10 @@ pub fn files_report(library: &Library) -> SchemasReport {
         FileReport {
             summary: file.content.as_ref().map_or("Unreadable".into(), summary),
             is_release: file.content.as_ref().is_ok_and(|holdings| holdings.release.is_some()),
+            defines_something: file
+                .content
+                .as_ref()
+                .is_ok_and(|own| !own.crds.is_empty() || !own.lifecycles.is_empty() || own.release.is_some()),
             problems: errors
                 .map(|error| library.positions(index).locate_diagnostic(diagnose::syntax_error(error)))
                 .collect(),
@@ -139,6 +147,7 @@ fn summary(holdings: &Holdings) -> String {
     let counts = [
         (holdings.crds.len(), "CRD", ""),
         (holdings.lifecycles.len(), "lifecycle", ""),
+        (holdings.stored.len(), "stored object", ""),
         (holdings.others, "other object", " passed over"),
     ];
     let parts = counts.iter().filter(|(count, ..)| *count > 0);
@@ -173,6 +182,7 @@ fn send_all(cluster: &mut Cluster, sources: &[&Source]) -> Vec<Receipt> {
 }
 
 fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
+    progress::go_on();
     let (document, mut problems) = (&*source.place.document, Vec::new());
     let mut report = |code, severity, path: &Path, span: Option<Span>, message: String| {
         let span = span.unwrap_or_else(|| document.root.locate(path).0);

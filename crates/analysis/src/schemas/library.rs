@@ -8,6 +8,7 @@ use kubecompat_document::{Content, Document, Json, Node, Span, SyntaxError, shel
 use kubecompat_engine::custom::lifecycle::{Lifecycle, is_lifecycle};
 use kubecompat_engine::release::Release;
 use kubecompat_meta::Path;
+use kubecompat_meta::text::is_same_but_for_a_slip;
 use kubecompat_scenario::manifest;
 use kubecompat_scenario::positions::{Marks, Positions};
 use kubecompat_scenario::schemas::SchemaFile;
@@ -37,6 +38,8 @@ pub struct Holdings {
     pub lifecycles: Vec<Arc<Document>>,
     /// Objects of other kinds, as an operator's installer has many.
     pub others: usize,
+    /// The objects of a cluster dump that is too large for the manifest.
+    pub stored: Vec<Document>,
     pub release: Option<Arc<Release>>,
 }
 
@@ -174,16 +177,32 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
     }
     let mut holdings = Holdings::default();
     for mut document in manifest::objects(text)? {
+        let kind = document.root.text_at(&["kind"]);
         if is_lifecycle(&document.root) {
             holdings.lifecycles.push(Arc::new(document));
-        } else if document.root.text_at(&["kind"]) == "CustomResourceDefinition" {
+        } else if kind == "CustomResourceDefinition" {
             forget_revision(&mut document.root);
             holdings.crds.push(Arc::new(document));
+        } else if text.len() > manifest::MAX_EDITOR_BYTES && manifest::is_from_a_server(&document) {
+            holdings.stored.push(document);
+        } else if is_near_miss(&document.root) {
+            let message = format!(
+                "kind: {kind} is neither Lifecycle nor CustomResourceDefinition. Kinds are spelled exactly."
+            );
+            return Err(SyntaxError::new(message, document.root.locate(&Path::parse("kind")).0));
         } else {
             holdings.others += 1;
         }
     }
     Ok(holdings)
+}
+
+/// Passed over in silence, it would leave its objects unchecked or their gates on.
+fn is_near_miss(root: &Node) -> bool {
+    let (kind, api_version) = (root.text_at(&["kind"]).to_lowercase(), root.text_at(&["apiVersion"]));
+    let is_like = |own: &str| kind == own || is_same_but_for_a_slip(&kind, own);
+    is_like("lifecycle") && api_version.is_empty()
+        || is_like("customresourcedefinition") && api_version.starts_with("apiextensions.k8s.io/")
 }
 
 /// A link may bring a release file, and its names go into commands that are offered for copying.

@@ -1,6 +1,7 @@
 //! The user's own schemas: CRDs, their lifecycles, and release files.
 
 pub mod component;
+mod dump;
 pub mod install;
 pub mod library;
 

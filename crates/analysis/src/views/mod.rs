@@ -9,6 +9,7 @@ pub mod history;
 pub mod matrix;
 pub mod object;
 mod owners;
+mod policies;
 pub mod preview;
 pub mod schema;
 pub mod server;

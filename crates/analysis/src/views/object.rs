@@ -14,13 +14,19 @@ use kubecompat_scenario::question::ObjectQuery;
 use kubecompat_scenario::report::{Mark, ObjectPanel, Reading};
 
 use super::stages::{self, Note};
-use super::{discovery, histories, history, owners};
+use super::{discovery, histories, history, owners, policies};
 use crate::diagnose::wording;
 use crate::run::address::collection;
 use crate::run::submission::{Exchange, Submission};
 use crate::timeline;
 
-pub const NEVER_MODELLED: [&str; 2] = ["admission plugins and webhooks", "authorization"];
+/// The checks that run on no object.
+pub fn never_modelled(config: &Config) -> [&'static str; 2] {
+    [
+        if config.has_admission() { "quota and webhooks" } else { "admission plugins and webhooks" },
+        "authorization",
+    ]
+}
 
 pub fn panel(
     submission: &Submission,
@@ -35,6 +41,7 @@ pub fn panel(
         command: command(submission),
         sender: match &submission.client {
             Some((version, _)) => format!("Sent by kubectl {version}."),
+            None if submission.is_restored => "Put into storage as it is.".into(),
             None if submission.result.is_ok() => "Sent as raw HTTP.".into(),
             None => String::new(),
         },
@@ -82,6 +89,7 @@ pub fn panel(
             .map(|(version, resource)| reading(exchange, version, resource, cluster))
             .collect(),
         not_modelled: not_modelled(config, exchange),
+        policies: exchange.log.policies.iter().map(policies::view).collect(),
         ..panel
     }
 }
@@ -161,7 +169,7 @@ fn not_modelled(config: &Config, exchange: &Exchange) -> Vec<String> {
         .iter()
         .cloned()
         .chain(unverified.map(|path| format!("whether {path} is gated")));
-    own.chain(NEVER_MODELLED.map(String::from)).collect()
+    own.chain(never_modelled(config).map(String::from)).collect()
 }
 
 fn reading(

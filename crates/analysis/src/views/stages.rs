@@ -126,6 +126,7 @@ fn summary(stage: Stage, api_version: &str) -> String {
     match stage {
         Stage::Decoded => format!("Read into the server's type for {api_version}, which has no room for unknown fields."),
         Stage::Defaulted => format!("Unset fields take the defaults of {api_version}, the version of the request."),
+        Stage::Admitted => "The mutating admission plugins run, in order. The validating ones follow validation.".into(),
         Stage::Prepared => "Fields behind a gate that is off are dropped, and the server sets its own. Validation comes next.".into(),
         Stage::Stored => format!("Written to etcd as {api_version}, the storage version."),
         Stage::Returned => format!("Read back from storage as {api_version}."),

@@ -59,6 +59,7 @@ impl Machine {
 pub fn call(machine: &Machine, name: &str, args: &[Arg]) -> Answer<'static> {
     let dialect = machine.dialect;
     Ok(Some(match (name, args) {
+        ("jsonpatch.escapeKey", [Arg::Str(key)]) => string(key.replace('~', "~0").replace('/', "~1")),
         ("matches" | ".matches" | ".find" | ".findAll", [Arg::Str(text), Arg::Str(source), limit @ ..]) => {
             let pattern = match machine.pattern_for(source, text) {
                 Err(Failure::Error(why)) if name.starts_with(".find") => {

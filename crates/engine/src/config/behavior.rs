@@ -256,3 +256,14 @@ pub const WARNS_OF_REQUESTS_ABOVE_LIMITS: Behavior = since(35);
 pub const WARNS_OF_EXTERNAL_IPS: Behavior = since(36);
 pub const WARNS_OF_STATIC_NAMES: Behavior = since(36);
 pub const ODD_ADDRESSES_ARE_CALLED_INVALID: Behavior = since(36);
+
+// Admission
+
+pub const POD_SECURITY_FOLLOWS_EMULATION: Behavior = since(34);
+pub const POD_SECURITY_WARNS_AS_IT_ENFORCES: Behavior = since(26);
+pub const POD_SECURITY_SEES_APPARMOR_FIELDS: Behavior = since(30);
+pub const POD_SECURITY_ALLOWS_IMAGE_VOLUMES: Behavior = since(33);
+pub const POD_SECURITY_RELAXES_PROC_MOUNT: Behavior = since(31);
+pub const NEWEST_DEFAULT_STORAGE_CLASS_WINS: Behavior = since(26);
+pub const NEWEST_DEFAULT_INGRESS_CLASS_WINS: Behavior = since(25);
+pub const ATTRIBUTES_CLASSES_ARE_PROTECTED: Behavior = since(32);

@@ -1,7 +1,7 @@
 //! A kube-apiserver command line.
 
-use kubecompat_meta::Version;
 use kubecompat_meta::text::{parse_bool, quote};
+use kubecompat_meta::{Order, Version};
 
 use super::behavior::{self, Binary};
 use super::{Gates, StartError};
@@ -18,8 +18,40 @@ pub struct ServerFlags {
     pub priority_and_fairness_off: bool,
     pub service_cidrs: Vec<String>,
     pub node_ports: Option<(i64, i64)>,
+    /// Set by either of the two flags, even an empty one.
+    pub admission: Option<AdmissionFlags>,
     /// The flags that do not touch what is modelled.
     pub set_aside: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AdmissionFlags {
+    pub enabled: Vec<String>,
+    pub disabled: Vec<String>,
+}
+
+impl AdmissionFlags {
+    pub(super) fn errors(&self, release: &Release) -> Vec<String> {
+        let known = || release.admission.defaults.iter().chain(&release.admission.others);
+        let mut errors = Vec::new();
+        for (flag, names) in [("enable", &self.enabled), ("disable", &self.disabled)] {
+            let unknown = names.iter().filter(|name| known().all(|own| own != *name));
+            errors.extend(
+                unknown.map(|name| format!("{flag}-admission-plugins plugin {} is unknown", quote(name))),
+            );
+        }
+        let mut both: Vec<&str> =
+            self.enabled.iter().filter(|name| self.disabled.contains(name)).map(String::as_str).collect();
+        both.order_by_key(|name| *name);
+        both.dedup();
+        errors.extend((!both.is_empty()).then(|| {
+            format!(
+                "[{}] in enable-admission-plugins and disable-admission-plugins overlapped",
+                both.join(" ")
+            )
+        }));
+        errors
+    }
 }
 
 impl ServerFlags {
@@ -79,6 +111,12 @@ impl ServerFlags {
                 self.runtime_config_forward_compatible = parse_bool(value)?
             }
             "enable-priority-and-fairness" => self.priority_and_fairness_off = !parse_bool(value)?,
+            "enable-admission-plugins" | "disable-admission-plugins"
+                if !release.admission.defaults.is_empty() =>
+            {
+                let AdmissionFlags { enabled, disabled } = self.admission.get_or_insert_default();
+                if name.starts_with("enable") { enabled } else { disabled }.extend(parts);
+            }
             "service-cluster-ip-range" => self.service_cidrs = parts.collect(),
             "service-node-port-range" => {
                 let range = value

@@ -67,6 +67,7 @@ impl Config {
         }
         errors.extend(runtime_config.unknown_groups(&release));
         errors.extend(gates.unmet_dependencies());
+        errors.extend(flags.admission.iter().flat_map(|admission| admission.errors(&release)));
         if !errors.is_empty() {
             return Err(StartError::new(aggregate(errors)));
         }
@@ -125,6 +126,10 @@ impl Config {
 
     pub fn is_on(&self, gate: &str) -> bool {
         self.gates.is_on(gate)
+    }
+
+    pub fn has_admission(&self) -> bool {
+        self.flags.admission.is_some()
     }
 
     /// Every API of the binary in discovery's order, each resource with the reason if it is not served.

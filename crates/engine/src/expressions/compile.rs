@@ -1,8 +1,7 @@
 //! Compiles one expression for its purpose.
 
 use kubecompat_cel::cost::{self, Sizes};
-use kubecompat_cel::{Compiler, Dialect, Environment, Failure, Library, Type, UNKNOWN, Variable};
-use kubecompat_structural::Schema;
+use kubecompat_cel::{Compiler, Dialect, Environment, Failure, Library, Type, UNKNOWN};
 
 use super::{Compiled, Purpose, Task, variables};
 use crate::config::behavior;
@@ -12,9 +11,7 @@ const SELECTOR_BUDGET: u64 = 1_000_000;
 pub(super) fn compile(task: &Task) -> Compiled {
     let dialect = Dialect { binary: task.binary, compatibility: task.compatibility };
     let schemas = variables::of(task.purpose, &task.scope, dialect);
-    let variables: Vec<Variable> = (schemas.iter())
-        .map(|(name, schema)| Variable { name, schema: Schema(schema), type_name: "", is_optional: false })
-        .collect();
+    let variables = variables::declared(&schemas);
     let libraries: &[Library] = match task.purpose {
         Purpose::ApplyConfiguration | Purpose::JsonPatch => &[Library::Patches],
         Purpose::DeviceSelector { has_list_attributes: true, .. } => {

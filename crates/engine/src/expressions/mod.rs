@@ -1,11 +1,14 @@
-//! The CEL in built-in kinds: admission policies, match conditions and device selectors. It is compiled, and never run.
+//! The CEL in built-in kinds: admission policies, match conditions and device selectors.
 
 mod compile;
+mod evaluate;
 pub mod hook;
 mod variables;
 
+pub use evaluate::{Evaluated, Evaluation};
 use kubecompat_cel::Dialect;
 use kubecompat_meta::Version;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -42,6 +45,12 @@ struct Task {
 }
 
 #[derive(Serialize, Deserialize)]
+enum Job {
+    Compile(Task),
+    Evaluate(Evaluation),
+}
+
+#[derive(Serialize, Deserialize)]
 enum Compiled {
     /// With the type of its result.
     Fine(String),
@@ -66,7 +75,7 @@ pub fn check(place: &At, purpose: Purpose, scope: &Scope, stored: Option<&Value>
     let is_stored = stored.is_some_and(|stored| holds_text(stored, source));
     let own = dialect(place.config());
     let Dialect { binary, compatibility } = if is_stored { own.for_stored_rules() } else { own };
-    match run(&Task { binary, compatibility, source: source.into(), purpose, scope: scope.clone() }) {
+    match compiled(Task { binary, compatibility, source: source.into(), purpose, scope: scope.clone() }) {
         Compiled::Fine(result) => return result,
         Compiled::Invalid(detail) => place.invalid(&detail),
         Compiled::TooCostly => place.forbidden("too complex, exceeds cost limit"),
@@ -86,17 +95,32 @@ fn holds_text(value: &Value, text: &str) -> bool {
     }
 }
 
-fn run(task: &Task) -> Compiled {
+const UNAVAILABLE: &str = "the CEL library is not available";
+
+fn compiled(task: Task) -> Compiled {
     if cfg!(not(target_arch = "wasm32")) {
-        return compile::compile(task);
+        return compile::compile(&task);
     }
-    let reply = serde_json::to_string(task).ok().and_then(|request| hook::exchange(&request));
-    let compiled = reply.and_then(|reply| serde_json::from_str(&reply).ok());
-    compiled.unwrap_or_else(|| Compiled::Undecided("the CEL library is not available".into()))
+    ask(&Job::Compile(task)).unwrap_or_else(|| Compiled::Undecided(UNAVAILABLE.into()))
+}
+
+/// The result of each variable, and then of each expression.
+pub fn evaluate(evaluation: Evaluation) -> Vec<Evaluated> {
+    if cfg!(not(target_arch = "wasm32")) {
+        return evaluate::evaluate(&evaluation);
+    }
+    let count = evaluation.variables.len() + evaluation.expressions.len();
+    ask(&Job::Evaluate(evaluation)).unwrap_or_else(|| vec![Evaluated::Undecided(UNAVAILABLE.into()); count])
+}
+
+fn ask<T: DeserializeOwned>(job: &Job) -> Option<T> {
+    serde_json::from_str(&hook::exchange(&serde_json::to_string(job).ok()?)?).ok()
 }
 
 /// The other end of the hook. `None` for a request that is not about such an expression.
 pub fn serve(request: &str) -> Option<Value> {
-    let task = serde_json::from_str(Some(request).filter(|request| request.starts_with('{'))?).ok()?;
-    serde_json::to_value(compile::compile(&task)).ok()
+    match serde_json::from_str(Some(request).filter(|request| request.starts_with('{'))?).ok()? {
+        Job::Compile(task) => serde_json::to_value(compile::compile(&task)).ok(),
+        Job::Evaluate(evaluation) => serde_json::to_value(evaluate::evaluate(&evaluation)).ok(),
+    }
 }

@@ -1,8 +1,9 @@
 //! The variables that each kind of expression can name, as schemas.
 
 use kubecompat_cel::cost::{DECLARED_KEY, DECLARED_SIZE};
-use kubecompat_cel::{DECLARED, Dialect};
+use kubecompat_cel::{DECLARED, Dialect, Variable};
 use kubecompat_document::JsonMut;
+use kubecompat_structural::Schema;
 use serde_json::{Value, json};
 
 use super::{Purpose, Scope};
@@ -39,6 +40,16 @@ pub fn of(purpose: Purpose, scope: &Scope, dialect: Dialect) -> Vec<(&'static st
         all.push(("variables", object("variables", &fields.collect::<Vec<_>>())));
     }
     all
+}
+
+pub fn declared<'a>(schemas: &'a [(&'static str, Value)]) -> Vec<Variable<'a>> {
+    let declare = |(name, schema): &'a (&'static str, Value)| Variable {
+        name,
+        schema: Schema(schema),
+        type_name: "",
+        is_optional: false,
+    };
+    schemas.iter().map(declare).collect()
 }
 
 fn request() -> Value {

@@ -53,6 +53,21 @@ fn merge_items(layout: Layout, live: &Value, wanted: &Value) -> Value {
     items.into()
 }
 
+/// The lists and maps in a value that can only be replaced whole, each by its path below `place`.
+pub fn atomic_parts(layout: Layout, value: &Value, place: &str) -> Vec<String> {
+    match layout.grain(value) {
+        Grain::Members => (value.entries(""))
+            .flat_map(|(name, member)| {
+                atomic_parts(layout.of_member(name), member, &format!("{place}.{name}"))
+            })
+            .collect(),
+        Grain::Items => (value.items("").iter().enumerate())
+            .flat_map(|(index, item)| atomic_parts(layout.item(), item, &format!("{place}[{index}]")))
+            .collect(),
+        Grain::Whole => Vec::from_iter((value.is_array() || value.is_object()).then(|| place.into())),
+    }
+}
+
 pub fn without(layout: Layout, value: &Value, fields: &Fields) -> Value {
     let remainder = |inner: Layout, step: &str, part: &Value| match fields.below.get(step) {
         Some(own) => (!own.is_member).then(|| without(inner, part, own)),

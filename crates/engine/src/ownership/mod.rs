@@ -17,7 +17,8 @@ use kubecompat_document::Json;
 use kubecompat_meta::Order;
 pub use layout::Layout;
 pub use managers::{Manager, Managers};
-use merge::{merge, without};
+use merge::without;
+pub use merge::{atomic_parts, merge};
 use serde_json::Value;
 
 use crate::config::behavior;

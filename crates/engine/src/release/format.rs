@@ -24,6 +24,9 @@ pub struct ReleaseFile {
     pub emulates: Vec<Version>,
     /// The names of all its flags, each with whether it needs a value.
     pub flags: BTreeMap<String, bool>,
+    /// Empty in a file that was recorded before admission was modelled.
+    #[serde(default)]
+    pub admission: AdmissionPlugins,
     pub gates: BTreeMap<String, Vec<GateSpec>>,
     #[serde(default, skip_serializing_if = "Dependencies::is_empty")]
     pub dependencies: Dependencies,
@@ -36,6 +39,13 @@ pub struct ReleaseFile {
     pub operations: Vec<Operation>,
     #[serde(default)]
     pub gated: super::gated::GatedFields,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct AdmissionPlugins {
+    /// Those that are on by default, in the order in which they run.
+    pub defaults: Vec<String>,
+    pub others: Vec<String>,
 }
 
 /// Where the data came from.

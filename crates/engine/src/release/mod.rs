@@ -12,8 +12,8 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use dependencies::Dependencies;
 pub use error::ReleaseError;
+use format::{AdmissionPlugins, Binary, FORMAT, Operation, ReleaseFile};
 pub use format::{Api, GateSpec, Resource, Stage};
-use format::{Binary, FORMAT, Operation, ReleaseFile};
 use kubecompat_meta::{GroupVersion, Gvk, NameIndex, Version};
 use sha2::{Digest, Sha256};
 
@@ -26,6 +26,7 @@ pub struct Release {
     pub derived_from: Option<Version>,
     pub emulates: Vec<Version>,
     pub flags: BTreeMap<String, bool>,
+    pub admission: AdmissionPlugins,
     pub gates: BTreeMap<String, Vec<GateSpec>>,
     pub dependencies: Dependencies,
     pub apis: Vec<Api>,
@@ -65,6 +66,7 @@ impl Release {
             derived_from: file.derived_from,
             emulates: file.emulates,
             flags: file.flags,
+            admission: file.admission,
             gates: file.gates,
             dependencies: file.dependencies,
             apis: file.apis,

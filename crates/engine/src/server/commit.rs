@@ -41,7 +41,7 @@ impl Server<'_> {
                 Err(hub) => hub,
             };
         }
-        let is_finalized = is_finalized(&hub);
+        let is_finalized = !is_new && is_finalized(&hub);
         let stored = codec.to_storage(config, hub, self.trace)?;
         let to_keep = (!options.dry_run).then(|| stored.clone());
         let mut read_back = codec.read(config, stored)?;

@@ -29,6 +29,10 @@ impl Server<'_> {
         if options.has("preconditions") {
             return Err(Status::not_modelled("the preconditions of a delete"));
         }
+        if self.config.has_admission() {
+            let old = self.find(target).and_then(|record| target.codec().read_record(self.config, record));
+            self.admit(request, &Value::Null, old.as_ref().ok())?;
+        }
         let mut record = self.find(target)?.clone();
         let key = target.key(target.name.unwrap_or_default());
         let mut hub = target.codec().read(self.config, record.object.clone())?;

@@ -1,5 +1,6 @@
 //! The server: routes, the write and read pipelines, discovery and OpenAPI.
 
+pub mod admission;
 mod apply;
 mod body;
 mod codec;
@@ -16,6 +17,7 @@ mod patch;
 mod prepare;
 mod read;
 mod request;
+mod restore;
 mod route;
 mod scale;
 mod selector;
@@ -56,8 +58,20 @@ pub(super) struct Server<'a> {
     pub store: Transaction<'a>,
     pub trace: &'a Trace,
     pub warnings: Vec<String>,
+    pub mode: Mode,
+    /// See `Cluster::surround`.
+    pub surroundings: Option<&'a Store>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Real,
     /// See `Cluster::validate`.
-    pub only_validates: bool,
+    Validating,
+    /// See `Cluster::restore`.
+    Restoring,
+    /// See `Cluster::workbench`.
+    Preparing,
 }
 
 /// A status code and a body.
@@ -102,11 +116,13 @@ impl Server<'_> {
         }
         target.check_is_modelled()?;
         let mut request = ResourceRequest::new(self.config, operation, target, http)?;
-        request.options.skips_storage = self.only_validates && request.options.dry_run;
+        request.options.skips_storage = self.mode == Mode::Validating && request.options.dry_run;
+        request.options.skips_admission = self.mode == Mode::Preparing;
         match request.operation {
             Operation::Get | Operation::List if table::is_wanted(http) => self.table(&request.target, http),
             Operation::Get => self.get(&request.target),
             Operation::List => self.list(&request.target, http),
+            Operation::Create if self.mode == Mode::Restoring => self.restore(&request),
             Operation::Create => self.create(&request),
             Operation::Update => self.update(&request),
             Operation::Patch if patch::is_apply(http.body) => self.apply(&request),

@@ -1,6 +1,6 @@
 //! JSON patch, merge patch and strategic merge patch, applied in the version of the request.
 
-mod operations;
+pub(super) mod operations;
 pub mod strategic;
 
 use kubecompat_document::{Document, Node, SyntaxError, json, patch};

@@ -60,6 +60,7 @@ impl<'a> ResourceRequest<'a> {
                 dry_run: false,
                 force: false,
                 skips_storage: false,
+                skips_admission: false,
                 field_validation: FieldValidation::Ignore,
             },
             Operation::Create => Options::read(config, http, "CreateOptions")?,
@@ -89,6 +90,8 @@ pub struct Options {
     pub force: bool,
     /// Set by `Cluster::validate`, never by a parameter.
     pub skips_storage: bool,
+    /// On a workbench, and for the write of an object whose Scale was admitted in its place.
+    pub skips_admission: bool,
     pub field_validation: FieldValidation,
 }
 
@@ -141,6 +144,7 @@ impl Options {
                 .parameter("force")
                 .is_some_and(|force| !["false", "0"].contains(&force.to_lowercase().as_str())),
             skips_storage: false,
+            skips_admission: false,
             field_validation: if validates_fields(config) {
                 field_validation
             } else {

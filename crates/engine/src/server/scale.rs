@@ -4,7 +4,7 @@ use kubecompat_document::{Json, JsonMut};
 use kubecompat_meta::{Fault, FieldError, Status};
 use serde_json::{Value, json};
 
-use super::request::ResourceRequest;
+use super::request::{Options, ResourceRequest};
 use super::route::Target;
 use super::{Reply, Server};
 use crate::config::behavior;
@@ -103,8 +103,12 @@ impl Server<'_> {
         if !scale.lacks("metadata.resourceVersion") {
             object.set("metadata.resourceVersion", scale.remove("metadata.resourceVersion"));
         }
-        let (status, written) =
-            self.replace(&ResourceRequest { target: parent.clone(), ..*request }, object, Some(managers))?;
+        if config.has_admission() {
+            self.admit(request, &target.codec().to_hub(config, scale), Some(&before))?;
+        }
+        let options = Options { skips_admission: true, ..request.options };
+        let of_parent = ResourceRequest { target: parent.clone(), options, ..*request };
+        let (status, written) = self.replace(&of_parent, object, Some(managers))?;
         Ok((status, self.scale_of(target, parent, &written)))
     }
 }

@@ -9,6 +9,7 @@ use kubecompat_meta::{Path, Status};
 use serde_json::Value;
 
 use super::Footprint;
+use super::admission::{Objection, PolicyRun};
 use super::managers::MANAGED_FIELDS;
 use crate::custom::lifecycle::Promoted;
 use crate::ownership::Conflict;
@@ -19,6 +20,7 @@ use crate::schema::decode::StrictError;
 pub enum Stage {
     Decoded,
     Defaulted,
+    Admitted,
     Prepared,
     Stored,
     Returned,
@@ -91,6 +93,10 @@ pub struct Log {
     /// Why an apply was refused, and the live object that it met.
     pub conflicts: Vec<Conflict>,
     pub contested: Value,
+    /// What admission refuses or warns of, field by field.
+    pub objections: Vec<Objection>,
+    /// Only in a trace with snapshots.
+    pub policies: Vec<PolicyRun>,
     /// The object uses a field whose gate is off.
     pub meets_gated_field: bool,
     /// The checks that a real server runs on this request and kubecompat does not.
@@ -124,6 +130,14 @@ impl Trace {
         }
     }
 
+    pub(super) fn of_same_detail(&self) -> Self {
+        Self { takes_snapshots: self.takes_snapshots, ..Self::without_snapshots() }
+    }
+
+    pub(super) fn is_detailed(&self) -> bool {
+        self.takes_snapshots
+    }
+
     pub(super) fn step(&self, stage: Stage, describe: impl FnOnce() -> (Reason, Value)) {
         if !self.takes_snapshots {
             return;
@@ -142,7 +156,11 @@ impl Trace {
     }
 
     pub(super) fn not_modelled(&self, check: &str) {
-        self.record(|log| log.not_modelled.push(check.into()));
+        self.record(|log| {
+            if log.not_modelled.iter().all(|known| known != check) {
+                log.not_modelled.push(check.into());
+            }
+        });
     }
 
     pub(super) fn refused(&self, status: Status) {

@@ -45,10 +45,18 @@ impl Footprint {
             Read::Allocation(name, was_held) => store.holder(name).is_some() == *was_held,
         };
         let is_current = self.reads.iter().all(holds);
-        for change in self.writes.iter().filter(|_| is_current) {
-            store.write(&change.key, change.after.clone());
+        if is_current {
+            self.write_to(store);
         }
         is_current
+    }
+
+    pub(crate) fn write_to(&self, store: &mut Store) {
+        self.writes.iter().for_each(|change| store.write(&change.key, change.after.clone()));
+    }
+
+    pub(super) fn add_reads(&mut self, other: Self) {
+        self.reads.extend(other.reads);
     }
 
     /// For the last request that the store has seen.
@@ -60,6 +68,11 @@ impl Footprint {
 impl<'a> Transaction<'a> {
     pub fn new(store: &'a mut Store, trace: &'a Trace) -> Self {
         Self { store, trace }
+    }
+
+    /// For a request that the server makes of itself.
+    pub(super) fn traced_by<'b>(&'b mut self, trace: &'b Trace) -> Transaction<'b> {
+        Transaction { store: self.store, trace }
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Record> {

@@ -27,7 +27,10 @@ impl Server<'_> {
         let target = &request.target;
         self.default(target, &mut object)?;
         let managers = applied.map_or_else(|| self.managers_after_update(request, &mut object, old), Ok)?;
-        // Upstream's mutating admission runs here, on the object in the request's version.
+        let is_admitted = self.config.has_admission() && !request.options.skips_admission;
+        if is_admitted {
+            self.mutate(request, &mut object, old)?;
+        }
         let gating = self.drop_gated(target, &mut object, old)?;
         let mut hub = target.codec().to_hub(self.config, object);
         let (review, early_warnings) = self.with_write(request, old, &mut hub, |hub, write| {
@@ -50,12 +53,14 @@ impl Server<'_> {
             let message = format!("Not checked: {check}");
             self.trace.found(Finding { cause: Cause::Undecided, message, path, span: None });
         }
-        // Validating admission runs here.
         self.warn(review.warnings);
+        if is_admitted {
+            self.admit(request, &hub, old)?;
+        }
         self.commit(request, hub, old.is_none(), managers)
     }
 
-    fn default(&self, target: &Target, object: &mut Value) -> Result<(), Status> {
+    pub(super) fn default(&self, target: &Target, object: &mut Value) -> Result<(), Status> {
         target.codec().apply_defaults(self.config, object, self.trace)?;
         self.trace.step(Stage::Defaulted, || {
             let reason = Reason::Said(format!("default of {}", target.gvk().group_version));

@@ -33,6 +33,7 @@ codes! {
         NotAnObject "not-an-object" "A document lacks `apiVersion` or `kind`, or is no map.",
         YamlPitfall "yaml-pitfall" "The text parses and may not mean what it seems to: curly quotes, a non-breaking space, a key such as `on`.",
         NotServed "not-served" "The server does not serve the object's API version or kind.",
+        Placeholder "placeholder" "A value is encrypted by SOPS, or holds a `${VAR}` that the server would refuse. It is not checked.",
         CrdNotLoaded "crd-not-loaded" "The kind is not built in, and its CRD is not loaded. The object is not checked.",
         NotModelled "not-modelled" "The answer depends on something that kubecompat does not model.",
     }
@@ -54,6 +55,20 @@ codes! {
         ServerWarning "server-warning" "Any other warning of the server.",
         CrdNameConflict "crd-name-conflict" "A CRD is stored and not served, since another in its group has one of its names.",
         KubectlRefused "kubectl-refused" "kubectl refuses the object before the server sees it.",
+    }
+    "What admission says" {
+        PodSecurity "pod-security" "A field violates the Pod Security Standard that the namespace enforces or warns of.",
+        AdmissionPolicy "admission-policy" "A validating or mutating admission policy refuses the object, or warns.",
+        AdmissionRefused "admission-refused" "Another admission plugin refuses the object, such as LimitRanger.",
+        PodsRefused "pods-refused" "A workload is accepted, and the Pods that its controller creates will be refused.",
+    }
+    "Applying, and stored objects" {
+        TooLargeToApply "too-large-to-apply" "A client-side `kubectl apply` is refused, since its copy of the object does not fit in an annotation.",
+        NullLostByApply "null-lost-by-apply" "A create keeps a key whose value is null, and `kubectl apply` leaves it out.",
+        ImmutableField "immutable-field" "A later render changes a field that may not change.",
+        RewrittenValue "rewritten-value" "The server stores a value in another form, so a tool that compares texts always sees a difference.",
+        NotWritable "not-writable" "A stored object can be read, and the server refuses every update that leaves it as it is.",
+        RemovedApiInUse "removed-api-in-use" "A stored object was last applied or written in an API version that is not served, or a Helm release holds one.",
     }
     "What the server does not say" {
         FeatureGateOff "feature-gate-off" "A field is dropped, rewritten or refused because its feature gate is off.",
@@ -95,11 +110,12 @@ impl Serialize for Code {
 
 impl<'de> Deserialize<'de> for Code {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|code| code.name() == name)
-            .ok_or_else(|| D::Error::custom("unknown code"))
+        Self::named(&String::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("unknown code"))
+    }
+}
+
+impl Code {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
     }
 }

@@ -13,7 +13,7 @@ use crate::look::Look;
 use crate::{Scenario, Setup};
 
 /// The id and the title of each lesson that ships. Its file is `lessons/<id>.yaml`, beside the page.
-pub const LESSONS: [(&str, &str); 9] = [
+pub const LESSONS: [(&str, &str); 10] = [
     ("emulated-version", "Binary version and emulated version"),
     ("vanished-field", "The field that vanished"),
     ("field-validation", "Strict, Warn and Ignore"),
@@ -23,6 +23,7 @@ pub const LESSONS: [(&str, &str); 9] = [
     ("upgrade-and-rollback", "A skip-level upgrade, and a rollback"),
     ("crd-versions", "Versioning your own CRD"),
     ("field-ownership", "Who owns replicas"),
+    ("admission", "Accepted, and no Pod starts"),
 ];
 
 /// The id of the lesson whose steps are the page's examples, and their titles.

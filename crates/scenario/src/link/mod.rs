@@ -129,6 +129,11 @@ impl Link {
             "release" => self.release = Some(value.into()),
             "emulate" => self.flags.set_emulated_version(Some(value)),
             "min-compatibility" => self.flags.set_min_compatibility_version(Some(value)),
+            "admission" => {
+                let choices = [("", true), ("1", true), ("true", true), ("0", false), ("false", false)];
+                let chosen = one_of(value, choices, |(name, _)| name).map_err(|_| "true or false")?;
+                self.flags.set_admission(chosen.1);
+            }
             "flag" => self.flags.0.push(value.into()),
             "validation" => self.validation = Some(one_of(value, Validation::ALL, Validation::as_str)?),
             "restart" => self.restart.get_or_insert_default().release = value.into(),

@@ -47,6 +47,11 @@ pub fn controls(state: &State, dispatch: &Dispatch) -> Html {
                 {state.shows_control("min-compatibility").then(|| min_compatibility(state, &setup, dispatch))}
                 if is_whole {
                     {command_line(flags, dispatch)}
+                }
+                if state.shows_control("admission") {
+                    {toggle("Admission", flags.has_admission(), dispatch.on_click(Action::SetAdmission(!flags.has_admission())))}
+                }
+                if is_whole {
                     {toggle("Compare", state.workspace.scenario.pinned.is_some(),
                         dispatch.on_click(Action::Pin(state.workspace.scenario.pinned.is_none().then(|| setup.clone()))))}
                     <Popover label="Examples" class="menu" menu={Menu::Examples} shown={shown.clone()}>{lessons::examples(dispatch)}</Popover>

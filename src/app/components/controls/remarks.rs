@@ -23,6 +23,7 @@ pub fn remarks(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
                 <p class="warning-remark">{caveat}</p>
             }
             {oddities(state, setup, dispatch)}
+            {offers(state, setup, dispatch)}
             <p id="min-compatibility-remark" class={setup.flags.min_compatibility_version().is_none().then_some("unseen")}>
                 {"The minimum compatibility version is the oldest that a rollback may reach. It picks the storage versions, and the CEL library for new rules."}
             </p>
@@ -47,6 +48,32 @@ pub fn remarks(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
                 </details>
             }
         </div>
+    }
+}
+
+/// What the manifest suggests of how it is meant.
+fn offers(state: &State, setup: &Setup, dispatch: &Dispatch) -> Html {
+    let results = &state.results;
+    html! {
+        <>
+            if results.offers_admission && !setup.flags.has_admission() && state.lesson.is_none() {
+                <p class="warning-remark">
+                    {"The manifest has a policy, a limit range or a Pod Security label, and admission is off. "}
+                    {dispatch.button("link", "Turn admission on", Action::SetAdmission(true))}
+                </p>
+            }
+            if state.workspace.scenario.stored {
+                <p>
+                    {"The objects are put into storage as they are. "}
+                    {dispatch.button("link", "Create them instead", Action::SetStored(false))}
+                </p>
+            } else if results.offers_stored && state.lesson.is_none() {
+                <p>
+                    {"The manifest has fields that a server sets, as a dump of a cluster does. "}
+                    {dispatch.button("link", "Treat it as stored", Action::SetStored(true))}
+                </p>
+            }
+        </>
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod owners;
+mod policies;
 mod readings;
 mod stages;
 
@@ -16,8 +17,8 @@ use yew::prelude::*;
 use super::raw::RawJson;
 use super::terminal::client_picker;
 use super::widgets::{
-    Choice, RemedyButton, Select, callout_with, command_line, empty_state, hint, not_modelled, note, notes,
-    symbol, toggle,
+    Choice, RemedyButton, Select, callout, callout_with, command_line, empty_state, hint, not_modelled, note,
+    notes, symbol, toggle,
 };
 use super::{Dispatch, history, use_dispatch};
 use crate::bindings;
@@ -26,6 +27,7 @@ use crate::model::{Action, ObjectFocus, Results, State, StepAction};
 
 /// Under a refusal. The list of problems has them all.
 const MOST_CAUSES: usize = 5;
+const MOST_MENDS: usize = 6;
 
 pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
     let results = &state.results;
@@ -51,6 +53,7 @@ pub fn object_view(state: &State, dispatch: &Dispatch) -> Html {
                 <div class="card notes">{notes(Outcome::NotChecked, &panel.notes)}</div>
             }
             {annotations::list(&panel.annotations, dispatch)}
+            {policies::list(&panel.policies)}
             {result(panel, state, dispatch)}
             <div class="small-print">{hint(&panel.sender)}{not_modelled("Not modelled: ", &panel.not_modelled)}</div>
         </>
@@ -115,12 +118,28 @@ fn messages(results: &Results, panel: &ObjectPanel) -> Html {
     };
     // Such as a likely cause, or "did you mean".
     let says_more = |problem: &&Diagnostic| {
-        is_error(problem) && panel.refusal.as_ref().is_some_and(|refusal| !refusal.contains(&problem.message))
+        let is_repeated = matches!(problem.code, Code::PodSecurity | Code::AdmissionRefused);
+        is_error(problem)
+            && !is_repeated
+            && panel.refusal.as_ref().is_some_and(|refusal| !refusal.contains(&problem.message))
     };
+    // A standard has many faults in one message, each with its own mend.
+    let mut mends: Vec<Remedy> = Vec::new();
+    for fix in problems()
+        .filter(|problem| is_error(problem) && panel.refusal.is_some())
+        .filter_map(|problem| problem.fix.clone())
+    {
+        mends.extend((!mends.contains(&fix) && mends.len() < MOST_MENDS).then_some(fix));
+    }
     html! {
         <div class="callouts">
             if let Some(refusal) = &panel.refusal {
-                {with_remedy(outcome, refusal, problems().filter(is_error).find_map(|problem| problem.fix.clone()))}
+                if mends.len() > 1 {
+                    {callout(outcome, refusal)}
+                    <div class="bar mends">{for mends.into_iter().map(|remedy| html! { <RemedyButton remedy={Some(remedy)} /> })}</div>
+                } else {
+                    {with_remedy(outcome, refusal, mends.pop())}
+                }
             }
             for problem in problems().filter(says_more).take(MOST_CAUSES) {
                 {note(Outcome::NotChecked, &problem.message)}

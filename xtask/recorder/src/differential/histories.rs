@@ -80,7 +80,7 @@ fn replay(history: &[Write], [server, engine]: &mut [Client; 2]) -> Result<(Vec<
     Ok((statuses, None))
 }
 
-fn pick<'a, T>(random: &mut Rng, choices: &'a [T]) -> &'a T {
+pub fn pick<'a, T>(random: &mut Rng, choices: &'a [T]) -> &'a T {
     &choices[random.usize(..choices.len())]
 }
 
@@ -130,7 +130,7 @@ fn history(random: &mut Rng, kind: &Value, name: &str) -> Vec<Write> {
 }
 
 /// Items of one name become one, and a list gains the others.
-fn add(whole: &mut Value, part: &Value) {
+pub fn add(whole: &mut Value, part: &Value) {
     match (whole, part) {
         (_, Value::Null) => {}
         (Value::Object(members), Value::Object(added)) => {

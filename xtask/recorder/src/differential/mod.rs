@@ -5,6 +5,7 @@ mod client;
 mod compare;
 mod generate;
 mod histories;
+mod pod_security;
 mod saved;
 mod shrink;
 
@@ -24,7 +25,7 @@ use shrink::shrink;
 use crate::record::server::{Program, Storage, Wait};
 use crate::record::{install, list};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Options {
     /// Minor releases, such as 1.34 [default: all that the page offers]
     releases: Vec<Version>,
@@ -45,6 +46,9 @@ pub struct Options {
     /// In place of single objects, as many histories of several managers that write to one object
     #[arg(long)]
     histories: Option<usize>,
+    /// In place of single objects, as many Pods and Deployments under Pod Security
+    #[arg(long, conflicts_with = "histories")]
+    pod_security: Option<usize>,
     /// Flags for the server and the engine alike, such as --emulated-version=1.32
     #[arg(last = true)]
     flags: Vec<String>,
@@ -83,6 +87,11 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if let Some(count) = options.histories {
         return histories::run(&releases, count, options);
+    }
+    if let Some(count) = options.pod_security {
+        let flags =
+            [options.flags.clone(), vec!["--disable-admission-plugins=ServiceAccount".into()]].concat();
+        return pod_security::run(&releases, count, &Options { flags, ..options.clone() });
     }
     let mut rows = Vec::new();
     for version in releases {

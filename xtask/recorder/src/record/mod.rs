@@ -1,5 +1,6 @@
 //! `cargo xtask record`: release data from real kube-apiservers. `docs/releases.md` gives the method.
 
+mod admission;
 mod attribution;
 mod discovery;
 mod fork;
@@ -57,12 +58,20 @@ pub struct Options {
     /// Measure only the gated fields, and keep the rest of each existing release file
     #[arg(long, conflicts_with = "index_only")]
     gated_only: bool,
+    /// Likewise only the admission plugins
+    #[arg(long, conflicts_with_all = ["index_only", "gated_only"])]
+    admission_only: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let folder = options.out.clone().unwrap_or_else(shipped);
     fs::create_dir_all(&folder)?;
-    let output = Output { folder, check: options.check, gated_only: options.gated_only };
+    let output = Output {
+        folder,
+        check: options.check,
+        gated_only: options.gated_only,
+        admission_only: options.admission_only,
+    };
     if let Some((version, schemas)) = options.derive.zip(options.schemas.as_ref()) {
         output.derive(version, schemas)?;
     }
@@ -90,16 +99,21 @@ struct Output {
     folder: PathBuf,
     check: bool,
     gated_only: bool,
+    admission_only: bool,
 }
 
 impl Output {
     fn record(&self, path: &Path, origin: String) -> Result<()> {
         let program = Program::at(path)?;
         eprintln!("Recording Kubernetes {}", program.version);
-        let mut release =
-            if self.gated_only { self.recorded(&program)? } else { self.survey(&program, origin)? };
-        fork::undo_changes(&mut release);
-        release.gated = prober::measure(&program, &release)?;
+        let is_amended = self.gated_only || self.admission_only;
+        let mut release = if is_amended { self.recorded(&program)? } else { self.survey(&program, origin)? };
+        if self.admission_only {
+            release.admission = admission::plugins_in(&program.output(&["--help".into()])?)?;
+        } else {
+            fork::undo_changes(&mut release);
+            release.gated = prober::measure(&program, &release)?;
+        }
         self.write(&format!("{}.json", release.version), &serde_json::to_value(release)?)
     }
 

@@ -97,6 +97,7 @@ pub fn record(program: &Program, origin: String, earlier_gates: &Gates) -> Resul
         derived_from: None,
         emulates,
         flags,
+        admission: super::admission::plugins_in(&help)?,
         gates,
         dependencies,
         apis,

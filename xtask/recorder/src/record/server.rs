@@ -116,8 +116,11 @@ impl Storage {
             "--service-account-key-file=sa.key",
             "--allow-privileged=true",
             "--storage-media-type=application/json",
-            "--admission-control=AlwaysAdmit",
         ]);
+        // Admission depends on what else a cluster holds, so it runs only where a flag asks for it.
+        if !flags.iter().any(|flag| flag.contains("able-admission-plugins")) {
+            command.arg("--admission-control=AlwaysAdmit");
+        }
         if program.version < Version::kube(20) {
             command.arg("--insecure-port=0");
         } else {

@@ -20,7 +20,7 @@ use super::preview;
 use crate::run::cache::{Cache, Recall};
 use crate::run::submission::{self, Submission};
 use crate::run::{address, create_all};
-use crate::{Servers, convert};
+use crate::{Servers, convert, progress};
 
 /// `None` if a release is not loaded.
 pub fn panel(
@@ -39,14 +39,16 @@ pub fn panel(
     let mut binaries = Vec::new();
     let objects: Vec<Value> = documents.iter().map(|document| document.root.to_value()).collect();
     let mut skipped_checks = vec![Vec::<String>::new(); documents.len()];
-    for name in &query.releases {
+    for (index, name) in query.releases.iter().enumerate() {
+        progress::report(index, query.releases.len());
         panel.previews.extend(servers.release(name)?.caveat());
         for column in columns_of(servers, scenario, name, query.with_emulated)? {
             match servers.start(&column.setup)? {
                 Ok(cluster) => {
                     binaries.extend((!column.is_emulated).then(|| cluster.clone()));
-                    let recall = Recall { cache, text: &scenario.manifest, shown: None };
-                    let submissions = create_all(cluster, documents, scenario.validation, Some(recall));
+                    let recall = Recall::new(cache, &scenario.manifest, None);
+                    let submissions =
+                        create_all(cluster, documents, (scenario.validation, scenario.stored), Some(recall));
                     for ((row, submission), object) in panel.rows.iter_mut().zip(&submissions).zip(&objects) {
                         row.cells.push(cell(submission, object));
                     }
@@ -95,6 +97,7 @@ fn columns_of(
         let mut setup =
             Setup { release: name.into(), components: scenario.components.clone(), ..Setup::default() };
         setup.flags.set_emulated_version(emulated.as_deref());
+        setup.flags.set_admission(scenario.flags.has_admission());
         MatrixColumn {
             title: emulated
                 .as_ref()
@@ -146,6 +149,9 @@ fn cell(submission: &Submission, object: &Value) -> MatrixCell {
         && !(exchange.response.status == 400 && submission.validation == Validation::Strict)
     {
         lost.clear();
+    }
+    if outcome == Outcome::Refused && submission.accepted().is_some() && !submission.is_restored {
+        return MatrixCell { outcome, phrase: "Pods refused".into(), detail };
     }
     MatrixCell { outcome, phrase: words::phrase(outcome, &lost, submission.is_deprecated()), detail }
 }

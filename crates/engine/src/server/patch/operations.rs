@@ -44,7 +44,7 @@ pub fn apply(object: &mut Value, patch: &Node) -> Result<(), Status> {
 }
 
 /// Gives the depth that the new value reaches.
-fn run(object: &mut Value, operation: &Value, copied: &mut usize) -> Option<usize> {
+pub fn run(object: &mut Value, operation: &Value, copied: &mut usize) -> Option<usize> {
     let text = |key: &str| operation.get(key)?.as_str();
     let (name, path, given) = (text("op")?, text("path")?, operation.get("value"));
     let value = match name {

@@ -1,0 +1,121 @@
+//! An object from a dump of a cluster: it is put into storage as it is, and then looked at.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
+use kubecompat_document::{Document, Json, Node, json};
+use kubecompat_engine::cluster::Cluster;
+use kubecompat_engine::config::Config;
+use kubecompat_engine::kinds::apiextensions::is_crd;
+use kubecompat_engine::server::{Body, JSON, LAST_APPLIED, Request, Trace};
+use kubecompat_meta::Path;
+use kubecompat_scenario::diagnostic::{Code, Severity};
+use kubecompat_scenario::{Validation, manifest};
+use serde_json::{Value, json};
+
+use super::address::{Address, Unsent};
+use super::submission::{Exchange, Submission};
+use crate::diagnose;
+
+/// Helm's own limit is that of a Secret, 1 MiB when packed.
+const MOST_RELEASE_BYTES: u64 = 32 << 20;
+
+impl<'a> Submission<'a> {
+    #[inline(never)]
+    pub fn restore(cluster: &mut Cluster, manifest: &'a Document, trace: Trace) -> Self {
+        let config = Arc::clone(cluster.config_for(&manifest.root));
+        let result = Address::of(&config, &manifest.root).and_then(|address| {
+            let url = [&address.collection, "?fieldValidation=Ignore"].concat();
+            let response = cluster.restore(
+                &Request { method: "POST", url: &url, body: Body::Parsed(manifest), accept: JSON },
+                &trace,
+            );
+            if response.status == 405 {
+                return Err(Unsent::new(
+                    Code::NotModelled,
+                    "kind",
+                    "The server makes up such objects, and stores none.",
+                ));
+            } else if is_crd(&address.gvk) {
+                cluster.catch_up();
+            }
+            Ok(Exchange::new(address.gvk, "POST", &url, response, trace.into_log()))
+        });
+        let mut submission =
+            Self { is_restored: true, ..Self::new(config, manifest, Validation::Ignore, result) };
+        submission.try_update(cluster);
+        submission.find_removed_versions();
+        submission
+    }
+
+    /// Controllers, migrations and the removal of a finalizer all write an object back.
+    fn try_update(&mut self, cluster: &mut Cluster) -> Option<()> {
+        let (exchange, trace) = (self.accepted()?, Trace::without_snapshots());
+        let (object, collection) = (&exchange.response.body, exchange.url.split('?').next()?);
+        let url = format!("{collection}/{}?dryRun=All", object.text("metadata.name"));
+        let body = Document { root: Node::from(object), duplicates: Vec::new() };
+        cluster
+            .validate(&Request { method: "PUT", url: &url, body: Body::Parsed(&body), accept: JSON }, &trace);
+        let gvk = exchange.gvk.clone();
+        for cause in trace.into_log().refusal?.causes {
+            let path = diagnose::path_of(&gvk, &cause, &self.manifest.root);
+            self.complain(
+                Code::NotWritable,
+                Severity::Error,
+                &path,
+                format!("it can no longer be updated: {cause}"),
+            );
+        }
+        Some(())
+    }
+
+    fn find_removed_versions(&mut self) {
+        let (config, root) = (Arc::clone(&self.config), &self.manifest.root);
+        let mut tell = |path: Path, lead: &str, api_version: &str, kind: &str| {
+            if let Some(why) = removal(&config, api_version, kind)
+                .filter(|_| api_version != root.text_at(&["apiVersion"]) || kind != root.text_at(&["kind"]))
+            {
+                self.complain(Code::RemovedApiInUse, Severity::Warning, &path, format!("{lead} {why}"));
+            }
+        };
+        if let Ok(applied) = json::parse(root.text_at(&["metadata", "annotations", LAST_APPLIED])) {
+            let path = Path::parse("metadata.annotations").field(LAST_APPLIED);
+            let [api_version, kind] = ["apiVersion", "kind"].map(|key| applied.root.text_at(&[key]));
+            tell(path, "the manifest that was last applied would be refused:", api_version, kind);
+        }
+        let managers = root.get("metadata").and_then(|metadata| metadata.get("managedFields"));
+        for (index, entry) in managers.map_or(&[][..], Node::items).iter().enumerate() {
+            let path = Path::parse("metadata.managedFields").index(index).field("apiVersion");
+            let lead = format!("the manager {} can no longer write as it did:", entry.text_at(&["manager"]));
+            tell(path, &lead, entry.text_at(&["apiVersion"]), root.text_at(&["kind"]));
+        }
+        for Document { root: object, .. } in objects_of_helm_release(root).unwrap_or_default() {
+            let [api_version, kind] = ["apiVersion", "kind"].map(|key| object.text_at(&[key]));
+            let (release, name) =
+                (root.text_at(&["metadata", "labels", "name"]), object.text_at(&["metadata", "name"]));
+            let lead = format!("Helm cannot upgrade the release {release}, which holds {kind}/{name}:");
+            tell(Path::parse("data.release"), &lead, api_version, kind);
+        }
+    }
+}
+
+fn removal(config: &Config, api_version: &str, kind: &str) -> Option<String> {
+    let unsent = Address::of(config, &Node::from(&json!({"apiVersion": api_version, "kind": kind}))).err()?;
+    (unsent.code == Code::NotServed).then_some(unsent.message)
+}
+
+/// Of the revision that is deployed. Helm packs it with gzip and base64, and the Secret adds its own base64.
+fn objects_of_helm_release(secret: &Node) -> Option<Vec<Document>> {
+    let is_deployed = secret.text_at(&["type"]) == "helm.sh/release.v1"
+        && secret.text_at(&["metadata", "labels", "status"]) == "deployed";
+    let packed =
+        BASE64_STANDARD.decode(Some(secret.text_at(&["data", "release"])).filter(|_| is_deployed)?).ok()?;
+    let mut text = String::new();
+    GzDecoder::new(BASE64_STANDARD.decode(packed).ok()?.as_slice())
+        .take(MOST_RELEASE_BYTES)
+        .read_to_string(&mut text)
+        .ok()?;
+    manifest::objects(serde_json::from_str::<Value>(&text).ok()?.text("manifest")).ok()
+}

@@ -1,0 +1,138 @@
+//! A first pass over the input, for the objects that bear on all others: CRDs, and what admission reads.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
+
+use kubecompat_analysis::check::{self, Checked, Checker, DEFINITION, Definition};
+use kubecompat_document::Document;
+use kubecompat_engine::server::admission::READ_KINDS;
+
+use crate::input::{self, Input, Part};
+use crate::policy::Policy;
+use crate::pool::{self, Item};
+
+/// The number of a part, and of a document in it.
+pub type Position = (usize, usize);
+
+pub struct Survey {
+    /// From each position on, a checker for each release. A later revision of a CRD serves the objects after it.
+    eras: Vec<(Position, Vec<Checker>)>,
+    /// The CRDs are not judged again.
+    pub judged: BTreeMap<Position, Vec<Checked>>,
+}
+
+struct Crd {
+    position: Position,
+    name: String,
+    /// Tells a revision from a copy.
+    digest: u64,
+    by_release: Vec<(Checked, Option<Definition>)>,
+}
+
+/// The parts in which one of some words stands. The others need not be parsed.
+fn mentioning<'a>(input: &'a mut Input, words: &'a [&str]) -> impl Iterator<Item = Item> + Send + 'a {
+    input
+        .parts()
+        .enumerate()
+        .filter(|(_, part)| part.as_ref().is_ok_and(|part| words.iter().any(|word| part.text.contains(word))))
+}
+
+impl Survey {
+    pub fn of(input: &mut Input, mut checkers: Vec<Checker>, policy: &Policy) -> io::Result<Self> {
+        let crds = find_crds(input, &checkers, policy)?;
+        let mut digests = BTreeMap::new();
+        let (mut first, mut revisions) = (Vec::new(), Vec::new());
+        for crd in crds.iter().filter(|crd| crd.by_release.iter().any(|(_, definition)| definition.is_some()))
+        {
+            match digests.insert(&crd.name, crd.digest) {
+                None => first.push(crd),
+                Some(earlier) => revisions.extend((earlier != crd.digest).then_some(crd)),
+            }
+        }
+        serve(&mut checkers, &first);
+        if checkers.iter().any(|checker| checker.cluster.base().has_admission()) {
+            let mut documents = find_kinds(input, &checkers, policy, &READ_KINDS);
+            let params = documents
+                .iter()
+                .map(check::param_kind)
+                .filter(|kind| !kind.is_empty() && !READ_KINDS.contains(kind));
+            documents.extend(find_kinds(input, &checkers, policy, &params.collect::<Vec<_>>()));
+            checkers
+                .iter_mut()
+                .for_each(|checker| check::surround(&mut checker.cluster, &Vec::from_iter(&documents)));
+        }
+        let mut eras = vec![((0, 0), checkers.clone())];
+        // Those that stand together make one era, as the CRDs of a second release of a chart do.
+        for run in revisions
+            .chunk_by(|a, b| [(a.position.0 + 1, 0), (a.position.0, a.position.1 + 1)].contains(&b.position))
+        {
+            serve(&mut checkers, run);
+            eras.extend(run.first().map(|crd| (crd.position, checkers.clone())));
+        }
+        let judged = crds
+            .into_iter()
+            .map(|crd| (crd.position, crd.by_release.into_iter().map(|(checked, _)| checked).collect()));
+        Ok(Self { eras, judged: judged.collect() })
+    }
+
+    /// The number of the era, and its checkers.
+    pub fn at(&self, position: Position) -> (usize, &[Checker]) {
+        let era = self.eras.partition_point(|(start, _)| *start <= position).saturating_sub(1);
+        (era, &self.eras[era].1)
+    }
+}
+
+fn serve(checkers: &mut [Checker], crds: &[&Crd]) {
+    for (release, checker) in checkers.iter_mut().enumerate() {
+        checker.serve(crds.iter().filter_map(|crd| crd.by_release[release].1.as_ref()));
+    }
+}
+
+/// The second pass tells of what cannot be read, and of what is passed over.
+fn documents(part: &Part, checkers: &[Checker], policy: &Policy) -> Vec<Document> {
+    input::read(part, checkers[0].cluster.base(), policy, &mut Vec::new()).unwrap_or_default()
+}
+
+fn find_crds(input: &mut Input, checkers: &[Checker], policy: &Policy) -> io::Result<Vec<Crd>> {
+    let judge = |batch: Vec<Item>| {
+        let mut crds = Vec::new();
+        for (number, part) in batch.into_iter().filter_map(|(number, part)| Some((number, part.ok()?))) {
+            let all = documents(&part, checkers, policy);
+            crds.extend(all.iter().enumerate().filter(|(_, own)| check::holds_crd(own)).map(
+                |(index, document)| {
+                    let spec = document
+                        .root
+                        .get("spec")
+                        .and_then(|spec| part.text.get(spec.span.start..spec.span.end));
+                    Crd {
+                        position: (number, index),
+                        name: document.root.text_at(&["metadata", "name"]).into(),
+                        digest: BuildHasherDefault::<DefaultHasher>::default().hash_one(spec),
+                        by_release: checkers
+                            .iter()
+                            .map(|checker| checker.check_definition(document, &part.text))
+                            .collect(),
+                    }
+                },
+            ));
+        }
+        crds
+    };
+    let mut all = Vec::new();
+    pool::map(
+        mentioning(input, &[DEFINITION]),
+        || judge,
+        |crds| {
+            all.extend(crds);
+            Ok(())
+        },
+    )?;
+    Ok(all)
+}
+
+fn find_kinds(input: &mut Input, checkers: &[Checker], policy: &Policy, kinds: &[&str]) -> Vec<Document> {
+    let parts = (!kinds.is_empty()).then(|| mentioning(input, kinds)).into_iter().flatten();
+    let all = parts.filter_map(|(_, part)| part.ok()).flat_map(|part| documents(&part, checkers, policy));
+    all.filter(|document| kinds.contains(&document.root.text_at(&["kind"]))).collect()
+}
