@@ -86,3 +86,8 @@ fn dialects() {
 fn ownership() {
     replay_file("ownership");
 }
+
+#[test]
+fn admission() {
+    replay_file("admission");
+}

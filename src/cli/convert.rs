@@ -18,7 +18,7 @@ use kubecompat_scenario::{Validation, manifest, offered};
 use crate::input::{self, Unreadable};
 use crate::output::Style;
 use crate::releases::Embedded;
-use crate::terminal::{self, Palette, Stdout};
+use crate::terminal::{self, Stdout};
 use crate::{CommandResult, Exit, server};
 
 pub const EXAMPLES: &str = "\

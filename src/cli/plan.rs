@@ -29,6 +29,7 @@ Exit status:
 
 /// A dump has the same finding for thousands of objects.
 const MOST_OF_A_TOPIC: usize = 20;
+const MOST_OF_A_ROUTINE_TOPIC: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -142,15 +143,13 @@ fn to_text(plan: &PlanPanel, strong: Print, item: Print, plain: Print) -> String
         let mut sorted: Vec<&PlanFinding> = findings.iter().collect();
         sorted.sort_by_key(|finding| (std::cmp::Reverse(finding.outcome), &finding.topic));
         for alike in sorted.chunk_by(|a, b| a.topic == b.topic) {
-            lines.extend(
-                alike
-                    .iter()
-                    .take(MOST_OF_A_TOPIC)
-                    .map(|own| item(&format!("{}: {}", own.topic, own.message))),
-            );
-            let more = alike.get(MOST_OF_A_TOPIC).map(|own| {
-                format!("{}: {} more, which -o json lists", own.topic, alike.len() - MOST_OF_A_TOPIC)
-            });
+            let is_routine =
+                alike.iter().all(|own| ["Storage version", "Now served"].contains(&own.topic.as_str()));
+            let most = if is_routine { MOST_OF_A_ROUTINE_TOPIC } else { MOST_OF_A_TOPIC };
+            lines.extend(alike.iter().take(most).map(|own| item(&format!("{}: {}", own.topic, own.message))));
+            let more = alike
+                .get(most)
+                .map(|own| format!("{}: {} more, which -o json lists", own.topic, alike.len() - most));
             lines.extend(more.as_deref().map(item));
         }
     }

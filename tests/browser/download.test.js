@@ -6,7 +6,6 @@ import { importTypeScript } from "../../www/import.js";
 import { firstResultDownloads } from "./support/downloads.js";
 import { lacks, pageTest, shows } from "./support/playground.js";
 
-// The target is 700 kB, and is missed: see docs/performance.md. This keeps the gap from growing.
 const MOST_BYTES = 800_000;
 const REST = "**/worker_rest.wasm";
 const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url));

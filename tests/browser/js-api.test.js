@@ -126,6 +126,31 @@ test("a bad manifest or a refused flag is a result, and a wrong option is an err
   await assert.rejects(load({ base: "." }), /has no option base/);
 });
 
+test("admission and stored are options", async () => {
+  const { objects } = await kubecompat.run({ manifest: POD, admission: true });
+  assert.equal(objects[0].body.spec.serviceAccountName, "default");
+  const manifest = `${POD}  ephemeralContainers: [{name: debug, image: busybox}]\n`;
+  const runs = await Promise.all([false, true].map((stored) => kubecompat.run({ manifest, stored })));
+  assert.deepEqual(
+    runs.map(({ ok }) => ok),
+    [false, true],
+  );
+});
+
+test("diff applies one render over another", async () => {
+  const old = `${POD}---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\n`;
+  const { ok, problems, objects } = await kubecompat.diff({ old, new: POD.replace("false", "true") });
+  assert.deepEqual([ok, problems[0].code, problems[0].line], [false, "immutable-field", 5]);
+  assert.deepEqual(
+    objects.map(({ kind, change }) => [kind, change]),
+    [
+      ["Pod", "changed"],
+      ["Secret", "removed"],
+    ],
+  );
+  await assert.rejects(kubecompat.diff({ old: "a: [", new: POD }), /^Error: old, line 1/);
+});
+
 test("get reads discovery", async () => {
   assert.deepEqual(kubecompat.releases.at(-1), { version: "1.17", emulates: [] });
   const path = "/apis/batch/v1beta1";

@@ -49,6 +49,7 @@ impl Analyzer {
     }
 
     /// `None` if there is nothing to say, the release is not loaded, or the server does not start.
+    #[inline(never)]
     pub fn hint(&mut self, question: &HintQuestion) -> Option<Hint> {
         self.servers.use_schemas(&question.scenario.schemas);
         let config = Arc::clone(self.servers.start(&question.scenario.setup())?.ok()?.config());

@@ -64,7 +64,7 @@ fn key(name: &str) -> String {
     const JOINERS: [char; 3] = ['-', '.', '/'];
     let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_' || JOINERS.contains(&c))
         && name.trim_matches(JOINERS) == name;
-    let lowered = name.to_lowercase();
+    let lowered = name.to_ascii_lowercase();
     let is_date = matches!(
         name.split('-')
             .map(|part| part.parse::<u16>().map(|_| part.len()))

@@ -162,7 +162,7 @@ pub fn qualified_name(text: &str, binary: &impl Binary) -> Vec<String> {
 
 /// Unlike a label's key, it may have capitals in its prefix.
 pub fn annotation_key(text: &str, binary: &impl Binary) -> Vec<String> {
-    qualified_name(&text.to_lowercase(), binary)
+    qualified_name(&text.to_ascii_lowercase(), binary)
 }
 
 /// A name that starts with a prefix, which may end in a dash since more follows.

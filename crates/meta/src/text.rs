@@ -33,10 +33,10 @@ fn is_invisible(c: char) -> bool {
 
 /// The candidate that a misspelt word most likely meant.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = Some(word.to_lowercase()).filter(|word| word.len() < 100)?;
+    let word = Some(word.to_ascii_lowercase()).filter(|word| word.len() < 100)?;
     let distances = candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate));
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_ascii_lowercase()), candidate));
     distances
         .min()
         .filter(|(distance, _)| *distance <= (word.len() / 3).min(3))
@@ -45,7 +45,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Whether two names differ in case, or by one letter that is wrong, missing or swapped with its neighbour.
 pub fn is_same_but_for_a_slip(a: &str, b: &str) -> bool {
-    a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase()) <= 1
+    a.len().abs_diff(b.len()) <= 1
+        && strsim::osa_distance(&a.to_ascii_lowercase(), &b.to_ascii_lowercase()) <= 1
 }
 
 /// It reorders the text around it, which can make one line look like another.

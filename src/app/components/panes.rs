@@ -72,7 +72,7 @@ pub fn Panes(StateProps { state }: &StateProps) -> Html {
                 </span>
                 <a class="button quiet" href="manual/index.html" target="_blank">{"Manual"}</a>
             </div>
-            {verdict_bar(state, dispatch)}
+            {verdict_bar(state, &dispatch)}
             <>
                 // A new element for each view, so that each starts at its top.
                 <section key={state.view.id()} id="view" class={classes!("view", state.is_stale().then_some("stale"))}

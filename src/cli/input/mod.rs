@@ -10,7 +10,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kubecompat_analysis::check::repository::{means_to_be_a_manifest, why_no_manifest};
+use kubecompat_analysis::check::repository::{Kustomizing, means_to_be_a_manifest, why_no_manifest};
 use kubecompat_document::Document;
 use kubecompat_engine::config::Config;
 use kubecompat_scenario::manifest;
@@ -18,6 +18,7 @@ pub use place::{Part, Place, Places, Unreadable};
 use split::Parts;
 use tempfile::SpooledTempFile;
 pub use walk::EXCLUDED;
+use walk::Found;
 
 use crate::policy::Policy;
 
@@ -32,7 +33,7 @@ pub struct Skipped {
 enum Source {
     File {
         path: PathBuf,
-        is_found: bool,
+        found: Option<Arc<Kustomizing>>,
     },
     /// What a pipe gave, kept since the input is read more than once.
     Piped(Arc<str>, SpooledTempFile),
@@ -59,7 +60,7 @@ fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 }
 
 pub fn read_whole(path: &Path) -> Result<Part, Unreadable> {
-    Parts::new(open(path).map_err(|error| unreadable(path, &error))?, name_of(path), false).whole()
+    Parts::new(open(path).map_err(|error| unreadable(path, &error))?, name_of(path), None).whole()
 }
 
 impl Input {
@@ -67,21 +68,20 @@ impl Input {
         let mut input = Self::default();
         for path in paths {
             let is_directory = path != "-" && path.is_dir();
-            let named = || {
-                vec![Ok((
-                    path.clone(),
-                    (path != "-" && policy.excludes(path, path, false)).then_some(EXCLUDED),
-                ))]
-            };
+            let reason =
+                (!is_directory && path != "-" && policy.excludes(path, path, false)).then_some(EXCLUDED);
+            let named = || vec![Ok(Found { path: path.clone(), reason, kustomizing: Arc::default() })];
             for found in if is_directory { walk::walk(path, policy) } else { named() } {
                 match found {
-                    Ok((path, Some(reason))) => {
-                        input.skipped.push(Skipped { place: Place::of_file(&name_of(&path)), reason })
+                    Ok(Found { path, reason: Some(reason), .. }) => {
+                        input.skipped.push(Skipped { place: Place::of_file(&name_of(&path)), reason });
                     }
-                    Ok((path, None)) if is_directory || path != Path::new("-") && path.is_file() => {
-                        input.sources.push(Source::File { path, is_found: is_directory });
+                    Ok(Found { path, kustomizing, .. })
+                        if is_directory || path != Path::new("-") && path.is_file() =>
+                    {
+                        input.sources.push(Source::File { path, found: is_directory.then_some(kustomizing) });
                     }
-                    Ok((path, None)) => {
+                    Ok(Found { path, .. }) => {
                         let mut kept = SpooledTempFile::new(MOST_HELD_BYTES);
                         input.sources.push(
                             match open(&path).and_then(|mut pipe| io::copy(&mut pipe, &mut kept)) {
@@ -99,12 +99,12 @@ impl Input {
 
     fn files(&mut self) -> impl Iterator<Item = Result<Parts<'_>, Unreadable>> + Send {
         self.sources.iter_mut().map(|source| match source {
-            Source::File { path, is_found } => match File::open(&path) {
-                Ok(file) => Ok(Parts::new(file, name_of(path), *is_found)),
+            Source::File { path, found } => match File::open(&path) {
+                Ok(file) => Ok(Parts::new(file, name_of(path), found.clone())),
                 Err(error) => Err(unreadable(path, &error)),
             },
             Source::Piped(name, kept) => match kept.rewind() {
-                Ok(()) => Ok(Parts::new(kept, Arc::clone(name), false)),
+                Ok(()) => Ok(Parts::new(kept, Arc::clone(name), None)),
                 Err(error) => Err(Unreadable { place: Place::of_file(name), message: error.to_string() }),
             },
             Source::Unreadable(failure) => Err(failure.clone()),
@@ -135,7 +135,7 @@ pub fn read(
     let mut places = part.places();
     let mut documents = match manifest::objects(&part.text) {
         Ok(documents) => documents,
-        Err(_) if part.is_found && !means_to_be_a_manifest(&part.text) => {
+        Err(_) if part.found.is_some() && !means_to_be_a_manifest(&part.text) => {
             skipped
                 .push(Skipped { place: Place::of_file(&part.start.file), reason: "not a Kubernetes object" });
             return Ok(Vec::new());
@@ -147,7 +147,10 @@ pub fn read(
         duplicates
             .iter_mut()
             .for_each(|own| own.line = (own.line + part.start.line - 1).saturating_sub(repeated_lines));
-        let by_content = part.is_found.then(|| why_no_manifest(config, root)).flatten();
+        let by_content = part
+            .found
+            .as_ref()
+            .and_then(|kustomizing| why_no_manifest(config, root).or_else(|| kustomizing.apply(root)));
         skipped.extend(by_content.map(|reason| Skipped { place: Place::of_file(&part.start.file), reason }));
         let is_unwanted =
             by_content.is_none() && policy.skips(root.text_at(&["apiVersion"]), root.text_at(&["kind"]));

@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use kubecompat_analysis::check::repository::Kustomizing;
+
 /// Whole documents of a file, or some items of a long list.
 pub struct Part {
     /// Where the text after `lead` starts.
@@ -10,8 +12,8 @@ pub struct Part {
     /// How many bytes of the text only repeat the heading of a list.
     pub lead: usize,
     pub text: String,
-    /// Its file was found in a directory, and need not be a manifest.
-    pub is_found: bool,
+    /// Set if its file was found in a directory, and so need not be a manifest.
+    pub found: Option<Arc<Kustomizing>>,
 }
 
 /// Where something is, from 1. A column counts characters.

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use kubecompat_analysis::check::repository::Kustomizing;
 
 use super::list::{self, Cut};
 use super::{Part, Place, Unreadable};
@@ -21,16 +22,16 @@ pub struct Parts<'a> {
     lead: usize,
     /// The length of `held` at which to look for a list.
     next_cut: usize,
-    is_found: bool,
+    found: Option<Arc<Kustomizing>>,
 }
 
 impl<'a> Parts<'a> {
     /// As UTF-8, without a byte order mark. PowerShell's `>` writes UTF-16.
-    pub fn new(source: impl Read + Send + 'a, file: Arc<str>, is_found: bool) -> Self {
+    pub fn new(source: impl Read + Send + 'a, file: Arc<str>, found: Option<Arc<Kustomizing>>) -> Self {
         let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let source: Box<dyn BufRead + Send> = Box::new(BufReader::with_capacity(64 << 10, decoded));
         let start = Place { file, line: 1, column: 1 };
-        Self { source: Some(source), held: Vec::new(), start, lead: 0, next_cut: LONGEST_OBJECT, is_found }
+        Self { source: Some(source), held: Vec::new(), start, lead: 0, next_cut: LONGEST_OBJECT, found }
     }
 
     pub fn whole(mut self) -> Result<Part, Unreadable> {
@@ -61,7 +62,7 @@ impl<'a> Parts<'a> {
                 message: "this byte is not UTF-8; save the file as UTF-8".into(),
             }
         })?;
-        Ok(Part { start: self.start.clone(), lead: self.lead, text, is_found: self.is_found })
+        Ok(Part { start: self.start.clone(), lead: self.lead, text, found: self.found.clone() })
     }
 
     /// Gives the held bytes up to `end`, and keeps their first `heading` bytes in front of those from `next`.

@@ -1,12 +1,14 @@
 //! The files of a directory that may be manifests, and why the others are passed over.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ignore::gitignore::Gitignore;
-use kubecompat_analysis::check::repository::inputs_of_kustomization;
+use kubecompat_analysis::check::repository::{Kustomizing, inputs_of_kustomization};
+use kubecompat_document::{Document, Node};
 use kubecompat_scenario::manifest;
 
 use super::{Unreadable, read_whole, unreadable};
@@ -16,8 +18,13 @@ const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub const EXCLUDED: &str = "excluded";
 
-/// A file or a whole directory, with the reason if it is passed over.
-pub type Found = Result<(PathBuf, Option<&'static str>), Unreadable>;
+/// A file or a whole directory.
+pub struct Found {
+    pub path: PathBuf,
+    /// Why it is passed over, if it is.
+    pub reason: Option<&'static str>,
+    pub kustomizing: Arc<Kustomizing>,
+}
 
 struct Walk<'a> {
     root: &'a Path,
@@ -26,19 +33,34 @@ struct Walk<'a> {
     ignored: Vec<Gitignore>,
     /// What kustomizations name as patches and the like.
     inputs: BTreeSet<PathBuf>,
-    found: Vec<Found>,
+    /// What they name as resources.
+    resources: BTreeMap<PathBuf, Arc<Kustomizing>>,
+    found: Vec<Result<Found, Unreadable>>,
 }
 
 /// In the order of their names. Hidden entries and links to directories are not even listed.
-pub fn walk(root: &Path, policy: &Policy) -> Vec<Found> {
+pub fn walk(root: &Path, policy: &Policy) -> Vec<Result<Found, Unreadable>> {
     let absolute = fs::canonicalize(root).unwrap_or_else(|_| root.into());
-    let mut walk =
-        Walk { root, policy, ignored: ignored_above(&absolute), inputs: BTreeSet::new(), found: Vec::new() };
+    let mut walk = Walk {
+        root,
+        policy,
+        ignored: ignored_above(&absolute),
+        inputs: BTreeSet::new(),
+        resources: BTreeMap::new(),
+        found: Vec::new(),
+    };
     walk.enter(root, &absolute);
-    for (path, reason) in walk.found.iter_mut().flatten().filter(|(_, reason)| reason.is_none()) {
-        let is_input =
-            !walk.inputs.is_empty() && fs::canonicalize(path).is_ok_and(|own| walk.inputs.contains(&own));
-        *reason = is_input.then_some("a patch, or another input of a kustomization");
+    let has_kustomizations = !walk.inputs.is_empty() || !walk.resources.is_empty();
+    for found in walk.found.iter_mut().flatten().filter(|found| has_kustomizations && found.reason.is_none())
+    {
+        let own = fs::canonicalize(&found.path).unwrap_or_default();
+        match walk.resources.get(&own) {
+            Some(kustomizing) => found.kustomizing = Arc::clone(kustomizing),
+            None => {
+                found.reason =
+                    walk.inputs.contains(&own).then_some("a patch, or another input of a kustomization")
+            }
+        }
     }
     walk.found
 }
@@ -111,7 +133,7 @@ impl Walk<'_> {
             if is_directory && reason.is_none() {
                 self.enter(&path, &own);
             } else {
-                self.found.push(Ok((path, reason)));
+                self.found.push(Ok(Found { path, reason, kustomizing: Arc::default() }));
             }
         }
         self.ignored.pop();
@@ -120,7 +142,14 @@ impl Walk<'_> {
     /// kustomize itself tells of one that cannot be read.
     fn note_inputs(&mut self, kustomization: &Path, directory: &Path) {
         let documents = read_whole(kustomization).ok().and_then(|part| manifest::objects(&part.text).ok());
-        let names = documents.iter().flatten().flat_map(|document| inputs_of_kustomization(&document.root));
-        self.inputs.extend(names.filter_map(|name| fs::canonicalize(directory.join(name)).ok()));
+        let locate = |name: &str| fs::canonicalize(directory.join(name)).ok();
+        for Document { root, .. } in documents.iter().flatten() {
+            self.inputs.extend(inputs_of_kustomization(root).into_iter().filter_map(locate));
+            let (kustomizing, names) =
+                (Arc::new(Kustomizing::of(root)), root.get("resources").map_or(&[][..], Node::items));
+            self.resources.extend(
+                names.iter().filter_map(|name| Some((locate(name.as_str()?)?, Arc::clone(&kustomizing)))),
+            );
+        }
     }
 }

@@ -100,7 +100,9 @@ export const load: typeof Api.load = async (options = {}) => {
     },
     async diff(renders) {
       const [options, old, serverSide] = splitRenders(renders);
-      const [result] = await inTurn(() => call(options, (program, json) => program.diff(json, old, serverSide)));
+      const [result] = await inTurn(() =>
+        call(options, (program, json) => program.diff(json, old, serverSide)),
+      );
       return result;
     },
     async get(path, server = {}) {

@@ -92,7 +92,9 @@ function flagsOf({ flags = [], emulate, minCompatibility, admission }: Server): 
     ...flags,
     ...spelt("emulated-version", emulate),
     ...spelt("min-compatibility-version", minCompatibility),
-    ...(admission && !flags.some((flag) => /able.admission.plugins/.test(flag)) ? ["--enable-admission-plugins=NamespaceLifecycle"] : []),
+    ...(admission && !flags.some((flag) => /able.admission.plugins/.test(flag))
+      ? ["--enable-admission-plugins=NamespaceLifecycle"]
+      : []),
   ];
 }
 
@@ -113,8 +115,19 @@ export function withoutManifest(server: unknown): Scenario {
 
 /** The options of `diff`, as a scenario with the new render, and the rest. */
 export function splitRenders(renders: unknown): [Scenario, string, boolean] {
-  const allowed = { ...SERVER, schemas: SCENARIO.schemas, old: "a string", new: "a string", serverSide: "a boolean" } as const;
-  const { old, new: manifest, serverSide = false, ...server } = checked<Renders>(renders, allowed, "the renders");
+  const allowed = {
+    ...SERVER,
+    schemas: SCENARIO.schemas,
+    old: "a string",
+    new: "a string",
+    serverSide: "a boolean",
+  } as const;
+  const {
+    old,
+    new: manifest,
+    serverSide = false,
+    ...server
+  } = checked<Renders>(renders, allowed, "the renders");
   if (old === undefined || manifest === undefined) throw new TypeError("diff needs old and new");
   return [{ ...server, manifest }, within(LONGEST_MANIFEST)(old), serverSide];
 }

@@ -23,7 +23,12 @@ const SLOW_MS = 400;
 
 /** Mirrors `EngineEvent` in src/app/hooks/engine.rs. */
 export type EngineEvent =
-  "Loading" | { Index: string } | "Slow" | { Working: number } | { DownloadFailed: string } | { Restarted: string };
+  | "Loading"
+  | { Index: string }
+  | "Slow"
+  | { Working: number }
+  | { DownloadFailed: string }
+  | { Restarted: string };
 
 interface Asked {
   serial: number;

@@ -52,7 +52,10 @@ function exchange(worker: Worker, request: Request, onProgress: (percent: number
       resolve(reply);
     };
     const watch = () =>
-      setTimeout(() => finish({ type: "crashed", reason: `it gave no answer in ${PATIENCE_SECONDS} seconds` }), PATIENCE_SECONDS * 1000);
+      setTimeout(
+        () => finish({ type: "crashed", reason: `it gave no answer in ${PATIENCE_SECONDS} seconds` }),
+        PATIENCE_SECONDS * 1000,
+      );
     let watchdog = watch();
     worker.onmessage = ({ data }: MessageEvent<Reply | Working>) => {
       if (data.type !== "working") return finish(data);

@@ -14,11 +14,12 @@ pub fn excuse(document: &Document, mut judge: impl FnMut(&Document) -> Checked) 
     if let Some(checked) = as_written.as_ref().filter(|checked| checked.outcome != Outcome::Refused) {
         return checked.clone();
     }
-    let (masked, places) = mask(document);
+    // Null fits a field of any type.
+    let (masked, places) = mask(document, &Content::Null);
     if let Some(checked) = as_written.filter(|_| places.is_empty()) {
         return checked;
     }
-    let Checked { outcome, findings, not_modelled } = judge(&masked);
+    let Checked { outcome, mut findings, not_modelled } = judge(&masked);
     let is_about_them = |found: &Diagnostic<Span>| {
         let path = Path::parse(&found.path);
         let is_kin =
@@ -27,10 +28,17 @@ pub fn excuse(document: &Document, mut judge: impl FnMut(&Document) -> Checked) 
             && (found.severity == Severity::Error || found.code == Code::NullLostByApply);
         judges_a_value && (places.iter().any(is_kin) || found.message.contains("${"))
     };
+    findings.retain(|found| !is_about_them(found));
+    if findings.iter().any(|found| found.severity == Severity::Error) {
+        // An error that another value would end is theirs too, wherever the server reports it.
+        let others = judge(&mask(document, &Content::String("1".into())).0).findings;
+        let is_readable = others.iter().all(|other| other.code != Code::WrongType);
+        findings.retain(|found| !is_readable || others.iter().any(|other| other.message == found.message));
+    }
     let is_decided = outcome.is_accepted() || outcome == Outcome::Refused;
     let outcome = if is_decided && outcome != Outcome::Dropped { Outcome::Accepted } else { outcome };
     let mut checked = Checked { outcome, findings: Vec::new(), not_modelled };
-    findings.into_iter().filter(|found| !is_about_them(found)).for_each(|found| checked.add(found));
+    findings.into_iter().for_each(|found| checked.add(found));
     if let Some(((path, span), others)) = places.split_first().filter(|_| is_decided) {
         let subject = if others.is_empty() {
             format!("{path} is")
@@ -53,35 +61,36 @@ fn is_encrypted(root: &Node) -> bool {
     root.get("sops").is_some_and(|sops| ["version", "mac"].iter().any(|key| sops.get(key).is_some()))
 }
 
-/// The document without such values, and where they were.
-pub fn mask(document: &Document) -> (Document, Vec<(Path, Span)>) {
+/// The document with a stand-in for such values, and where they were.
+fn mask(document: &Document, stand_in: &Content) -> (Document, Vec<(Path, Span)>) {
     let (mut masked, mut places) = (document.clone(), Vec::new());
     if let (true, Content::Map(entries)) = (is_encrypted(&document.root), &mut masked.root.content) {
         entries.retain(|entry| entry.key != "sops");
     }
-    blank(&mut masked.root, &Path::default(), &mut places);
+    blank(&mut masked.root, stand_in, &Path::default(), &mut places);
     (masked, places)
 }
 
-fn blank(node: &mut Node, path: &Path, places: &mut Vec<(Path, Span)>) {
+fn blank(node: &mut Node, stand_in: &Content, path: &Path, places: &mut Vec<(Path, Span)>) {
     match &mut node.content {
-        Content::Map(entries) => {
-            entries.iter_mut().for_each(|entry| blank(&mut entry.value, &path.field(&entry.key), places))
-        }
-        Content::List(items) => {
-            items.iter_mut().enumerate().for_each(|(index, item)| blank(item, &path.index(index), places))
-        }
+        Content::Map(entries) => entries
+            .iter_mut()
+            .for_each(|entry| blank(&mut entry.value, stand_in, &path.field(&entry.key), places)),
+        Content::List(items) => items
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, item)| blank(item, stand_in, &path.index(index), places)),
         Content::String(text)
             if text.starts_with(ENCRYPTED)
                 || text.split_once("${").is_some_and(|(_, rest)| rest.contains('}')) =>
         {
-            // Null fits a field of any type. But an object needs a name and a namespace to have a URL.
+            // An object needs a name and a namespace to have a URL.
             let is_in_url = ["metadata.name", "metadata.namespace"].contains(&path.to_string().as_str());
             let letters = text.chars().filter(char::is_ascii_alphanumeric).take(50).collect::<String>();
             node.content = if is_in_url {
-                Content::String(format!("x{}", letters.to_lowercase()))
+                Content::String(format!("x{}", letters.to_ascii_lowercase()))
             } else {
-                Content::Null
+                stand_in.clone()
             };
             places.push((path.clone(), node.span));
         }

@@ -1,6 +1,6 @@
 //! Tells manifests from the other YAML and JSON of a repository.
 
-use kubecompat_document::Node;
+use kubecompat_document::{Content, Node};
 use kubecompat_engine::config::Config;
 
 /// Groups whose kinds are files for a program to read, and which no server serves.
@@ -71,4 +71,50 @@ pub fn inputs_of_kustomization(root: &Node) -> Vec<&str> {
     }
     // A generator's file may stand as `key=path`.
     named.into_iter().filter_map(Node::as_str).filter_map(|name| name.rsplit('=').next()).collect()
+}
+
+/// What a kustomization does to its own resources, as far as they would be refused without it.
+#[derive(Default)]
+pub struct Kustomizing {
+    namespace: String,
+    adds_selectors: bool,
+    /// Whatever includes it gives it a namespace.
+    is_component: bool,
+}
+
+impl Kustomizing {
+    pub fn of(root: &Node) -> Self {
+        let includes_selectors = |labels: &Node| {
+            labels.get("includeSelectors").is_some_and(|own| own.content == Content::Bool(true))
+        };
+        let adds_selectors = root.get("commonLabels").is_some()
+            || root.get("labels").is_some_and(|all| all.items().iter().any(includes_selectors));
+        Self {
+            namespace: root.text_at(&["namespace"]).into(),
+            adds_selectors,
+            is_component: root.text_at(&["kind"]) == "Component",
+        }
+    }
+
+    /// A Namespace takes the kustomization's name. Gives the reason if the object is not whole without it.
+    pub fn apply(&self, root: &mut Node) -> Option<&'static str> {
+        fn member<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
+            let Content::Map(entries) = &mut node.content else { return None };
+            entries.iter_mut().rfind(|entry| entry.key == key).map(|entry| &mut entry.value)
+        }
+        if root.text_at(&["kind"]) == "Namespace" && !self.namespace.is_empty() {
+            member(member(root, "metadata")?, "name")?.content = Content::String(self.namespace.clone());
+        } else if root.text_at(&["kind"]) == "Namespace"
+            && self.is_component
+            && !root.text_at(&["metadata", "name"]).contains(char::is_alphanumeric)
+        {
+            return Some("its name comes from a kustomization; check the build");
+        }
+        let needs_selector =
+            ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].contains(&root.text_at(&["kind"]));
+        let selector = root.get("spec")?.get("selector").and_then(|selector| selector.get("matchLabels"));
+        let lacks_it = selector.is_none_or(|labels| labels.entries().is_empty());
+        (self.adds_selectors && needs_selector && lacks_it)
+            .then_some("its selector comes from a kustomization; check the build")
+    }
 }

@@ -14,6 +14,7 @@ use crate::run::submission::Submission;
 const MOST_MENDS: usize = 30;
 
 impl Submission<'_> {
+    #[inline(never)]
     pub(super) fn of_objection(
         &self,
         Objection { plugin, path, message, effect, .. }: &Objection,

@@ -31,6 +31,7 @@ pub fn what_changed(exchange: &Exchange, cause: &FieldError, field: &Path) -> St
 }
 
 /// At `field` or below it. Empty unless the server refuses a change.
+#[inline(never)]
 pub fn changes(exchange: &Exchange, cause: &FieldError, field: &Path) -> Vec<Changed> {
     let phrases = ["immutable", "may not change", "cannot change", "updates to"];
     let is_about_change = phrases.iter().any(|words| cause.detail.contains(words));

@@ -129,7 +129,8 @@ impl<'a> Mistake<'a> {
     }
 
     fn slip_of_case_or_number(&self) -> Option<&'a str> {
-        let bare = |name: &str| name.to_lowercase().replace(['_', '-'], "").trim_end_matches('s').to_owned();
+        let bare =
+            |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "").trim_end_matches('s').to_owned();
         self.unused_names().find(|name| bare(name) == bare(self.name))
     }
 
@@ -140,11 +141,11 @@ impl<'a> Mistake<'a> {
 
     /// `port` for `containerPort`, or `storageClass` for `storageClassName`.
     fn abbreviation(&self) -> Option<&'a str> {
-        let word = Some(self.name.to_lowercase()).filter(|word| word.len() > 3)?;
+        let word = Some(self.name.to_ascii_lowercase()).filter(|word| word.len() > 3)?;
         let extends = |name: &&str| {
             let is_word_start =
                 |at: usize| name.get(at..).is_some_and(|rest| rest.starts_with(char::is_uppercase));
-            let lowercase = name.to_lowercase();
+            let lowercase = name.to_ascii_lowercase();
             (lowercase.starts_with(&word) && is_word_start(word.len()))
                 || (lowercase.ends_with(&word) && is_word_start(name.len() - word.len()))
         };

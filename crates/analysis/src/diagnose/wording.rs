@@ -9,7 +9,7 @@ use kubecompat_meta::{GroupVersion, Gvk};
 use kubecompat_scenario::diagnostic::Remedy;
 
 pub fn stage(stage: Stage) -> String {
-    if stage == Stage::GA { "GA".into() } else { format!("{stage:?}").to_lowercase() }
+    if stage == Stage::GA { "GA".into() } else { format!("{stage:?}").to_ascii_lowercase() }
 }
 
 pub fn gate_is_off(config: &Config, name: &str) -> String {

@@ -58,7 +58,7 @@ impl Descriptions {
         }
         let (version, prose) = self.in_another_version(&declared.name)?;
         let text = pick(prose)?;
-        let lowercase = text.to_lowercase();
+        let lowercase = text.to_ascii_lowercase();
         (!VERSION_BOUND_WORDS.iter().any(|word| lowercase.contains(word))).then(|| Description {
             text: text.clone(),
             source: Some(format!("{version} of this API in Kubernetes {}", self.release)),

@@ -69,7 +69,7 @@ fn refusal(claim: &Claim, state: &StepState) -> Option<String> {
         |subjects: &[&str]| claim.get.is_none() && subjects.iter().any(|own| claim.that.starts_with(own));
     match &state.submissions.get(claim.object)?.result {
         Err(unsent) if is_of(&["status", "reply", "warnings", "stored"]) => {
-            Some(format!("the object is {}", unsent.verdict.to_lowercase()))
+            Some(format!("the object is {}", unsent.verdict.to_ascii_lowercase()))
         }
         Ok(exchange) if !exchange.is_accepted() && is_of(&["stored."]) => {
             Some(format!("the server refuses the object with {}", exchange.response.status))

@@ -44,7 +44,7 @@ impl Repair<'_> {
     fn changes(&self, object: &Value, cause: &FieldError) -> Vec<(Path, Value)> {
         let own = field_of(cause);
         let parent = Path(own.0.split_last().map(|(_, parents)| parents.to_vec()).unwrap_or_default());
-        let (message, mut ranked) = (cause.to_string().to_lowercase(), [const { Vec::new() }; 4]);
+        let (message, mut ranked) = (cause.to_string().to_ascii_lowercase(), [const { Vec::new() }; 4]);
         let holders = [own.index(0), own, parent];
         for (holder, (sampler, root)) in
             holders.iter().flat_map(|holder| self.schemas.iter().map(move |revision| (holder, revision)))
@@ -65,11 +65,12 @@ impl Repair<'_> {
                     "array" => vec![sampler.list(inner, inner.int("minItems").max(1))],
                     _ => vec![sampler.value(inner)],
                 };
-                let is_named = message.contains(&name.to_lowercase());
+                let is_named = message.contains(&name.to_ascii_lowercase());
                 for (index, value) in
                     values.into_iter().filter(|value| present.get(name) != Some(value)).enumerate()
                 {
-                    let is_quoted = inner.has("enum") && message.contains(&value.text("").to_lowercase());
+                    let is_quoted =
+                        inner.has("enum") && message.contains(&value.text("").to_ascii_lowercase());
                     // A union's tag is spelt like the member that is set.
                     let is_tag =
                         present.entries("").any(|(member, _)| member.eq_ignore_ascii_case(value.text("")));

@@ -29,6 +29,7 @@ struct Stop {
 }
 
 /// `None` if a release is not loaded.
+#[inline(never)]
 pub fn panel(
     servers: &mut Servers,
     scenario: &Scenario,

@@ -26,7 +26,7 @@ impl<'a> Action<'a, '_> {
     pub(super) fn apply_by_kubectl(&mut self, address: &Address) -> Submission<'a> {
         let (client, text) = self.sender.kubectl.unwrap_or((kubectl::newest_client(), ""));
         let mode = match (self.sender.validation, client >= FIRST_WITH_MODES) {
-            (mode, true) => mode.as_str().to_lowercase(),
+            (mode, true) => mode.as_str().to_ascii_lowercase(),
             (mode, false) => (mode != Validation::Ignore).to_string(),
         };
         let verb = if self.object.name.is_empty() { "create" } else { "apply" };

@@ -1,10 +1,8 @@
 //! An object from a dump of a cluster: it is put into storage as it is, and then looked at.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::read::GzDecoder;
 use kubecompat_document::{Document, Json, Node, json};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
@@ -13,14 +11,17 @@ use kubecompat_engine::server::{Body, JSON, LAST_APPLIED, Request, Trace};
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::{Code, Severity};
 use kubecompat_scenario::{Validation, manifest};
-use serde_json::{Value, json};
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use serde_json::json;
 
 use super::address::{Address, Unsent};
 use super::submission::{Exchange, Submission};
 use crate::diagnose;
 
 /// Helm's own limit is that of a Secret, 1 MiB when packed.
-const MOST_RELEASE_BYTES: u64 = 32 << 20;
+const MOST_RELEASE_BYTES: usize = 32 << 20;
+/// Helm names no file in it. A reader of gzip would add 16 kB of checksum tables to the first download.
+const GZIP_HEADER_BYTES: usize = 10;
 
 impl<'a> Submission<'a> {
     #[inline(never)]
@@ -112,10 +113,7 @@ fn objects_of_helm_release(secret: &Node) -> Option<Vec<Document>> {
         && secret.text_at(&["metadata", "labels", "status"]) == "deployed";
     let packed =
         BASE64_STANDARD.decode(Some(secret.text_at(&["data", "release"])).filter(|_| is_deployed)?).ok()?;
-    let mut text = String::new();
-    GzDecoder::new(BASE64_STANDARD.decode(packed).ok()?.as_slice())
-        .take(MOST_RELEASE_BYTES)
-        .read_to_string(&mut text)
-        .ok()?;
-    manifest::objects(serde_json::from_str::<Value>(&text).ok()?.text("manifest")).ok()
+    let packed = BASE64_STANDARD.decode(packed).ok()?;
+    let release = decompress_to_vec_with_limit(packed.get(GZIP_HEADER_BYTES..)?, MOST_RELEASE_BYTES).ok()?;
+    manifest::objects(json::parse(std::str::from_utf8(&release).ok()?).ok()?.root.text_at(&["manifest"])).ok()
 }

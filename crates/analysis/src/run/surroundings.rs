@@ -33,6 +33,7 @@ pub fn surround(cluster: &mut Cluster, documents: &[&Document]) {
 }
 
 /// The same for the same surroundings.
+#[inline(never)]
 pub fn fingerprint(cluster: &Cluster) -> u64 {
     let mut hasher = DefaultHasher::new();
     let records = cluster.surroundings().into_iter().flat_map(|objects| objects.below(""));

@@ -21,6 +21,7 @@ const OUTCOMES: [Outcome; 6] = [
     Outcome::Accepted,
 ];
 
+#[inline(never)]
 pub fn check(cluster: &Cluster, library: &Library, index: usize, report: &mut FileReport) -> Option<()> {
     let file = library.files.get(index)?;
     let objects = Some(&file.content.as_ref().ok()?.stored).filter(|objects| !objects.is_empty())?;

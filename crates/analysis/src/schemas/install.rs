@@ -103,6 +103,7 @@ impl Installation {
         report
     }
 
+    #[inline(never)]
     fn sample(&self, crd: &Arc<Crd>) -> Option<String> {
         let served = crd.versions.iter().filter(|version| version.unserved.is_none());
         let version = served.min_by_key(|version| version.name != crd.storage)?;
@@ -181,6 +182,7 @@ fn send_all(cluster: &mut Cluster, sources: &[&Source]) -> Vec<Receipt> {
     receipts
 }
 
+#[inline(never)]
 fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     progress::go_on();
     let (document, mut problems) = (&*source.place.document, Vec::new());
@@ -245,6 +247,7 @@ fn store(cluster: &mut Cluster, source: &Source) -> Receipt {
     Receipt { problems, not_modelled: log.not_modelled }
 }
 
+#[inline(never)]
 fn describe(row: &mut CrdRow, crd: &Crd) {
     let storage = crd.version(&crd.storage);
     let versions = crd.versions.iter().map(|version| CrdVersion {

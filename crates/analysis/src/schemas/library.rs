@@ -99,6 +99,7 @@ impl Library {
 
     /// A lifecycle belongs to the last CRD of its name that is in its own file or an earlier one,
     /// and failing that to the first.
+    #[inline(never)]
     fn bind(&mut self, place: Place) -> Result<(), SyntaxError> {
         let root = &place.document.root;
         let is_named = |source: &Source| source.name == root.text_at(&["definition"]);
@@ -166,6 +167,7 @@ fn versions(crd: &Node) -> Vec<Value> {
     spec.items("versions").iter().map(own_or_shared).collect()
 }
 
+#[inline(never)]
 fn read(text: &str) -> Result<Holdings, SyntaxError> {
     let json = text.trim_start_matches('\u{feff}').trim_start();
     if json.starts_with('{')
@@ -199,7 +201,7 @@ fn read(text: &str) -> Result<Holdings, SyntaxError> {
 
 /// Passed over in silence, it would leave its objects unchecked or their gates on.
 fn is_near_miss(root: &Node) -> bool {
-    let (kind, api_version) = (root.text_at(&["kind"]).to_lowercase(), root.text_at(&["apiVersion"]));
+    let (kind, api_version) = (root.text_at(&["kind"]).to_ascii_lowercase(), root.text_at(&["apiVersion"]));
     let is_like = |own: &str| kind == own || is_same_but_for_a_slip(&kind, own);
     is_like("lifecycle") && api_version.is_empty()
         || is_like("customresourcedefinition") && api_version.starts_with("apiextensions.k8s.io/")

@@ -26,6 +26,7 @@ const ABSENT: &str = "absent";
 type States = BTreeMap<String, String>;
 
 /// `panel` is B's. The titles are left for the caller.
+#[inline(never)]
 pub fn between(a: &StepState, b: &StepState, panel: &Panel) -> Option<Comparison> {
     let config_b = b.cluster.as_ref().ok()?.config();
     let config_a = match &a.cluster {
@@ -126,7 +127,7 @@ fn objects(a: &Submission, b: &Submission) -> Comparison {
     let states = |submission: &Submission| {
         let mut states = States::from([("Verdict".into(), verdict(submission))]);
         for Diagnostic { severity, message, .. } in submission.found() {
-            states.insert(message, format!("{severity:?}").to_lowercase());
+            states.insert(message, format!("{severity:?}").to_ascii_lowercase());
         }
         states
     };

@@ -114,7 +114,7 @@ pub fn reply(submission: &Submission) -> Reply {
 fn command(submission: &Submission) -> String {
     // Where the server ignores the mode, kubectl would check the object itself.
     let mode = if validates_fields(&submission.config) {
-        submission.validation.as_str().to_lowercase()
+        submission.validation.as_str().to_ascii_lowercase()
     } else {
         "false".into()
     };

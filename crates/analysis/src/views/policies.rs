@@ -8,6 +8,7 @@ use serde_json::Value;
 
 const LONGEST_VALUE: usize = 300;
 
+#[inline(never)]
 pub fn view(run: &PolicyRun) -> PolicyView {
     PolicyView {
         title: format!("{}, as {}", run.title, run.api_version),

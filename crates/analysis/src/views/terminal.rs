@@ -92,7 +92,7 @@ fn suggestions(state: &StepState) -> Vec<String> {
     let mut commands = vec!["apply -f -".to_string()];
     if let Some((first, exchange)) = state.submissions.iter().find_map(|one| Some((one, one.accepted()?))) {
         let (kind, name) =
-            (shell::quote(&exchange.gvk.kind.to_lowercase()), submission::name(first.manifest));
+            (shell::quote(&exchange.gvk.kind.to_ascii_lowercase()), submission::name(first.manifest));
         let namespace = first.manifest.root.text_at(&["metadata", "namespace"]);
         let scope =
             if namespace.is_empty() { String::new() } else { format!(" -n {}", shell::quote(namespace)) };

@@ -261,6 +261,7 @@ pub const ODD_ADDRESSES_ARE_CALLED_INVALID: Behavior = since(36);
 
 pub const POD_SECURITY_FOLLOWS_EMULATION: Behavior = since(34);
 pub const POD_SECURITY_WARNS_AS_IT_ENFORCES: Behavior = since(26);
+pub const POD_SECURITY_ALWAYS_NAMES_SELINUX_USERS: Behavior = since(26);
 pub const POD_SECURITY_SEES_APPARMOR_FIELDS: Behavior = since(30);
 pub const POD_SECURITY_ALLOWS_IMAGE_VOLUMES: Behavior = since(33);
 pub const POD_SECURITY_RELAXES_PROC_MOUNT: Behavior = since(31);

@@ -31,6 +31,7 @@ pub struct AdmissionFlags {
 }
 
 impl AdmissionFlags {
+    #[inline(never)]
     pub(super) fn errors(&self, release: &Release) -> Vec<String> {
         let known = || release.admission.defaults.iter().chain(&release.admission.others);
         let mut errors = Vec::new();

@@ -97,7 +97,7 @@ impl RuntimeConfig {
                 parse_bool(value).map_err(|why| format!("invalid value of {key}: {value}, err: {why}"))?;
             }
             if let Some(resource) = resource.filter(|name| {
-                name.to_lowercase() != *name && release.has(behavior::RUNTIME_CONFIG_BY_RESOURCE)
+                name.to_ascii_lowercase() != *name && release.has(behavior::RUNTIME_CONFIG_BY_RESOURCE)
             }) {
                 return Err(StartError::new(format!(
                     "invalid key {key}: group/version/resource and resource is always lowercase plural, not {}",

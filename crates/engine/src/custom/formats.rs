@@ -70,7 +70,7 @@ pub fn fits(config: &Config, patterns: &Patterns, format: &str, text: &str) -> O
         "creditcard" => is_card_number(patterns, text)?,
         "date" => is_date(text),
         "datetime" => {
-            let lowered = text.to_lowercase();
+            let lowered = text.to_ascii_lowercase();
             let mut parts = lowered.split('t');
             let clock = r"^([01]\d|2[0-3])(:[0-5]\d){2}(.\d+)?(z|[+-]\d\d:\d\d)$";
             is_date(parts.next()?) && patterns.matches(clock, parts.next().unwrap_or_default())?
@@ -79,7 +79,7 @@ pub fn fits(config: &Config, patterns: &Patterns, format: &str, text: &str) -> O
             is(r"^[+-]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$")?
                 || patterns.matches(
                     r"\d\s*(nano|micro|milli|sec|min|hour|day|week|([nuµm]?s|m|hr?|d|wk?)([^a-zµ]|$))",
-                    &text.to_lowercase(),
+                    &text.to_ascii_lowercase(),
                 )?
         }
         "email" => {

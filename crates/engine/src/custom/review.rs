@@ -156,7 +156,7 @@ pub fn resource(object: &At) {
 }
 
 pub fn kind_name(kind: &At) {
-    let complaints = dns_1035_label(&kind.str().to_lowercase(), kind.config());
+    let complaints = dns_1035_label(&kind.str().to_ascii_lowercase(), kind.config());
     kind.when(!kind.str().is_empty() && !complaints.is_empty())
         .invalid(&format!("may have mixed case, but should otherwise match: {}", complaints.join(",")));
 }

@@ -40,7 +40,7 @@ impl Resource {
 
     /// `deployment.apps`.
     pub fn label(&self) -> String {
-        self.with_group(&self.gvk.kind.to_lowercase())
+        self.with_group(&self.gvk.kind.to_ascii_lowercase())
     }
 
     /// An empty namespace is every namespace.
@@ -76,7 +76,7 @@ impl Catalog {
                 self.resources.push(Arc::new(Resource {
                     gvk: api.with_kind(kind),
                     plural: plural.into(),
-                    singular: singular.map_or_else(|| kind.to_lowercase(), String::from),
+                    singular: singular.map_or_else(|| kind.to_ascii_lowercase(), String::from),
                     namespaced: entry.is_true("namespaced") || entry.text("scope") == "Namespaced",
                     entry: ["verbs", "shortNames", "categories"]
                         .into_iter()

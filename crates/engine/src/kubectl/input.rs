@@ -243,10 +243,9 @@ impl Session<'_, '_> {
         );
         let catalog = self.catalog()?;
         let of_kind = || {
-            catalog
-                .resources
-                .iter()
-                .filter(|resource| resource.gvk.kind == kind || resource.gvk.kind.to_lowercase() == kind)
+            catalog.resources.iter().filter(|resource| {
+                resource.gvk.kind == kind || resource.gvk.kind.to_ascii_lowercase() == kind
+            })
         };
         if let Some(resource) = of_kind().find(|resource| resource.gvk.group_version == api) {
             return Ok(Ok(Arc::clone(resource)));

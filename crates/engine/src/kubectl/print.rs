@@ -38,7 +38,7 @@ impl<'a> Format<'a> {
             _ => true,
         };
         let offered: Vec<&str> = OTHER_FORMATS.split(',').filter(is_offered).collect();
-        match asked.to_lowercase().split('=').next().unwrap_or_default() {
+        match asked.to_ascii_lowercase().split('=').next().unwrap_or_default() {
             "" => Ok(Self::Plain),
             "name" => Ok(Self::Name),
             "wide" if offered.contains(&"wide") => Ok(Self::Wide),
@@ -89,7 +89,7 @@ pub fn name(object: &Value) -> String {
     let group =
         object.text("apiVersion").split_once('/').map(|(group, _)| format!(".{group}")).unwrap_or_default();
     let name = Some(object.text("metadata.name")).filter(|name| !name.is_empty());
-    format!("{}{group}/{}", object.text("kind").to_lowercase(), name.unwrap_or("<unknown>"))
+    format!("{}{group}/{}", object.text("kind").to_ascii_lowercase(), name.unwrap_or("<unknown>"))
 }
 
 pub fn list(items: Vec<Value>) -> Value {

@@ -142,7 +142,7 @@ impl Options {
             dry_run: !dry_run.is_empty(),
             force: request
                 .parameter("force")
-                .is_some_and(|force| !["false", "0"].contains(&force.to_lowercase().as_str())),
+                .is_some_and(|force| !["false", "0"].contains(&force.to_ascii_lowercase().as_str())),
             skips_storage: false,
             skips_admission: false,
             field_validation: if validates_fields(config) {

@@ -223,7 +223,7 @@ impl At<'_> {
     /// A struct of texts as an error quotes it, with the names of its fields in Go. `rest` is a last one, unset.
     pub fn as_go_struct(&self, go_type: &str, fields: &[&str], rest: Option<(&str, &str)>) -> String {
         let as_json = self.config().has(behavior::VALUES_AS_JSON);
-        let texts = fields.iter().map(|name| (*name, quote(self.text(&name.to_lowercase()))));
+        let texts = fields.iter().map(|name| (*name, quote(self.text(&name.to_ascii_lowercase()))));
         let all = texts.chain(rest.map(|(name, nil)| (name, if as_json { "null" } else { nil }.into())));
         let printed: Vec<_> = all
             .map(

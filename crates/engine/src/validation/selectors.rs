@@ -156,7 +156,7 @@ pub fn print(selector: &Value) -> String {
             match expression.text("operator") {
                 "Exists" => key.into(),
                 "DoesNotExist" => format!("!{key}"),
-                operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
+                operator => format!("{key} {} ({})", operator.to_ascii_lowercase(), values.join(",")),
             },
         ));
     }

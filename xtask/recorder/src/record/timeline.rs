@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn the_files_that_span_the_releases_are_up_to_date() {
         let folder = xtask::process::root().join("crates/releases/data");
-        let output = Output { folder, check: true, gated_only: false };
+        let output = Output { folder, check: true, gated_only: false, admission_only: false };
         index::write_all(&output).expect("run cargo xtask record --index-only");
     }
 }

@@ -23,6 +23,7 @@ use crate::run::{address, create_all};
 use crate::{Servers, convert, progress};
 
 /// `None` if a release is not loaded.
+#[inline(never)]
 pub fn panel(
     (servers, cache): (&mut Servers, &mut Cache),
     scenario: &Scenario,

@@ -13,7 +13,7 @@ pub struct Search(String);
 
 impl Search {
     pub fn new(typed: &str) -> Self {
-        let typed = typed.trim().trim_matches('"').trim_start_matches('.').to_lowercase();
+        let typed = typed.trim().trim_matches('"').trim_start_matches('.').to_ascii_lowercase();
         let mut parts = typed.split('[');
         let first = parts.next();
         // A link's field has its API version in front.
@@ -32,13 +32,15 @@ impl Search {
 
     pub fn finds(&self, path: &str, name: &str) -> bool {
         match self.0.rsplit_once('.') {
-            Some((_, last)) => path.to_lowercase().contains(&self.0) && name.to_lowercase().contains(last),
-            None => name.to_lowercase().contains(&self.0),
+            Some((_, last)) => {
+                path.to_ascii_lowercase().contains(&self.0) && name.to_ascii_lowercase().contains(last)
+            }
+            None => name.to_ascii_lowercase().contains(&self.0),
         }
     }
 
     pub fn names_gate(&self, gate: &str) -> bool {
-        self.0.len() >= SHORTEST_GATE_PREFIX && gate.to_lowercase().starts_with(&self.0)
+        self.0.len() >= SHORTEST_GATE_PREFIX && gate.to_ascii_lowercase().starts_with(&self.0)
     }
 
     /// Another API version, if the search is the whole name of a kind or a gate that `shown` has nothing of.

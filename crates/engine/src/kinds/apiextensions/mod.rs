@@ -82,7 +82,7 @@ impl Strategy for CustomResourceDefinition {
 
 fn default_crd(owner: &Type, crd: &mut Value, _: &Config) {
     if let Some(kind) = crd.at("spec.names.kind").as_str().map(String::from) {
-        crd.set_default("spec.names.singular", kind.to_lowercase());
+        crd.set_default("spec.names.singular", kind.to_ascii_lowercase());
         crd.set_default("spec.names.listKind", kind + "List");
     }
     if owner.package().ends_with(".v1beta1") {

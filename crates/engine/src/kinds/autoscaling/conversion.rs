@@ -225,9 +225,9 @@ fn with_lower_case_keys(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(with_lower_case_keys).collect(),
         Value::Object(members) => {
-            let lowered = members
-                .into_iter()
-                .map(|(key, member)| (with_initial(&key, str::to_lowercase), with_lower_case_keys(member)));
+            let lowered = members.into_iter().map(|(key, member)| {
+                (with_initial(&key, str::to_ascii_lowercase), with_lower_case_keys(member))
+            });
             lowered.gather::<Map<_, _>>().into()
         }
         scalar => scalar,
@@ -252,7 +252,7 @@ fn untagged_json(config: &Config, shape: &Shape, value: &Value) -> String {
             let members = fields.map(|field| {
                 format!(
                     "\"{}\":{}",
-                    with_initial(&field.name, str::to_uppercase),
+                    with_initial(&field.name, str::to_ascii_uppercase),
                     untagged_json(config, &field.shape, value.at(&field.name))
                 )
             });

@@ -45,7 +45,7 @@ fn in_older_words(why: &str) -> String {
         .strip_suffix(']')
         .filter(|_| why.starts_with("expected"))
         .map(|open| open.replacen(": [", ": ", 1));
-    initial.to_uppercase() + unbracketed.as_deref().unwrap_or(rest)
+    initial.to_ascii_uppercase() + unbracketed.as_deref().unwrap_or(rest)
 }
 
 fn time_zone(zone: &At) {

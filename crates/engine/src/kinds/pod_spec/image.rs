@@ -13,8 +13,9 @@ pub fn default_pull_policy(reference: &str) -> &'static str {
 }
 
 fn is_name(name: &str) -> bool {
-    let names_a_host =
-        |first: &str| first.contains(['.', ':']) || first == "localhost" || first.to_lowercase() != first;
+    let names_a_host = |first: &str| {
+        first.contains(['.', ':']) || first == "localhost" || first.to_ascii_lowercase() != first
+    };
     let (host, path) =
         name.split_once('/').filter(|(first, _)| names_a_host(first)).unwrap_or(("docker.io", name));
     let is_image_id = name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -185,5 +185,5 @@ fn fibre_channel(source: &At) {
 pub fn csi_driver(name: &At) {
     let given = name.required().at_most_bytes(63);
     name.either(behavior::EMPTY_DRIVER_NAME_GETS_ONE_ERROR, &given, name)
-        .is(|name, config| dns_subdomain(&name.to_lowercase(), config));
+        .is(|name, config| dns_subdomain(&name.to_ascii_lowercase(), config));
 }

@@ -30,7 +30,7 @@ pub(super) const GROUP: Group = Group {
 const SETTINGS: Settings = Settings { return_deleted_object: true, ..Settings::USUAL };
 
 fn provisioner(name: &At) {
-    check_text(&name.required(), &name.str().to_lowercase(), qualified_name);
+    check_text(&name.required(), &name.str().to_ascii_lowercase(), qualified_name);
 }
 
 fn parameters(map: &At) {

@@ -146,7 +146,7 @@ fn print_tables(
         }
         if has_headers {
             let names = columns
-                .map(|column| column.text("name").to_uppercase())
+                .map(|column| column.text("name").to_ascii_uppercase())
                 .chain(shows_labels.then(|| "LABELS".into()));
             rows.insert(0, line("NAMESPACE", names.collect()));
             if !session.outcome.stdout.is_empty() {

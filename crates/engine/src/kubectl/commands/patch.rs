@@ -38,7 +38,7 @@ pub fn patch(session: &mut Session, arguments: &Arguments) -> Attempt {
     let text = arguments
         .text("patch")
         .ok_or("must specify --patch or --patch-file containing the contents of the patch")?;
-    let media_type = match arguments.text("type").unwrap_or("strategic").to_lowercase().as_str() {
+    let media_type = match arguments.text("type").unwrap_or("strategic").to_ascii_lowercase().as_str() {
         "strategic" => STRATEGIC_MERGE_PATCH,
         "merge" => MERGE_PATCH,
         "json" => JSON_PATCH,

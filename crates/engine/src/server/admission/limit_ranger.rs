@@ -19,7 +19,10 @@ fn ranges<'a>(attempt: &Attempt<'a>) -> Vec<&'a Value> {
 }
 
 pub fn set_defaults(attempt: &Attempt, pod: &mut Value) -> Result<(), Status> {
-    for range in attempt.creates("Pod").then(|| ranges(attempt)).unwrap_or_default() {
+    if !attempt.creates("Pod") {
+        return Ok(());
+    }
+    for range in ranges(attempt) {
         let defaults = |field| -> BTreeMap<&String, &Value> {
             let limits = range.items("spec.limits").iter().filter(|limit| limit.text("type") == "Container");
             limits.flat_map(|limit| limit.entries(field)).gather()
@@ -64,7 +67,10 @@ struct Usage {
 
 pub fn validate(attempt: &Attempt, object: &Value) -> Result<(), Status> {
     let is_claim = attempt.writes("PersistentVolumeClaim") && !object.has("metadata.deletionTimestamp");
-    for range in (is_claim || attempt.creates("Pod")).then(|| ranges(attempt)).unwrap_or_default() {
+    if !is_claim && !attempt.creates("Pod") {
+        return Ok(());
+    }
+    for range in ranges(attempt) {
         let usages = if is_claim {
             vec![Usage::at("PersistentVolumeClaim", object, Path::parse("spec"))]
         } else {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Effect, Objection, append};
 use crate::server::route::Target;
 use crate::server::trace::{Cause, Finding};
-use crate::server::{Body, JSON, Mode, Request, Server, Trace};
+use crate::server::{Body, JSON, Mode, Request, Server};
 
 /// Where a built-in kind has its Pod template.
 pub fn template_path(target: &Target) -> Option<&'static str> {
@@ -40,6 +40,7 @@ fn pod_of(workload: &Value, template: &Value) -> Value {
 
 impl Server<'_> {
     /// A dry run, of which only the trace hears.
+    #[inline(never)]
     pub(super) fn try_pod_of(&mut self, target: &Target, hub: &Value) {
         let has_controller = |path: &&str| *path != "template" && hub.has(path);
         let Some(template) = template_path(target).filter(has_controller) else { return };

@@ -332,7 +332,10 @@ fn selinux(pod: &Pod) -> Option<Violation> {
         let types = Some(of(&pod.all, "type"))
             .filter(|types| !types.is_empty())
             .map(|types| named("type", &values(&types)));
-        let others = ["user", "role"].into_iter().filter(|option| !of(&pod.all, option).is_empty());
+        let names_others =
+            types.is_some() || pod.config.has(behavior::POD_SECURITY_ALWAYS_NAMES_SELINUX_USERS);
+        let others =
+            ["user", "role"].into_iter().filter(|option| names_others && !of(&pod.all, option).is_empty());
         let parts: Vec<String> =
             types.into_iter().chain(others.map(|option| format!("{option} may not be set"))).collect();
         format!("{} set forbidden securityContext.seLinuxOptions: {}", setters(faults), parts.join("; "))

@@ -53,9 +53,13 @@ struct Invocation<'a> {
     params: Result<Value, String>,
 }
 
-/// `sort` is `validating` or `mutating`. `object` is in any version.
-fn invocations<'a>(attempt: &Attempt<'a>, sort: &str, object: &Value) -> Vec<Invocation<'a>> {
+/// `kind` is that of the policies, and also names their gate. `object` is in any version.
+fn invocations<'a>(attempt: &Attempt<'a>, kind: &str, object: &Value) -> Vec<Invocation<'a>> {
     let target = &attempt.request.target;
+    if !attempt.config().is_on(kind) {
+        return Vec::new();
+    }
+    let sort = kind.trim_end_matches("AdmissionPolicy").to_ascii_lowercase();
     // No policy can stand in the way of its own mending.
     if target.group() == "admissionregistration.k8s.io" && target.resource.plural().contains("admissionpolic")
     {
@@ -208,7 +212,7 @@ impl Invocation<'_> {
         let options = format!(
             "{}{}Options",
             operation.get(..1).unwrap_or_default(),
-            operation.to_lowercase().get(1..).unwrap_or_default()
+            operation.to_ascii_lowercase().get(1..).unwrap_or_default()
         );
         let mut request = json!({
             "kind": kind(if target.scaled().is_some() { &target.gvk().group_version } else { &self.version }),

@@ -31,9 +31,7 @@ impl Rounds {
 
 pub fn mutate(attempt: &Attempt, object: &mut Value) -> Result<(), Status> {
     let mut messages = Vec::new();
-    for invocation in
-        attempt.config().is_on(PLUGIN).then(|| invocations(attempt, "mutating", object)).unwrap_or_default()
-    {
+    for invocation in invocations(attempt, PLUGIN, object) {
         let failures = match &invocation.params {
             Ok(params) => invoke(attempt, &invocation, params, object)?,
             Err(why) => vec![why.clone()],

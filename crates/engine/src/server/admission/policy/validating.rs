@@ -29,9 +29,7 @@ impl Denial {
 
 pub fn validate(attempt: &Attempt, hub: &Value) -> Result<(), Status> {
     let mut refusal = None;
-    for invocation in
-        attempt.config().is_on(PLUGIN).then(|| invocations(attempt, "validating", hub)).unwrap_or_default()
-    {
+    for invocation in invocations(attempt, PLUGIN, hub) {
         let ([policy, binding], acts) = (invocation.names(), |action| {
             invocation.binding.texts("spec.validationActions").any(|own| own == action)
         });

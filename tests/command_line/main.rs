@@ -1,81 +1,20 @@
-//! `check`, `convert`, `discovery` and `explain` as a program.
+//! The command line as a program.
+
+mod admission;
+mod dumps;
+mod gate;
+mod program;
+mod repository;
+mod upgrades;
 
 use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
 
 use kubecompat_analysis::Servers;
 use kubecompat_analysis::check::Checker;
 use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::{Flags, Setup, Validation, manifest};
+use program::{DEFINITION, POD, Run, TILL, assert_has, each, finish, report, run, spawn, write};
 use serde_json::{Value, json};
-
-const POD: &str = "\
-apiVersion: v1
-kind: Pod
-metadata: {name: till}
-spec:
-  hostUsers: false
-  containers: [{name: till, image: till}]
-";
-const DEFINITION: &str = "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: tills.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Till, plural: tills}
-  versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {drawers: {type: integer}}}}}
-";
-const TILL: &str = "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: a}\ndrawers: two\n";
-
-struct Run {
-    exit: i32,
-    stdout: String,
-    stderr: String,
-}
-
-fn spawn(line: &str) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kubecompat"));
-    command.args(line.split(' ')).current_dir(env!("CARGO_TARGET_TMPDIR"));
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn finish(mut child: Child, input: impl AsRef<[u8]>) -> Run {
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
-    // A wrong call ends before it has read anything.
-    std::thread::spawn(move || stdin.write_all(&input).ok());
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { exit: output.status.code().unwrap(), stdout, stderr }
-}
-
-fn run(line: &str, input: impl AsRef<[u8]>) -> Run {
-    finish(spawn(line), input)
-}
-
-fn report(line: &str, input: impl AsRef<[u8]>) -> Value {
-    serde_json::from_str(&run(&format!("check -o json {line}"), input).stdout).unwrap()
-}
-
-fn each(report: &Value, key: &str) -> Value {
-    report["objects"].as_array().unwrap().iter().map(|object| object[key].clone()).collect()
-}
-
-/// Below the directory that the program runs in.
-fn write(path: &str, text: &str) {
-    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(path);
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in:\n{text}");
-}
 
 #[test]
 fn a_dropped_field_has_its_place_and_its_remedy() {
@@ -113,7 +52,7 @@ fn a_preview_says_that_it_is_one() {
 
 #[test]
 fn a_release_file_answers_in_place_of_a_release() {
-    write("own.json", &format!("\u{feff}{}", include_str!("../crates/releases/data/1.25.json")));
+    write("own.json", &format!("\u{feff}{}", include_str!("../../crates/releases/data/1.25.json")));
     let found = report("--release-file own.json -", POD);
     assert_eq!(
         (&found["server"]["release"], each(&found, "verdict")),
@@ -248,7 +187,7 @@ fn the_json_of_version_1_keeps_its_members() {
             scalar => scalar == now,
         }
     }
-    let earlier: Value = serde_json::from_str(include_str!("fixtures/check-1.json")).unwrap();
+    let earlier: Value = serde_json::from_str(include_str!("../fixtures/check-1.json")).unwrap();
     let now = report("--release 1.34 --emulated-version 1.32 -", format!("{POD}---\n{TILL}---\n\"a"));
     assert!(has_members_of(&earlier, &now), "{now:#}");
 }
@@ -262,14 +201,14 @@ fn a_directory_is_walked_by_name() {
 }
 
 #[test]
-fn a_kind_is_checked_only_after_its_crd() {
+fn a_crd_serves_all_objects_until_a_later_revision() {
     let unknown = run("check -", TILL);
     assert_has(&unknown.stdout, "<stdin>:2:1: not checked: Till/a:");
     assert_has(&unknown.stdout, ": 1 not checked.");
 
     let revised = DEFINITION.replace("integer", "string");
     let found = report("-", [TILL, DEFINITION, TILL, &revised, TILL].join("---\n"));
-    assert_eq!(each(&found, "verdict"), json!(["notChecked", "accepted", "refused", "accepted", "accepted"]));
+    assert_eq!(each(&found, "verdict"), json!(["refused", "accepted", "refused", "accepted", "accepted"]));
 
     write("crds/till.yaml", DEFINITION);
     assert_has(&run("check --crd crds -", TILL).stdout, "<stdin>:4:1: error: Till/a: drawers: Invalid value");
@@ -287,7 +226,7 @@ fn a_long_input_keeps_its_order_and_its_crds() {
     let found = report("-", format!("{}{DEFINITION}---\n{}", padded.repeat(30), padded.repeat(60)));
     assert_eq!(
         each(&found, "verdict"),
-        json!([vec!["notChecked"; 30], vec!["accepted"], vec!["refused"; 60]].concat())
+        json!([vec!["refused"; 30], vec!["accepted"], vec!["refused"; 60]].concat())
     );
     assert!(each(&found, "line").as_array().unwrap().is_sorted_by_key(Value::as_u64));
 }
