@@ -25,3 +25,5 @@ export function loomDefinition(spec) {
 /** `spec` is JSON, and so is the result. */
 export const loom = (spec) =>
   `{"apiVersion":"example.com/v1","kind":"Loom","metadata":{"name":"a"},"spec":${spec}}`;
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -15,8 +15,7 @@ fn lint(old: &str, new: &str) -> (Option<i32>, String) {
 fn a_finding_has_its_place_its_rule_and_its_proof() {
     let (status, printed) = lint("backup-old.yaml", "backup-new.yaml");
     assert_eq!(status, Some(1));
-    let expected =
-        "backup-new.yaml:21:42: error: v1: spec.schedule no longer allows \"Hourly\". [narrowed-enum]\n";
+    let expected = "backup-new.yaml:21:42: error: CRD/backups.example.com: v1: spec.schedule no longer allows \"Hourly\". [narrowed-enum]\n";
     assert!(
         printed.contains(expected) && printed.contains("      schedule: Hourly\n  before: It is created"),
         "{printed}"

@@ -13,7 +13,11 @@ use kubecompat_analysis::Servers;
 use kubecompat_analysis::check::Checker;
 use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::{Flags, Setup, Validation, manifest};
-use program::{DEFINITION, POD, Run, TILL, assert_has, each, finish, report, run, spawn, write};
+use std::process::Command;
+
+use program::{
+    DEFINITION, POD, Run, TILL, assert_has, assert_keeps, each, finish, report, run, spawn, write,
+};
 use serde_json::{Value, json};
 
 #[test]
@@ -177,19 +181,16 @@ fn crds_are_read_as_people_have_them() {
 
 #[test]
 fn the_json_of_version_1_keeps_its_members() {
-    fn has_members_of(earlier: &Value, now: &Value) -> bool {
-        match earlier {
-            Value::Object(members) => members.iter().all(|(name, member)| {
-                let is_wording = name == "message" || name == "notModelled";
-                now.get(name).is_some_and(|own| is_wording || has_members_of(member, own))
-            }),
-            Value::Array(items) => items.iter().enumerate().all(|(at, item)| has_members_of(item, &now[at])),
-            scalar => scalar == now,
-        }
-    }
-    let earlier: Value = serde_json::from_str(include_str!("../fixtures/check-1.json")).unwrap();
     let now = report("--release 1.34 --emulated-version 1.32 -", format!("{POD}---\n{TILL}---\n\"a"));
-    assert!(has_members_of(&earlier, &now), "{now:#}");
+    assert_keeps(include_str!("../fixtures/check-1.json"), &now);
+
+    let of_examples = |command: &str| {
+        let mut line = Command::new(env!("CARGO_BIN_EXE_kubecompat"));
+        line.args(command.split(' ')).args(["-o", "json", "backup-old.yaml", "backup-new.yaml"]);
+        serde_json::from_slice(&line.current_dir("www/examples").output().unwrap().stdout).unwrap()
+    };
+    assert_keeps(include_str!("../fixtures/lint-1.json"), &of_examples("lint"));
+    assert_keeps(include_str!("../fixtures/diff-1.json"), &of_examples("diff --release 1.36"));
 }
 
 #[test]

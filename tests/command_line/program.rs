@@ -77,3 +77,19 @@ pub fn write(path: &str, text: &str) {
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
+
+/// The JSON has every member of a released sample, and the same value in all that are not wording.
+#[track_caller]
+pub fn assert_keeps(sample: &str, now: &Value) {
+    fn has_members_of(earlier: &Value, now: &Value) -> bool {
+        match earlier {
+            Value::Object(members) => members.iter().all(|(name, member)| {
+                let is_wording = ["message", "notModelled", "details"].contains(&name.as_str());
+                now.get(name).is_some_and(|own| is_wording || has_members_of(member, own))
+            }),
+            Value::Array(items) => items.iter().enumerate().all(|(at, item)| has_members_of(item, &now[at])),
+            scalar => scalar == now,
+        }
+    }
+    assert!(has_members_of(&serde_json::from_str(sample).unwrap(), now), "{now:#}");
+}

@@ -56,6 +56,14 @@ fn nearest_file() -> Option<PathBuf> {
     here.ancestors().take(top + 1).map(|directory| directory.join(FILE_NAME)).find(|path| path.is_file())
 }
 
+/// Absolute and without `..`. A link keeps its own name.
+fn located(path: &Path) -> io::Result<PathBuf> {
+    match (std::path::absolute(path)?.parent(), path.file_name()) {
+        (Some(directory), Some(name)) => Ok(directory.canonicalize()?.join(name)),
+        _ => path.canonicalize(),
+    }
+}
+
 fn matcher(root: &Path, globs: &[String]) -> io::Result<Option<Gitignore>> {
     let mut builder = GitignoreBuilder::new(root);
     for glob in globs {
@@ -79,7 +87,7 @@ impl Options {
             let part = input::read_whole(&path)?;
             saved = file::parse(&part.text)
                 .map_err(|(offset, message)| Unreadable { place: part.places().of(offset), message })?;
-            root = std::path::absolute(&path)?.with_file_name("");
+            root = located(&path)?.with_file_name("");
         }
         Ok(Policy {
             of_flags: matcher(Path::new("."), &self.exclude)?,
@@ -101,8 +109,7 @@ impl Policy {
                 || above.any(|above| globs.matched(above, true).is_ignore())
         };
         let by_file = |globs: &Gitignore| {
-            std::path::absolute(path)
-                .is_ok_and(|own| own.strip_prefix(globs.path()).is_ok_and(|own| hides(globs, own)))
+            located(path).is_ok_and(|own| own.strip_prefix(globs.path()).is_ok_and(|own| hides(globs, own)))
         };
         self.of_flags.as_ref().is_some_and(|globs| hides(globs, path) || hides(globs, below))
             || self.of_file.as_ref().is_some_and(by_file)

@@ -15,6 +15,8 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
+export const typeOf = (name) => TYPES[extname(name)] ?? "text/plain";
+
 export function readDist() {
   return readTree(DIST);
 }
@@ -28,8 +30,7 @@ export async function serveFiles(files, { prefix = "/a/b/", headers = {} } = {})
     const name = path.startsWith(prefix) ? path.slice(prefix.length) || "index.html" : "";
     site.requested.push(name);
     if (!Object.hasOwn(site.files, name)) return response.writeHead(404).end();
-    const type = TYPES[extname(name)] ?? "text/plain";
-    response.writeHead(200, { "content-type": type, ...headers }).end(site.files[name]);
+    response.writeHead(200, { "content-type": typeOf(name), ...headers }).end(site.files[name]);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   site.url = `http://127.0.0.1:${server.address().port}${prefix}`;

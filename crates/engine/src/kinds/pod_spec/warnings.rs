@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kubecompat_document::Json;
 use kubecompat_meta::text::quote;
+use serde_json::Value;
 
 use super::amounts::quantity;
 use super::security_annotations::{
@@ -82,10 +83,7 @@ fn overlapping_files(volume: &At) {
     for (items, kind, name_path) in sources {
         let mut earlier: Vec<&str> = Vec::new();
         for path in volume.items(items).iter().map(|item| item.text("path").trim_end_matches('/')) {
-            let lies_in = |inner: &str, outer: &str| {
-                inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            };
-            for other in earlier.iter().filter(|other| lies_in(path, other) || lies_in(other, path)) {
+            for other in earlier.iter().filter(|other| overlap(path, other)) {
                 let name = quote(volume.text("name"));
                 let source =
                     name_path.map_or(kind.into(), |path| format!("{kind} {}", quote(volume.text(path))));
@@ -99,8 +97,31 @@ fn overlapping_files(volume: &At) {
         }
     }
     volume
-        .when(volume.items("projected.sources").len() > 1)
+        .when(may_overlap(volume.items("projected.sources")))
         .not_modelled("the warning for overlapping paths in a projected volume");
+}
+
+fn overlap(one: &str, other: &str) -> bool {
+    let lies_in = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    lies_in(one, other) || lies_in(other, one)
+}
+
+/// Admission gives every Pod a projected volume, so the plain case is decided.
+fn may_overlap(sources: &[Value]) -> bool {
+    let mut earlier: Vec<&str> = Vec::new();
+    sources.iter().any(|source| {
+        let lists = ["configMap.items", "secret.items", "downwardAPI.items"].map(|list| source.items(list));
+        let single = ["serviceAccountToken", "clusterTrustBundle"].map(|key| source.get(key));
+        let files = lists.into_iter().flatten().chain(single.into_iter().flatten());
+        source.has("podCertificate")
+            || files.map(|file| file.text("path").trim_end_matches('/')).any(|path| {
+                let is_taken = earlier.iter().any(|other| overlap(path, other));
+                earlier.push(path);
+                is_taken
+            })
+    })
 }
 
 fn containers<'a>(spec: &'a At) -> impl Iterator<Item = At<'a>> {
