@@ -6,7 +6,7 @@ import { importText, importTypeScript } from "../www/import.js";
 import { deployment, loom, loomDefinition, times } from "./inputs.js";
 
 const ROUNDS = 9;
-const { FIRST, REST, join } = await importTypeScript("www/src/engine/parts.ts");
+const { FIRST, REST, join } = await importTypeScript("www/src/split/parts.ts");
 const read = (file) => readFileSync(`dist/${file}`);
 const module = await WebAssembly.compile(join(read(FIRST), read(REST)));
 

@@ -113,6 +113,7 @@ const LIMITS = [
       const { schemas, manifest } = pattern("a");
       return { manifest, schemas: [...schemas, ...times(size, (index) => `#${index}${" ".repeat(MIB)}`)] };
     },
+    "wasm",
   ],
   [
     "Command-line document",

@@ -72,7 +72,7 @@ async function firstResult(browser) {
   );
   const figures = await medianOf(7, async () => {
     const page = await browser.newPage({ serviceWorkers: "block" });
-    await page.addInitScript(watch, { ms: "#view:not(.stale, [aria-busy]) .stages" });
+    await page.addInitScript(watch, { ms: "[role=status] strong:is(.verdict:not(.tone-neutral) *)" });
     await page.goto(site.url, { waitUntil: "commit" });
     await pause(2500);
     const seen = await page.evaluate(() => window.seen);

@@ -1,6 +1,7 @@
 // Times the built site in Chromium, for `cargo xtask bench`. Prints the figures as JSON.
 
 import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { launchBrowser } from "../tests/browser/support/browser.js";
 import { firstResultDownloads } from "../tests/browser/support/downloads.js";
 import { serveSite } from "../tests/browser/support/site.js";
@@ -9,6 +10,7 @@ import { deployment, loomDefinition } from "./inputs.js";
 
 const KEYSTROKES = 100;
 const WARM_UP = 10;
+const LATER = ["editor.js", "worker_rest.wasm", "rules_bg.wasm", "descriptions.json"];
 const shop = readFileSync(new URL("../tests/fixtures/shop.yaml", import.meta.url), "utf8");
 
 /** Copies of the fixture's ConfigMap, Service and Deployment under other names. */
@@ -97,9 +99,9 @@ async function detachEditor(manifest) {
 }
 
 /** Types into an annotation of a first object, which the Object view shows. */
-async function keystrokes(first, rest, { schemas = [], isDetached = false } = {}) {
+async function keystrokes(first, rest, { schemas = [], flags = [], isDetached = false } = {}) {
   const manifest = [`metadata:\n  annotations:\n    note: x\n  name: typed\n${first}`, ...rest].join("---\n");
-  const page = await open({ manifest, schemas });
+  const page = await open({ manifest, schemas, flags });
   await page.getByRole("button", { name: /^Sent/ }).click();
   await page.locator("#view:not([aria-busy])").waitFor();
   if (isDetached) await page.evaluate(detachEditor, manifest);
@@ -138,7 +140,7 @@ async function emulationChanges() {
 /** Through the engine's own exports. Every name is new, so that no earlier answer is of use. */
 async function createsInWasm() {
   const page = await open({ manifest: JSON.stringify(deployment) });
-  const { FIRST, REST, join } = await importTypeScript("www/src/engine/parts.ts");
+  const { FIRST, REST, join } = await importTypeScript("www/src/split/parts.ts");
   const whole = join(...[FIRST, REST].map((file) => readFileSync(`dist/${file}`)));
   await page.route("**/worker_bg.wasm", (route) =>
     route.fulfill({ body: Buffer.from(whole), contentType: "application/wasm" }),
@@ -176,11 +178,17 @@ try {
     keystrokeWithDefinition: await keystrokes(loom, manifestOfLines(200), {
       schemas: [{ name: "looms.json", text: largeDefinition() }],
     }),
+    keystrokeWithAdmission: await keystrokes(workload, manifestOfLines(200), {
+      flags: ["--enable-admission-plugins=PodSecurity"],
+    }),
     keyAlone: await keystrokes(workload, manifestOfLines(200), { isDetached: true }),
     keystrokeWithObjects: await keystrokes(workload, objects(199)),
     emulation: await emulationChanges(),
     create: await createsInWasm(),
     downloads: Object.fromEntries(downloads),
+    laterDownloads: Object.fromEntries(
+      LATER.map((name) => [name, gzipSync(site.files[name], { level: 9 }).length]),
+    ),
   };
   console.log(JSON.stringify(figures));
 } finally {

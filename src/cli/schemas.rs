@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use kubecompat_analysis::check::DEFINITION;
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_scenario::diagnostic::Severity;
 use kubecompat_scenario::positions::Positions;
@@ -45,9 +46,21 @@ impl Schemas {
         self.named.iter().flat_map(|(_, parts)| parts).map(as_file).collect()
     }
 
-    /// Without a CRD its objects would pass as not checked, so one that is refused ends the run.
+    /// `None` if a path has given no file, or a file plainly has no CRD.
+    pub fn texts(&self) -> Option<impl Iterator<Item = &Part> + Send> {
+        let is_filled =
+            |parts: &[Part]| !parts.is_empty() && parts.iter().all(|part| part.text.contains(DEFINITION));
+        let all = self.named.iter().flat_map(|(_, parts)| parts);
+        self.named.iter().all(|(_, parts)| is_filled(parts)).then_some(all)
+    }
+
     pub fn start(&self, options: &server::Options) -> io::Result<Cluster> {
-        let mut server = options.start(&self.files())?;
+        self.install(options.start(&[])?, options)
+    }
+
+    /// Without a CRD its objects would pass as not checked, so one that is refused ends the run.
+    pub fn install(&self, mut server: server::Server, options: &server::Options) -> io::Result<Cluster> {
+        server.analyzer.servers.use_schemas(&self.files());
         let (report, mut are_sound) = (server.analyzer.servers.schemas_findings(&options.setup()), true);
         let mut tell = |place: &Place, is_error, message: &str| {
             terminal::to_stderr(&Style::of_stderr().line(
@@ -76,8 +89,9 @@ impl Schemas {
                 tell(named, false, "--crd finds no CustomResourceDefinition and no lifecycle here");
             }
         }
-        are_sound
-            .then_some(server.cluster)
+        let cluster = server.analyzer.servers.start(&options.setup()).and_then(Result::ok);
+        cluster
+            .filter(|_| are_sound)
             .ok_or_else(|| io::Error::other("nothing is checked until the errors in --crd are mended"))
     }
 }

@@ -5,10 +5,12 @@ mod js_api;
 
 use std::cell::RefCell;
 
-use kubecompat_analysis::{Analyzer, progress};
+use kubecompat_analysis::Analyzer;
+use kubecompat_analysis::progress::{self, News};
 use kubecompat_engine::expressions::hook;
 use kubecompat_scenario::hint::HintQuestion;
 use kubecompat_scenario::question::Question;
+use kubecompat_scenario::report::Report;
 use kubecompat_scenario::wire;
 use wasm_bindgen::prelude::*;
 
@@ -26,11 +28,14 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn exchange(library: &RulesLibrary, request: &str) -> Option<String>;
 
-    /// Hears how many percent of a long answer are done.
+    /// Hears how many percent of a long answer are done, and gets the part that is ready.
     pub type Watcher;
 
     #[wasm_bindgen(method)]
     fn advance(watcher: &Watcher, percent: u32);
+
+    #[wasm_bindgen(method)]
+    fn show(watcher: &Watcher, answer: Vec<u8>);
 }
 
 #[wasm_bindgen]
@@ -42,8 +47,15 @@ pub fn connect_rules(library: RulesLibrary) {
 #[wasm_bindgen]
 pub fn connect_watcher(watcher: Watcher) {
     WATCHER.set(Some(watcher));
-    progress::listen(|percent| {
-        WATCHER.with_borrow(|watcher| watcher.iter().for_each(|own| own.advance(percent)))
+    progress::listen(|news| {
+        WATCHER.with_borrow(|watcher| match (watcher, news) {
+            (Some(watcher), News::Percent(percent)) => watcher.advance(percent),
+            (Some(watcher), News::Part(panel)) => {
+                let part = Report { panel: Some(*panel), is_partial: true, ..Report::default() };
+                wire::encode(&Some(part)).into_iter().for_each(|answer| watcher.show(answer));
+            }
+            (None, _) => {}
+        })
     });
 }
 

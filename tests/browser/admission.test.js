@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lacks, pageTest, shows } from "./support/playground.js";
+import { pageTest, shows } from "./support/playground.js";
 
 const namespace = (level) => `---
 apiVersion: v1
@@ -21,7 +21,7 @@ pageTest("a Pod is mended until restricted accepts it", async (app) => {
   await app.open("#v=1&release=1.36");
   await app.paste(pod("  hostNetwork: true\n") + namespace("restricted"));
   await app.click("Turn admission on");
-  await shows(app.status, "403 Forbidden");
+  await shows(app.view, "403 Forbidden");
   await shows(app.page.locator(".cm-lintRange").last(), "hostNetwork");
   for (const mend of [
     "Remove hostNetwork",
@@ -35,7 +35,7 @@ pageTest("a Pod is mended until restricted accepts it", async (app) => {
     await button.waitFor({ state: "detached" });
     await app.settled();
   }
-  await lacks(app.status, "403");
+  await shows(app.status, "2 created");
   await shows(app.role("list", "Objects"), /Pod till201 Created/);
   assert.match(await app.text(), /# the only one/);
   await app.page.getByRole("button", { name: /^Admitted/ }).click();
@@ -68,7 +68,7 @@ pageTest("a policy shows its values, and only then is CEL downloaded", async (ap
   const requested = [];
   app.page.context().on("request", (request) => requested.push(request.url()));
   await app.open("#v=1&lesson=admission&step=1");
-  await shows(app.status, /201|accepted/);
+  await shows(app.status, "2 created");
   assert.ok(!requested.some((url) => url.includes("rules")));
   await app.visit("#v=1&release=1.36&admission=1");
   await app.paste(`${pod()}---

@@ -19,7 +19,7 @@ pageTest("at most 800 kB are downloaded before the first result", async (app) =>
 });
 
 test("the two parts join to the module that was split", async () => {
-  const { join } = await importTypeScript("www/src/engine/parts.ts");
+  const { join } = await importTypeScript("www/src/split/parts.ts");
   const whole = join(read("dist/worker_bg.wasm"), read("dist/worker_rest.wasm"));
   const [module, stamp] = [whole.subarray(0, -19), whole.subarray(-16)];
   assert.deepEqual([...createHash("sha256").update(module).digest().subarray(0, 16)], [...stamp]);
@@ -28,7 +28,7 @@ test("the two parts join to the module that was split", async () => {
 pageTest("common objects need only the first part, and a view that needs more waits for it", async (app) => {
   const held = new Promise((resolve) => app.page.route(REST, resolve));
   await app.open();
-  await app.paste(read("www/common.yaml").toString().replaceAll("web", "shop"));
+  await app.paste(read("www/src/split/common.yaml").toString().replaceAll("web", "shop"));
   await shows(app.view, /Deployment shop\s*201 Created/);
 
   await app.role("tab", "Discovery").click();

@@ -30,7 +30,7 @@ pageTest("a dropped dump of 20 MB is checked with its CRDs", async (app) => {
   await app.open();
   await app.drop(app.editor, { "dump.yaml": [widget, DEFINITION, ...pods].join("\n---\n") });
   await shows(app.role("list", "Files"), "1 CRD, 4001 stored objects: 1 field dropped, 4000 accepted");
-  await shows(app.problems, 'Widget/a: unknown field "spec.gone"');
+  await shows(app.role("region", "Problems of the file"), 'Widget/a: unknown field "spec.gone"');
 });
 
 pageTest("long work shows its progress, and can be stopped", async (app) => {

@@ -78,6 +78,6 @@ pageTest("a schema is the same whether pasted, picked or dropped, in any encodin
 pageTest("a file past the limit is not opened", async (app) => {
   await app.open();
   await app.show("Schemas");
-  await app.pick("Add files…", { "huge.yaml": Buffer.alloc(16e6 + 1, "#") });
-  await shows(app.alert, "huge.yaml was not opened: it is larger than 16 MB");
+  await app.pick("Add files…", { "huge.yaml": Buffer.alloc(32e6 + 1, "#") });
+  await shows(app.alert, "huge.yaml was not opened: it is larger than 32 MB");
 });

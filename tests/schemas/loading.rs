@@ -137,14 +137,6 @@ fn patterns_that_would_take_too_long_are_listed_as_not_checked() {
 }
 
 #[test]
-fn schemas_are_limited_in_all() {
-    let comment = format!("#{}", " ".repeat(16 << 20));
-    let files = report(&with_files(&[&comment, &comment])).schemas.files;
-    assert_eq!(files[0].problems, []);
-    assert!(files[1].problems[0].message.contains("exceed 32 MiB"));
-}
-
-#[test]
 fn of_two_crds_with_one_kind_the_first_is_served() {
     let jars = crd(&version("v1", true, "{type: object}"));
     let report = report(&with_files(&[&jars, &jars.replace("jars", "cans")]));

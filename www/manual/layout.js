@@ -6,7 +6,9 @@ function contents(current, pages) {
     page === current
       ? `<a href="${page.name}" aria-current="page">${page.label}</a>${sections && `<ul>${sections}</ul>`}`
       : `<a href="${page.name}">${page.label}</a>`;
-  return pages.map((page) => `<li>${entry(page)}</li>`).join("\n");
+  const heading = ({ group }, index) =>
+    group === pages[index - 1]?.group ? "" : `<li class="group">${group}</li>`;
+  return pages.map((page, index) => `${heading(page, index)}<li>${entry(page)}</li>`).join("\n");
 }
 
 function neighbour(page, relation, word) {

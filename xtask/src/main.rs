@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::{checks, package, process, site};
+use xtask::{checks, figures, package, process, site};
 
 /// Builds, tests and records kubecompat. Each task installs the tools that it lacks, and says so.
 #[derive(Parser)]
@@ -22,6 +22,8 @@ enum Task {
     /// Measure speed and size, beside a real kube-apiserver on loopback
     #[command(disable_help_flag = true)]
     Bench(PassedOn),
+    /// Write the tables that a measuring task prints into docs/: cargo xtask bench | cargo xtask figures
+    Figures,
     /// Record release data from real kube-apiservers on loopback
     #[command(disable_help_flag = true)]
     Record(PassedOn),
@@ -43,6 +45,7 @@ fn main() -> Result<()> {
         Task::Test => checks::run_all(),
         Task::Dist(options) => site::dist(&options),
         Task::Package => site::dist(&Default::default()).and_then(|()| package::from_dist()),
+        Task::Figures => figures::write(),
         Task::Bench(_) | Task::Record(_) | Task::Differential(_) => process::run(
             Command::new("cargo")
                 .args(["run", "--quiet", "--package", "recorder", "--"])

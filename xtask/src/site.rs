@@ -50,7 +50,7 @@ pub fn dist(options: &DistOptions) -> Result<()> {
 fn trunk(subcommand: &str) -> Result<Command> {
     npm::install()?;
     write_descriptions()?;
-    let mut trunk = WasmTools::find_or_install()?.command("trunk")?;
+    let mut trunk = WasmTools::find_or_install()?.trunk()?;
     trunk.args([subcommand, "--skip-version-check"]);
     Ok(trunk)
 }

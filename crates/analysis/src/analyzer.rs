@@ -20,7 +20,7 @@ use crate::run::surroundings::asks_for_admission;
 use crate::run::{self, StepState};
 use crate::views::fields::Catalog;
 use crate::views::{annotations, compare, discovery, matrix, object, schema, server, terminal};
-use crate::{Reply, Servers, diagnose, editor, plan, timeline};
+use crate::{Reply, Servers, diagnose, editor, plan, progress, timeline};
 
 #[derive(Default)]
 pub struct Analyzer {
@@ -72,7 +72,7 @@ impl Analyzer {
     /// `replies` gets one for each object of the report.
     pub fn answer_with(&mut self, question: &Question, replies: Option<&mut Vec<Reply>>) -> Option<Report> {
         let (scenario, step) = (&question.scenario, question.scenario.chosen(question.step));
-        crate::progress::start();
+        progress::start();
         self.servers.use_schemas(&scenario.schemas);
         let positions = Positions::new(&scenario.manifest);
         let parsed = manifest::objects_in_editor(&scenario.manifest);
@@ -106,13 +106,14 @@ impl Analyzer {
         }
         report.problems.order_by_key(|problem| problem.location.from);
         report.panel = match &question.panel {
-            PanelQuery::Matrix(query) => Some(Panel::Matrix(matrix::panel(
-                (&mut self.servers, &mut self.cache),
-                scenario,
-                query,
-                &documents,
-                &positions,
-            )?)),
+            PanelQuery::Matrix(query) => {
+                let mut table = |documents: &[Document]| {
+                    let engine = (&mut self.servers, &mut self.cache);
+                    matrix::panel(engine, scenario, query, documents, &positions).map(Panel::Matrix)
+                };
+                progress::show(documents.len(), || table(documents.get(..matrix::FIRST_ROWS)?));
+                Some(table(&documents)?)
+            }
             PanelQuery::Plan(query) => {
                 Some(Panel::Plan(plan::panel(&mut self.servers, scenario, query, &documents)?))
             }

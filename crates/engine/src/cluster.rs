@@ -160,7 +160,12 @@ impl Cluster {
 
     pub fn catch_up(&mut self) {
         if self.mode != Mode::Preparing {
-            self.running.refresh(&mut self.store);
+            self.running.refresh(&mut self.store, false);
         }
+    }
+
+    /// As `catch_up`, in half the memory, for a cluster that never reads a CRD back and is never restarted.
+    pub fn catch_up_for_good(&mut self) {
+        self.running.refresh(&mut self.store, true);
     }
 }

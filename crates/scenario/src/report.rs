@@ -38,6 +38,8 @@ pub struct Report {
     pub offers_admission: bool,
     /// An object of the manifest has fields that a server has set.
     pub offers_stored: bool,
+    /// It holds only the start of its panel, and the whole report follows.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

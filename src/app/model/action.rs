@@ -255,6 +255,7 @@ impl State {
             }
 
             Action::ReceiveReleases(releases) => self.releases = Rc::new(releases),
+            Action::ReceiveAnswer(_, Some(report)) if report.is_partial => self.receive_part(report.panel),
             Action::ReceiveAnswer(question, Some(report)) => self.receive(question, *report),
             Action::ReceiveAnswer(question, None) => self.replace_unknown_release(&question),
             // Any other progress already says that the result is not current, and why.

@@ -108,6 +108,23 @@ impl Results {
 }
 
 impl State {
+    pub(super) fn receive_part(&mut self, panel: Option<Panel>) {
+        let is_whole = |matrix: &Rc<MatrixPanel>| matrix.rows.len() == self.results.objects.len();
+        match panel {
+            _ if self.progress == Progress::Cancelled => return,
+            // While the user types, the table of a moment ago says more than the first rows of the new one.
+            Some(Panel::Matrix(_)) if self.results.matrix.as_ref().is_some_and(is_whole) => return,
+            Some(Panel::Matrix(rows)) => {
+                self.results.matrix = Some(Rc::new(MatrixPanel { markdown: String::new(), ..rows }))
+            }
+            Some(Panel::Plan(stages)) => self.results.plan = Some(Rc::new(stages)),
+            _ => return,
+        }
+        if !matches!(self.progress, Progress::Working(_)) {
+            self.progress = Progress::Working(0);
+        }
+    }
+
     /// The state as the page may show it: without what the learner is to predict, or what another server said.
     pub fn shown(&self) -> Self {
         let mut state = self.clone();

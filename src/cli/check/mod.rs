@@ -1,5 +1,6 @@
 //! `kubecompat check`.
 
+mod definitions;
 mod survey;
 
 use std::io;
@@ -91,9 +92,11 @@ impl Worker<'_> {
 
     fn check_part(&mut self, number: usize, part: &Part, results: &mut Results) -> Result<(), Unreadable> {
         let (config, mut places) = (self.survey.at((0, 0)).1[0].cluster.base(), part.places());
-        for (index, document) in
-            input::read(part, config, self.policy, &mut results.tally.skipped)?.iter().enumerate()
-        {
+        let documents = match self.survey.outlines.get(&number) {
+            Some(outline) => vec![outline.clone()],
+            None => input::read(part, config, self.policy, &mut results.tally.skipped)?,
+        };
+        for (index, document) in documents.iter().enumerate() {
             let (era, checkers) = self.survey.at((number, index));
             if self.era.replace(era) != Some(era) {
                 self.checkers = checkers.to_vec();
@@ -137,8 +140,17 @@ pub fn run(options: &Options) -> CommandResult {
         Mode::Warn => Validation::Warn,
         Mode::Ignore => Validation::Ignore,
     };
-    let checker =
-        |server| Ok(Checker { cluster: schemas.start(server)?, validation, is_stored: options.stored });
+    let checker = |setup: &server::Options| {
+        let server = setup.start(&[])?;
+        let cluster = match definitions::serve_if_plain(
+            &schemas,
+            Checker::new(server.cluster.clone(), Validation::Warn),
+        ) {
+            Some(checker) => checker.cluster,
+            None => schemas.install(server, setup)?,
+        };
+        Ok(Checker { cluster, validation, is_stored: options.stored })
+    };
     let checkers: Vec<Checker> = servers.iter().map(checker).collect::<io::Result<_>>()?;
     drop(schemas);
     let config = std::sync::Arc::clone(checkers[0].cluster.base());

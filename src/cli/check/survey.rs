@@ -1,33 +1,24 @@
 //! A first pass over the input, for the objects that bear on all others: CRDs, and what admission reads.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 
-use kubecompat_analysis::check::{self, Checked, Checker, DEFINITION, Definition};
+use kubecompat_analysis::check::{self, Checked, Checker, DEFINITION};
 use kubecompat_document::Document;
 use kubecompat_engine::server::admission::READ_KINDS;
 
+use super::definitions::{self, Crd, Position};
 use crate::input::{self, Input, Part};
 use crate::policy::Policy;
-use crate::pool::{self, Item};
-
-/// The number of a part, and of a document in it.
-pub type Position = (usize, usize);
+use crate::pool::Item;
 
 pub struct Survey {
     /// From each position on, a checker for each release. A later revision of a CRD serves the objects after it.
     eras: Vec<(Position, Vec<Checker>)>,
     /// The CRDs are not judged again.
     pub judged: BTreeMap<Position, Vec<Checked>>,
-}
-
-struct Crd {
-    position: Position,
-    name: String,
-    /// Tells a revision from a copy.
-    digest: u64,
-    by_release: Vec<(Checked, Option<Definition>)>,
+    /// By their number, what stands for the parts that hold one CRD.
+    pub outlines: BTreeMap<usize, Document>,
 }
 
 /// The parts in which one of some words stands. The others need not be parsed.
@@ -40,17 +31,18 @@ fn mentioning<'a>(input: &'a mut Input, words: &'a [&str]) -> impl Iterator<Item
 
 impl Survey {
     pub fn of(input: &mut Input, mut checkers: Vec<Checker>, policy: &Policy) -> io::Result<Self> {
-        let crds = find_crds(input, &checkers, policy)?;
+        let (mut crds, _) = definitions::judge(mentioning(input, &[DEFINITION]), &checkers, policy)?;
         let mut digests = BTreeMap::new();
         let (mut first, mut revisions) = (Vec::new(), Vec::new());
-        for crd in crds.iter().filter(|crd| crd.by_release.iter().any(|(_, definition)| definition.is_some()))
+        for crd in
+            crds.iter_mut().filter(|crd| crd.by_release.iter().any(|(_, definition)| definition.is_some()))
         {
-            match digests.insert(&crd.name, crd.digest) {
+            match digests.insert(crd.name.clone(), crd.digest) {
                 None => first.push(crd),
                 Some(earlier) => revisions.extend((earlier != crd.digest).then_some(crd)),
             }
         }
-        serve(&mut checkers, &first);
+        serve(&mut checkers, &mut first);
         if checkers.iter().any(|checker| checker.cluster.base().has_admission()) {
             let mut documents = find_kinds(input, &checkers, policy, &READ_KINDS);
             let params = documents
@@ -64,16 +56,18 @@ impl Survey {
         }
         let mut eras = vec![((0, 0), checkers.clone())];
         // Those that stand together make one era, as the CRDs of a second release of a chart do.
-        for run in revisions
-            .chunk_by(|a, b| [(a.position.0 + 1, 0), (a.position.0, a.position.1 + 1)].contains(&b.position))
-        {
+        for run in revisions.chunk_by_mut(|a, b| {
+            [(a.position.0 + 1, 0), (a.position.0, a.position.1 + 1)].contains(&b.position)
+        }) {
             serve(&mut checkers, run);
             eras.extend(run.first().map(|crd| (crd.position, checkers.clone())));
         }
+        let outlines =
+            crds.iter_mut().filter_map(|crd| Some((crd.position.0, crd.outline.take()?))).collect();
         let judged = crds
             .into_iter()
             .map(|crd| (crd.position, crd.by_release.into_iter().map(|(checked, _)| checked).collect()));
-        Ok(Self { eras, judged: judged.collect() })
+        Ok(Self { eras, judged: judged.collect(), outlines })
     }
 
     /// The number of the era, and its checkers.
@@ -83,52 +77,15 @@ impl Survey {
     }
 }
 
-fn serve(checkers: &mut [Checker], crds: &[&Crd]) {
+fn serve(checkers: &mut [Checker], crds: &mut [&mut Crd]) {
     for (release, checker) in checkers.iter_mut().enumerate() {
-        checker.serve(crds.iter().filter_map(|crd| crd.by_release[release].1.as_ref()));
+        checker.serve(crds.iter_mut().filter_map(|crd| crd.by_release[release].1.take()));
     }
 }
 
 /// The second pass tells of what cannot be read, and of what is passed over.
 fn documents(part: &Part, checkers: &[Checker], policy: &Policy) -> Vec<Document> {
     input::read(part, checkers[0].cluster.base(), policy, &mut Vec::new()).unwrap_or_default()
-}
-
-fn find_crds(input: &mut Input, checkers: &[Checker], policy: &Policy) -> io::Result<Vec<Crd>> {
-    let judge = |batch: Vec<Item>| {
-        let mut crds = Vec::new();
-        for (number, part) in batch.into_iter().filter_map(|(number, part)| Some((number, part.ok()?))) {
-            let all = documents(&part, checkers, policy);
-            crds.extend(all.iter().enumerate().filter(|(_, own)| check::holds_crd(own)).map(
-                |(index, document)| {
-                    let spec = document
-                        .root
-                        .get("spec")
-                        .and_then(|spec| part.text.get(spec.span.start..spec.span.end));
-                    Crd {
-                        position: (number, index),
-                        name: document.root.text_at(&["metadata", "name"]).into(),
-                        digest: BuildHasherDefault::<DefaultHasher>::default().hash_one(spec),
-                        by_release: checkers
-                            .iter()
-                            .map(|checker| checker.check_definition(document, &part.text))
-                            .collect(),
-                    }
-                },
-            ));
-        }
-        crds
-    };
-    let mut all = Vec::new();
-    pool::map(
-        mentioning(input, &[DEFINITION]),
-        || judge,
-        |crds| {
-            all.extend(crds);
-            Ok(())
-        },
-    )?;
-    Ok(all)
 }
 
 fn find_kinds(input: &mut Input, checkers: &[Checker], policy: &Policy, kinds: &[&str]) -> Vec<Document> {

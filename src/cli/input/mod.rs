@@ -63,6 +63,11 @@ pub fn read_whole(path: &Path) -> Result<Part, Unreadable> {
     Parts::new(open(path).map_err(|error| unreadable(path, &error))?, name_of(path), None).whole()
 }
 
+/// The documents of a file that was read whole.
+pub fn documents_of(file: &Part) -> impl Iterator<Item = Result<Part, Unreadable>> + Send {
+    Parts::new(file.text.as_bytes(), Arc::clone(&file.start.file), None)
+}
+
 impl Input {
     pub fn gather(paths: &[PathBuf], policy: &Policy) -> Self {
         let mut input = Self::default();

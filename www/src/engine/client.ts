@@ -1,17 +1,19 @@
 // The page's side of the engine: downloads, one request in flight with only the newest queued, and restarts.
 // The editor's hints have a queue of one too, and go only when no report is waiting.
 
+import { isEmbedded } from "../embed/frame";
 import { announceFirstResult, firstResult } from "../first-result";
 import { fetchHistories } from "../history/download";
 import { fetchBytes, fetchText } from "../site";
+import { REST } from "../split/parts";
 import { Download } from "./download";
 import { type Host, startHost } from "./host";
-import { REST } from "./parts";
 import {
   describe,
   type Hint,
   type HintQuestion,
   type HintSource,
+  type Progress,
   type Question,
   type Reply,
 } from "./protocol";
@@ -20,6 +22,8 @@ import {
 const DESCRIPTIONS_PATIENCE_MS = 600;
 /** Most answers come long before the old result is dimmed. */
 const SLOW_MS = 400;
+/** A page may hold many frames, and an engine is most of a frame's memory. */
+const FRAME_IDLE_MS = 2000;
 
 /** Mirrors `EngineEvent` in src/app/hooks/engine.rs. */
 export type EngineEvent =
@@ -59,6 +63,7 @@ export class EngineClient implements HintSource {
   #busy = false;
   /** The first part has met a question that it cannot answer. */
   #needsRest = false;
+  #idleTimer: number | undefined;
 
   constructor(notify: (event: EngineEvent) => void, receive: (serial: number, answer: unknown) => void) {
     this.#notify = (event) => {
@@ -72,6 +77,23 @@ export class EngineClient implements HintSource {
       this.#askAgainWith(this.#rest);
       this.#askAgainWith(this.#timeline);
     });
+    if (isEmbedded) for (const type of ["pointerover", "focusin"]) addEventListener(type, () => this.#wake());
+  }
+
+  #wake(): void {
+    this.#host.start().catch(() => {});
+    this.#stopWhenIdle();
+  }
+
+  /** In a frame that the reader is not at. The next question starts a new engine. */
+  #stopWhenIdle(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = window.setTimeout(() => {
+      const isWanted = this.#busy || this.#queued !== undefined || this.#host.value === undefined;
+      if (isWanted || document.hasFocus() || document.body.matches(":hover")) return this.#stopWhenIdle();
+      this.#host.value?.stop();
+      this.#host.forget();
+    }, FRAME_IDLE_MS);
   }
 
   fetchIndex(): void {
@@ -101,7 +123,7 @@ export class EngineClient implements HintSource {
 
   /** The server and the schemas are those of the newest question. */
   async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
-    await this.#rest.start().catch(() => {});
+    await Promise.all([this.#rest.start(), this.#host.start()]).catch(() => {});
     if (this.#newest === undefined || this.#rest.value === undefined) return undefined;
     const {
       question: { scenario },
@@ -159,7 +181,10 @@ export class EngineClient implements HintSource {
 
   async #send(host: Host, asked: Asked): Promise<void> {
     const slow = setTimeout(() => asked !== this.#answered && this.#notify("Slow"), SLOW_MS);
-    const reply = await this.#exchange(host, asked.question, asked.releases);
+    const reply = await this.#exchange(host, asked.question, asked.releases, (progress) => {
+      if (progress.type === "working") this.#notify({ Working: progress.percent });
+      else if (asked !== this.#answered) this.#receive(asked.serial, progress.answer);
+    });
     clearTimeout(slow);
     switch (reply.type) {
       case "answered":
@@ -217,7 +242,12 @@ export class EngineClient implements HintSource {
   }
 
   /** Sends a question with the files that the engine lacks, and replaces an engine that crashes. */
-  async #exchange(host: Host, question: Question | HintQuestion, needed: Download<string>[]): Promise<Reply> {
+  async #exchange(
+    host: Host,
+    question: Question | HintQuestion,
+    needed: Download<string>[],
+    onProgress: (progress: Progress) => void = () => {},
+  ): Promise<Reply> {
     const releases = needed.flatMap(({ name, value }) =>
       value === undefined || host.releases.has(name) ? [] : [{ name, text: value }],
     );
@@ -226,10 +256,9 @@ export class EngineClient implements HintSource {
     // The first part of the engine cannot read it.
     const timeline = host.hasTimeline || this.#rest.value === undefined ? undefined : this.#timeline.value;
     this.#busy = true;
-    const reply = await host.send({ question, releases, descriptions, timeline, rest }, (percent) => {
-      if (!("wanted" in question)) this.#notify({ Working: percent });
-    });
+    const reply = await host.send({ question, releases, descriptions, timeline, rest }, onProgress);
     this.#busy = false;
+    if (isEmbedded) this.#stopWhenIdle();
     if (reply.type === "answered") {
       for (const { name } of releases) host.releases.add(name);
       host.hasDescriptions ||= descriptions !== undefined;

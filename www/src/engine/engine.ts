@@ -2,8 +2,8 @@
 
 import { TIMELINE } from "../history/download";
 import { fetchBytes, type Site, startWasm } from "../site";
-import { FIRST, join, REST } from "./parts";
-import { describe, type EngineExports, type Reply, type Request, serve } from "./protocol";
+import { FIRST, join, REST } from "../split/parts";
+import { describe, type EngineExports, type Progress, type Reply, type Request, serve } from "./protocol";
 
 /** Less than the page waits for an answer. A slower download goes on, and serves a later question. */
 const RULES_PATIENCE_MS = 6000;
@@ -11,7 +11,7 @@ const RULES_PATIENCE_MS = 6000;
 /** The exports of src/worker/main.rs. */
 export interface Program extends EngineExports {
   connect_rules(library: { exchange(request: string): string | undefined }): void;
-  connect_watcher(watcher: { advance(percent: number): void }): void;
+  connect_watcher(watcher: { advance(percent: number): void; show(answer: Uint8Array): void }): void;
   forget(): void;
 }
 
@@ -24,7 +24,7 @@ type Loader = "load_release" | "load_descriptions" | "load_timeline";
 
 export class Engine {
   /** Hears of a long answer at every object. */
-  onProgress: (percent: number) => void = () => {};
+  onProgress: (progress: Progress) => void = () => {};
   #program: Program;
   readonly #site: Site | undefined;
   /** The text of each file that was loaded. */
@@ -96,7 +96,10 @@ export class Engine {
       this.#loads.set(text, loader);
     };
     program.connect_rules({ exchange: (request) => this.#exchange(request) });
-    program.connect_watcher({ advance: (percent) => this.onProgress(percent) });
+    program.connect_watcher({
+      advance: (percent) => this.onProgress({ type: "working", percent }),
+      show: (answer) => this.onProgress({ type: "part", answer }),
+    });
     return {
       ...program,
       load_release: remembered("load_release"),

@@ -1,7 +1,7 @@
 // The two places where an engine can run: a worker, or the page itself.
 
 import { Engine } from "./engine";
-import type { Greeting, Reply, Request, Working } from "./protocol";
+import type { Greeting, Progress, Reply, Request } from "./protocol";
 
 const PATIENCE_SECONDS = 10;
 
@@ -12,7 +12,7 @@ export interface Host {
   hasTimeline: boolean;
   isWhole: boolean;
   /** Takes one request at a time. After a crash the host is of no further use. */
-  send(request: Request, onProgress: (percent: number) => void): Promise<Reply>;
+  send(request: Request, onProgress: (progress: Progress) => void): Promise<Reply>;
   /** A request that is under way is answered as cancelled. */
   stop(): void;
 }
@@ -45,7 +45,11 @@ async function startInWorker(): Promise<Host> {
 }
 
 /** The watchdog stops only a worker that makes no progress. */
-function exchange(worker: Worker, request: Request, onProgress: (percent: number) => void): Promise<Reply> {
+function exchange(
+  worker: Worker,
+  request: Request,
+  onProgress: (progress: Progress) => void,
+): Promise<Reply> {
   return new Promise((resolve) => {
     const finish = (reply: Reply) => {
       clearTimeout(watchdog);
@@ -57,11 +61,11 @@ function exchange(worker: Worker, request: Request, onProgress: (percent: number
         PATIENCE_SECONDS * 1000,
       );
     let watchdog = watch();
-    worker.onmessage = ({ data }: MessageEvent<Reply | Working>) => {
-      if (data.type !== "working") return finish(data);
+    worker.onmessage = ({ data }: MessageEvent<Reply | Progress>) => {
+      if (data.type !== "working" && data.type !== "part") return finish(data);
       clearTimeout(watchdog);
       watchdog = watch();
-      onProgress(data.percent);
+      onProgress(data);
     };
     worker.onerror = (event) => finish({ type: "crashed", reason: event.message });
     worker.postMessage(request);

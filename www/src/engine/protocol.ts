@@ -63,11 +63,8 @@ export type Reply =
   | { type: "cancelled" }
   | { type: "crashed"; reason: string };
 
-/** A worker sends these before the reply to a long question. */
-export interface Working {
-  type: "working";
-  percent: number;
-}
+/** An engine sends these before the reply to a long question. */
+export type Progress = { type: "working"; percent: number } | { type: "part"; answer: unknown };
 
 /** A worker's first message says whether its engine started. The rest are replies. */
 export type Greeting = { type: "ready" } | { type: "not-started" };

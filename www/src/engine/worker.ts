@@ -1,7 +1,7 @@
 // The entry point of the Web Worker.
 
 import { Engine } from "./engine";
-import type { Greeting, Request, Working } from "./protocol";
+import type { Greeting, Request } from "./protocol";
 
 const FIRST_REPORT_MS = 600;
 const LATER_REPORTS_MS = 150;
@@ -9,10 +9,10 @@ const LATER_REPORTS_MS = 150;
 try {
   const engine = await Engine.startFirstPart();
   let due = 0;
-  engine.onProgress = (percent) => {
-    if (performance.now() < due) return;
+  engine.onProgress = (progress) => {
+    if (progress.type === "working" && performance.now() < due) return;
     due = performance.now() + LATER_REPORTS_MS;
-    postMessage({ type: "working", percent } satisfies Working);
+    postMessage(progress);
   };
   addEventListener("message", async ({ data }: MessageEvent<Request>) => {
     due = performance.now() + FIRST_REPORT_MS;

@@ -3,6 +3,7 @@
 pub mod browser;
 pub mod mdbook;
 pub mod npm;
+mod trunk;
 mod wasm;
 
 use std::env;
@@ -44,6 +45,7 @@ fn install_crate(package: &str, program: &str, version: &str, options: &[&str]) 
         let mut install = process::command("cargo");
         // Optimising these tools takes longer than it ever saves.
         install.args(["install", package, "--version", version, "--bin", program, "--debug"]);
+        install.env("CARGO_PROFILE_DEV_DEBUG", "false");
         process::run(install.args(options).arg("--root").arg(&prefix))?;
     }
     Ok(bin)

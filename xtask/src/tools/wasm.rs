@@ -1,4 +1,7 @@
-//! A Rust that targets wasm, Trunk and wasm-bindgen.
+//! A Rust that targets wasm, Trunk, wasm-bindgen and Binaryen.
+//!
+//! With conda they come from package registries alone. Without it they come from rustup and from their makers'
+//! releases on GitHub, where Trunk itself fetches the last two.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,12 +9,14 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::{announce_install, cache_directory, conda_create, find_conda, install_crate};
+use super::{announce_install, cache_directory, conda_create, find_conda, install_crate, trunk};
 use crate::process::{self, root};
 
 const CONDA_PACKAGES: [&str; 4] =
     ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
-const TRUNK_VERSION: &str = "0.21.14";
+/// An older one, such as Debian 12's, refuses the flags in index.html.
+const OLDEST_BINARYEN: u32 = 121;
+const BINARYEN_TO_FETCH: &str = "version_123";
 
 pub struct WasmTools {
     /// Where programs are looked up: what we installed, then PATH.
@@ -22,22 +27,44 @@ impl WasmTools {
     pub const TARGET: &str = "wasm32-unknown-unknown";
 
     pub fn find_or_install() -> Result<Self> {
-        let cache = cache_directory()?;
+        let prefix = cache_directory()?.join("toolchain");
         let mut tools = Self { directories: process::path_directories() };
-        tools.provide_target(&cache.join("toolchain"))?;
+        tools.provide_target(&prefix)?;
         if !tools.has("trunk") {
-            tools.directories.insert(0, install_crate("trunk", "trunk", TRUNK_VERSION, &["--locked"])?);
+            tools.directories.insert(0, trunk::download()?);
         }
-        // The program and the library must be of the very same version.
+        if tools.directories.contains(&prefix.join("bin")) {
+            tools.provide_bindgen()?;
+        }
+        Ok(tools)
+    }
+
+    /// No registry has it built. The program and the library must be of the very same version.
+    fn provide_bindgen(&mut self) -> Result<()> {
         let package = process::output(process::command("cargo").args(["pkgid", "wasm-bindgen"]));
         let version = package
             .as_deref()
             .and_then(|id| id.rsplit('@').next())
             .context("Cargo.lock has no wasm-bindgen")?;
-        if tools.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
-            tools.directories.insert(0, install_crate("wasm-bindgen-cli", "wasm-bindgen", version, &[])?);
+        if self.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
+            self.directories.insert(0, install_crate("wasm-bindgen-cli", "wasm-bindgen", version, &[])?);
         }
-        Ok(tools)
+        Ok(())
+    }
+
+    pub fn trunk(&self) -> Result<Command> {
+        let mut trunk = self.command("trunk")?;
+        // Trunk reads this variable as a flag, and stops at any value but `true` and `false`.
+        match env::var_os("NO_COLOR") {
+            Some(value) if !value.is_empty() => trunk.env("NO_COLOR", "true"),
+            _ => trunk.env_remove("NO_COLOR"),
+        };
+        // It takes any wasm-opt on PATH, unless it is told a version.
+        let printed = self.output("wasm-opt", &["--version"]).unwrap_or_default();
+        if printed.split(' ').nth(2).and_then(|number| number.parse().ok()) < Some(OLDEST_BINARYEN) {
+            trunk.env("TRUNK_TOOLS_WASM_OPT", BINARYEN_TO_FETCH);
+        }
+        Ok(trunk)
     }
 
     fn has(&self, program: &str) -> bool {
@@ -72,18 +99,20 @@ impl WasmTools {
         if self.has_target() {
             return Ok(());
         }
-        if let Some(conda) = find_conda() {
+        // conda lays its programs out differently on Windows.
+        if let Some(conda) = find_conda().filter(|_| cfg!(unix)) {
             announce_install("Rust for wasm, Trunk and Binaryen from conda-forge", prefix.display());
             conda_create(&conda, prefix, &CONDA_PACKAGES)
         } else {
             announce_install(Self::TARGET, "rustup's active toolchain");
+            self.directories.remove(0);
             process::run(process::command("rustup").args(["target", "add", Self::TARGET]))
         }
     }
 }
 
 fn compiler_flags() -> Vec<String> {
-    // LLVM folds a function into its only caller. Large ones must stay apart for www/split.js to hold them back.
+    // LLVM folds a function into its only caller. Large ones must stay apart for www/src/split/build.js to hold them back.
     let keep_apart = "-Cllvm-args=-inline-max-stacksize=128".to_owned();
     // Panic messages name source files, and a published site should not tell the builder's home.
     let cargo_home =

@@ -90,7 +90,7 @@ impl Checker {
     pub fn foresee(&mut self, documents: &[&Document]) {
         let crds = documents.iter().rev().filter(|document| holds_crd(document));
         let definitions: Vec<_> = crds.filter_map(|document| self.check_definition(document, "").1).collect();
-        self.serve(definitions.iter());
+        self.serve(definitions.into_iter());
         surround(&mut self.cluster, documents);
     }
 
@@ -98,7 +98,7 @@ impl Checker {
     pub fn check(&mut self, document: &Document, text: &str) -> Checked {
         if holds_crd(document) {
             let (checked, definition) = self.check_definition(document, text);
-            self.serve(definition.iter());
+            self.serve(definition.into_iter());
             return checked;
         }
         placeholders::excuse(&as_kubectl_sends(document), |document| self.check_object(document, text))
@@ -122,9 +122,9 @@ impl Checker {
     }
 
     /// Each takes the place of an earlier CRD of its name.
-    pub fn serve<'d>(&mut self, definitions: impl Iterator<Item = &'d Definition>) {
-        definitions.for_each(|Definition(footprint)| self.cluster.adopt(footprint));
-        self.cluster.catch_up();
+    pub fn serve(&mut self, definitions: impl Iterator<Item = Definition>) {
+        definitions.for_each(|Definition(footprint)| self.cluster.adopt(&footprint));
+        self.cluster.catch_up_for_good();
     }
 
     fn check_object(&mut self, document: &Document, text: &str) -> Checked {

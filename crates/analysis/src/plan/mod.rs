@@ -11,6 +11,7 @@ use kubecompat_engine::config::behavior::{self, Binary};
 use kubecompat_meta::{Gather, Version};
 use kubecompat_scenario::diagnostic::Outcome;
 use kubecompat_scenario::releases::{PLAN_VALIDATION, PlanFinding, PlanPanel, PlanQuery, PlanStage, minor};
+use kubecompat_scenario::report::Panel;
 use kubecompat_scenario::steps::Step;
 use kubecompat_scenario::{Scenario, Setup};
 use summary::{Gaps, summary};
@@ -73,7 +74,7 @@ pub fn panel(
         ..Scenario::default()
     };
     base.set_setup(first.clone());
-    let mut run = Run::start(servers, &base, documents)?;
+    let mut run = Run::start(servers, &base, documents)?.without_reasons();
     let gaps = examine(servers, &mut run, documents, &first, &mut panel, to > from)?;
     let caveats = query.needed().filter_map(|name| servers.release(name)?.caveat());
     let summary = summary(servers, &panel, &first, to > from, &gaps);
@@ -184,8 +185,14 @@ fn examine(
     let mut gaps = Gaps::of(documents.len());
     let (mut before, mut is_safe): (Option<Vec<Standing>>, bool) = (None, is_upgrade);
     let (mut failing, stages) = (BTreeSet::new(), panel.stages.len());
-    for (index, stage) in panel.stages.iter_mut().enumerate() {
+    for index in 0..stages {
         progress::report(index, stages);
+        progress::show(documents.len(), || {
+            let stages = panel.stages.get(..=index)?.to_vec();
+            let summary = format!("Working on stage {} of {}.", index + 1, panel.stages.len());
+            Some(Panel::Plan(PlanPanel { summary, stages, ..PlanPanel::default() }))
+        });
+        let stage = panel.stages.get_mut(index)?;
         let Some(setup) = &stage.setup else { continue };
         let fresh = match servers.start(setup)? {
             Ok(cluster) => cluster,

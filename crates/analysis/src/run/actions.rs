@@ -254,6 +254,9 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
 
     /// A put that is meant to change nothing.
     fn write_back(&mut self, address: &Address, copy: &Value) -> Submission<'a> {
+        if !self.sender.gives_reasons {
+            return self.replace(address, copy);
+        }
         let before = self.as_written();
         let mut submission = self.replace(address, copy);
         if let (Some(before), Some(after)) = (before, self.as_written()) {
@@ -283,7 +286,9 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
     fn write(&mut self, method: &str, path: &str, address: &Address, body: Body) -> Exchange {
         let (mode, manager) = (self.sender.validation.as_str(), manager_option(self.step.manager()));
         let url = format!("{}?fieldValidation={mode}{manager}", path.trim_end_matches('/'));
-        Exchange::send(self.cluster, address.gvk.clone(), &Request { method, url: &url, body, accept: JSON })
+        let trace = if self.sender.gives_reasons { Trace::recording() } else { Trace::without_snapshots() };
+        let response = self.cluster.send_traced(&Request { method, url: &url, body, accept: JSON }, &trace);
+        Exchange::new(address.gvk.clone(), method, &url, response, trace.into_log())
     }
 
     pub(super) fn read(&mut self, address: &Address) -> Exchange {

@@ -16,8 +16,8 @@ use kubecompat_scenario::Validation;
 use serde_json::Value;
 
 use super::address::Address;
-use super::screening::is_complete;
-use super::submission::{Exchange, Post, Recalled, Remark, Submission};
+use super::screening;
+use super::submission::{Exchange, Recalled, Remark, Submission};
 
 /// The entries of this answer and of the one before.
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl<'c> Recall<'c> {
         let key = hasher.finish();
         let entry = match self.cache.current.get(&key).or(self.cache.previous.get(&key)) {
             Some(known) if cluster.redo(&known.footprint) => Arc::clone(known),
-            _ => Arc::new(Entry::new(server, send(cluster, document, validation))),
+            _ => Arc::new(Entry::new(server, screening::create(cluster, document, validation))),
         };
         let submission = entry.recall(cluster, address, document, validation);
         self.cache.current.insert(key, entry);
@@ -102,18 +102,6 @@ impl<'c> Recall<'c> {
             document.duplicates.is_empty() && text.contains("kind") && (opens_a_line || !text.contains('*'));
         let is_named = !document.root.text_at(&["metadata", "name"]).is_empty();
         (is_self_contained && is_named && !is_crd(&address.gvk)).then_some(text)
-    }
-}
-
-/// With a full trace only if it takes one to find everything.
-fn send<'a>(cluster: &mut Cluster, document: &'a Document, validation: Validation) -> Submission<'a> {
-    let quick = Submission::post(cluster, document, validation, Post::QuickCreate);
-    match &quick.result {
-        Ok(exchange) if !is_complete(&quick) => {
-            cluster.undo(&exchange.log.footprint);
-            Submission::create(cluster, document, validation)
-        }
-        _ => quick,
     }
 }
 

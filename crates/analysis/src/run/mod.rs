@@ -80,7 +80,7 @@ pub fn create_all<'a>(
     (validation, is_stored): (Validation, bool),
     recall: Option<Recall>,
 ) -> Vec<Submission<'a>> {
-    let sender = Sender { validation, kubectl: None, replaces_crds: true, is_stored };
+    let sender = Sender { validation, kubectl: None, replaces_crds: true, is_stored, gives_reasons: false };
     let mut run = Run { cluster: Some(cluster), ..Run::new(documents, sender) };
     let done = run.send(&Step::apply(String::new()), recall).unwrap_or_default();
     done.into_iter().map(|(submission, _)| submission).collect()
@@ -103,7 +103,13 @@ impl Applier {
     pub fn apply<'a>(&mut self, document: &'a Document, text: &'a str) -> Done<'a> {
         let Self { cluster, step, kubectl_cache } = self;
         let kubectl = Some((kubectl::newest_client(), text));
-        let sender = Sender { validation: Validation::Warn, kubectl, replaces_crds: false, is_stored: false };
+        let sender = Sender {
+            validation: Validation::Warn,
+            kubectl,
+            replaces_crds: false,
+            is_stored: false,
+            gives_reasons: true,
+        };
         let (object, writes, revision) =
             (&mut Tracked::new(document), &mut Default::default(), cluster.store().revision());
         let create = &mut |cluster: &mut Cluster, _: &Address| {
@@ -139,6 +145,8 @@ struct Sender<'a> {
     replaces_crds: bool,
     /// See `Scenario::stored`.
     is_stored: bool,
+    /// Whether each write says what changed the object and who owns it, which takes a snapshot after every rule.
+    gives_reasons: bool,
 }
 
 /// An object of the manifest, through the steps.
@@ -194,7 +202,13 @@ impl<'a> Run<'a> {
         let replaces_crds = scenario.steps.is_empty() && kubectl.is_none();
         let mut run = Self::new(
             documents,
-            Sender { validation: scenario.validation, kubectl, replaces_crds, is_stored: scenario.stored },
+            Sender {
+                validation: scenario.validation,
+                kubectl,
+                replaces_crds,
+                is_stored: scenario.stored,
+                gives_reasons: true,
+            },
         );
         run.restart(servers, &scenario.setup())?;
         Some(run)
@@ -212,6 +226,11 @@ impl<'a> Run<'a> {
             writes: Default::default(),
             number: 0,
         }
+    }
+
+    /// For a caller that needs only the verdict of each write.
+    pub fn without_reasons(self) -> Self {
+        Self { sender: Sender { gives_reasons: false, ..self.sender }, ..self }
     }
 
     pub fn is_stored(&self) -> bool {
@@ -297,7 +316,8 @@ impl<'a> Run<'a> {
             }
             let mut create = |cluster: &mut Cluster, address: &Address| match &mut recall {
                 Some(recall) => recall.create(cluster, address, document, validation),
-                None => Submission::create(cluster, document, validation),
+                None if sender.gives_reasons => Submission::create(cluster, document, validation),
+                None => screening::create(cluster, document, validation),
             };
             let mut action = Action { cluster, sender, kubectl_cache, object, step, number, writes };
             results.push(Some(match step {

@@ -1,12 +1,26 @@
 //! Tries an object without the snapshots of a full trace, which most objects turn out not to need.
 
-use kubecompat_document::{Content, Json, Node};
+use kubecompat_document::{Content, Document, Json, Node};
+use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::config::Config;
 use kubecompat_engine::gated;
 use kubecompat_engine::schema::{Body, Opaque, Shape, TypeGraph};
+use kubecompat_scenario::Validation;
 use serde_json::Value;
 
-use super::submission::{Exchange, Submission};
+use super::submission::{Exchange, Post, Submission};
+
+/// With a full trace only if it takes one to find everything.
+pub fn create<'a>(cluster: &mut Cluster, document: &'a Document, validation: Validation) -> Submission<'a> {
+    let quick = Submission::post(cluster, document, validation, Post::QuickCreate);
+    match &quick.result {
+        Ok(exchange) if !is_complete(&quick) => {
+            cluster.undo(&exchange.log.footprint);
+            Submission::create(cluster, document, validation)
+        }
+        _ => quick,
+    }
+}
 
 /// Whether a request without snapshots has given all the findings that a full trace would.
 pub fn is_complete(submission: &Submission) -> bool {

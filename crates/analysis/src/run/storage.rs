@@ -99,11 +99,12 @@ impl<'a> Action<'a, '_> {
         before: Option<(Value, u64)>,
     ) -> Done<'a> {
         let method = submission.accepted().map(|exchange| exchange.method.clone());
-        submission
-            .accepted()
-            .filter(|exchange| exchange.method != "GET")
-            .into_iter()
-            .for_each(|exchange| self.note_write(exchange));
+        if let Some(write) = submission.accepted().filter(|exchange| exchange.method != "GET") {
+            if !self.sender.gives_reasons {
+                return (submission, if before.is_some() { Effect::Rewritten } else { Effect::Created });
+            }
+            self.note_write(write);
+        }
         let Some((stored, revision)) = before else {
             return (submission, if method.is_some() { Effect::Created } else { Effect::Failed });
         };
@@ -142,6 +143,8 @@ impl<'a> Action<'a, '_> {
         if effect != Effect::Failed {
             self.explain_earlier_losses(&mut submission);
             self.explain_hidden(&mut submission, &stored, hidden.clone().unwrap_or_default(), effect);
+        }
+        if effect != Effect::Failed && self.sender.gives_reasons {
             self.explain_kept(&mut submission);
         }
         if let Ok(exchange) = &mut submission.result {
@@ -179,6 +182,9 @@ impl<'a> Action<'a, '_> {
     }
 
     fn explain_earlier_losses(&mut self, submission: &mut Submission) {
+        if self.object.erased.is_empty() {
+            return;
+        }
         let Some(now) = self.stored().map(|(object, _)| Node::from(&object)) else { return };
         self.object.erased.retain(|(path, _)| !now.locate(path).1);
         for (path, number) in self.object.erased.iter().filter(|(_, number)| *number < self.number) {

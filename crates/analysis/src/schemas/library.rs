@@ -14,8 +14,8 @@ use kubecompat_scenario::positions::{Marks, Positions};
 use kubecompat_scenario::schemas::SchemaFile;
 use serde_json::Value;
 
-/// Of all files together.
-pub const MAX_SCHEMA_BYTES: usize = 32 << 20;
+/// Of all files together. A browser gives a module only so much memory.
+const MAX_SCHEMA_BYTES: usize = if cfg!(target_arch = "wasm32") { 32 << 20 } else { isize::MAX as usize };
 
 #[derive(Default)]
 pub struct Library {

@@ -24,7 +24,7 @@ pub struct Catalog<'a> {
 impl Catalog<'_> {
     pub fn describe_type(&self, id: TypeId) -> Option<Description> {
         if id.is_custom() {
-            return own_description(self.config.types().get(id).schema_patch.as_ref()?);
+            return own_description(self.config.types().get(id).schema_patch()?);
         }
         self.descriptions?.of_type(self.config.types().get(id), self.config.release.version)
     }
@@ -37,9 +37,7 @@ impl Catalog<'_> {
     pub fn describe_field(&self, owner: TypeId, field: &Field) -> Option<Description> {
         let (graph, release) = (self.config.types(), self.config.release.version);
         if owner.is_custom() {
-            return own_description(
-                graph.get(owner).schema_patch.as_ref()?.at("properties").get(&field.name)?,
-            );
+            return own_description(graph.get(owner).schema_patch()?.at("properties").get(&field.name)?);
         }
         self.descriptions?.of_field(graph.get(owner), &field.name, &type_name(graph, &field.shape), release)
     }
@@ -171,13 +169,13 @@ pub fn inert_note(config: &Config, rule: &GateRule) -> InertNote {
 }
 
 pub fn is_required(graph: &TypeGraph, owner: TypeId, name: &str) -> bool {
-    let published = graph.get(owner).schema_patch.as_ref();
+    let published = graph.get(owner).schema_patch();
     published.is_some_and(|schema| schema.texts("required").any(|required| required == name))
 }
 
 /// Those of the field, or of its items.
 pub fn enum_values(graph: &TypeGraph, owner: TypeId, name: &str) -> Vec<String> {
-    let published = graph.get(owner).schema_patch.as_ref();
+    let published = graph.get(owner).schema_patch();
     let property = published.and_then(|schema| schema.at("properties").get(name)).unwrap_or(&Value::Null);
     let values = property.texts("enum").chain(property.texts("items.enum"));
     values.filter(|value| !value.is_empty()).map(String::from).collect()
@@ -200,8 +198,7 @@ pub fn type_name(graph: &TypeGraph, shape: &Shape) -> String {
             if id.is_custom()
                 && graph
                     .get(*id)
-                    .schema_patch
-                    .as_ref()
+                    .schema_patch()
                     .is_some_and(|schema| !schema.has("x-kubernetes-group-version-kind")) =>
         {
             "object".into()

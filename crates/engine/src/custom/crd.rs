@@ -51,8 +51,10 @@ pub enum Conversion {
 pub struct CrdVersion {
     pub name: String,
     pub api_version: String,
-    /// Its entry in `spec.versions`.
+    /// Its entry in `spec.versions`, without the schema.
     pub source: Value,
+    /// The types and the rules share it.
+    schema: Arc<Value>,
     /// Why it is not served.
     pub unserved: Option<String>,
     /// The warning of a deprecated version.
@@ -63,7 +65,7 @@ pub struct CrdVersion {
 
 impl CrdVersion {
     pub fn schema(&self) -> Schema<'_> {
-        Schema(self.source.at("schema.openAPIV3Schema"))
+        Schema(&self.schema)
     }
 
     pub fn has_status(&self) -> bool {
@@ -88,8 +90,8 @@ impl Crd {
             entries.iter().map(|entry| deprecation(group, kind, entry, &entries)).collect();
 
         let mut types = types::Builder::new(config, layer);
-        let version = |(source, deprecation): (Value, Option<String>)| {
-            let (name, schema) = (source.text("name"), source.at("schema.openAPIV3Schema"));
+        let version = |(mut source, deprecation): (Value, Option<String>)| {
+            let (schema, name) = (Arc::new(source.remove("schema.openAPIV3Schema")), source.text("name"));
             let gvk = GroupVersion::new(group, name).with_kind(kind);
             let by_lifecycle = operator.as_ref().and_then(|operator| operator.unserved(name));
             let by_crd = || (!source.is_true("served")).then(|| "its CRD has served: false".into());
@@ -98,8 +100,9 @@ impl Crd {
                 api_version: gvk.group_version.to_string(),
                 unserved: by_lifecycle.or_else(by_crd),
                 deprecation,
-                type_id: types.add_kind(&gvk, stored.text("spec.names.listKind"), &source),
-                rules: Rules::of(schema),
+                type_id: types.add_kind(&gvk, stored.text("spec.names.listKind"), &source, &schema),
+                rules: Rules::sharing(&schema),
+                schema,
                 source,
             }
         };

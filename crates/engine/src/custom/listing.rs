@@ -70,7 +70,7 @@ fn shared_schemas(base: &Config) -> BTreeMap<String, Value> {
         )
     };
     let variant = |name: &&str| {
-        let recorded = base.types().get(base.types().find(name)?).schema_patch.as_ref()?;
+        let recorded = base.types().get(base.types().find(name)?).schema_patch()?;
         let kinds = recorded.items(KINDS).iter().filter(is_known).cloned().collect::<Value>();
         Some((
             name.to_string(),

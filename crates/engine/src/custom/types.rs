@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::behavior;
 use super::decode::OBJECT_META;
 use crate::config::Config;
-use crate::schema::{Body, Field, Omit, Opaque, Shape, Type, TypeId, publish};
+use crate::schema::{Body, Field, Omit, Opaque, SchemaPatch, Shape, Type, TypeId, publish};
 
 const LIST_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ListMeta";
 
@@ -23,11 +23,14 @@ pub struct Builder<'a> {
     config: &'a Config,
     layer: usize,
     types: Vec<Type>,
+    /// The schema of the version at hand, and the keys that lead from it to the part at hand.
+    root: Arc<Value>,
+    keys: Vec<Arc<str>>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(config: &'a Config, layer: usize) -> Self {
-        Self { config, layer, types: Vec::new() }
+        Self { config, layer, types: Vec::new(), root: Arc::default(), keys: Vec::new() }
     }
 
     pub fn finish(self) -> Arc<[Type]> {
@@ -35,8 +38,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a kind's list too. Only these two are published, each whole.
-    pub fn add_kind(&mut self, gvk: &Gvk, list_kind: &str, version: &Value) -> TypeId {
-        let schema = Schema(version.at("schema.openAPIV3Schema"));
+    pub fn add_kind(&mut self, gvk: &Gvk, list_kind: &str, version: &Value, root: &Arc<Value>) -> TypeId {
+        self.root = Arc::clone(root);
         let package = gvk.group().rsplit('.').chain([gvk.version()]).collect::<Vec<_>>().join(".");
         let identity = |kind: &str| json!([{"group": gvk.group(), "version": gvk.version(), "kind": kind}]);
         let name = format!("{package}.{}", gvk.kind);
@@ -46,8 +49,7 @@ impl<'a> Builder<'a> {
         list.set("properties.items", json!({"type": "array", "items": publish::reference(&name)}));
         add_common_fields(&mut list, LIST_META);
 
-        let mut whole = published(schema);
-        whole.set("x-kubernetes-group-version-kind", identity(&gvk.kind));
+        let mut additions = json!({"x-kubernetes-group-version-kind": identity(&gvk.kind)});
         let selectable = version
             .items("selectableFields")
             .iter()
@@ -55,17 +57,22 @@ impl<'a> Builder<'a> {
         let is_published = !version.lacks("selectableFields")
             || self.config.has(behavior::EMPTY_SELECTABLE_FIELDS_PUBLISHED);
         if is_published && self.config.is_on("CustomResourceFieldSelectors") {
-            [&mut whole, &mut list].into_iter().for_each(|own| {
+            [&mut additions, &mut list].into_iter().for_each(|own| {
                 own.set("x-kubernetes-selectable-fields", selectable.clone().collect::<Value>())
             });
         }
-        let fields = self.fields(schema, true);
+        let (fields, root) = (self.fields(Schema(root), true), Arc::clone(root));
+        let whole = SchemaPatch::derived(move || {
+            let mut whole = published(Schema(&root));
+            additions.entries("").for_each(|(key, value)| whole.set(key, value.clone()));
+            whole
+        });
         let id = self.add(name, Body::Struct(fields), Some(whole));
-        self.add(format!("{package}.{list_kind}"), Body::Struct(Vec::new()), Some(list));
+        self.add(format!("{package}.{list_kind}"), Body::Struct(Vec::new()), Some(SchemaPatch::Given(list)));
         id
     }
 
-    fn add(&mut self, name: String, body: Body, schema_patch: Option<Value>) -> TypeId {
+    fn add(&mut self, name: String, body: Body, schema_patch: Option<SchemaPatch>) -> TypeId {
         self.types.push(Type::new(name, body, schema_patch));
         TypeId { layer: self.layer, index: self.types.len() - 1 }
     }
@@ -78,9 +85,16 @@ impl<'a> Builder<'a> {
             COMMON_FIELDS.into_iter().zip([Shape::String, Shape::String, metadata]).filter(|_| is_resource);
         let own = schema.properties().filter(|(name, _)| !(is_resource && COMMON_FIELDS.contains(name)));
         common
-            .chain(own.map(|(name, inner)| (name, self.shape(name, inner))))
+            .chain(own.map(|(name, inner)| (name, self.shape_at(&["properties", name], name, inner))))
             .map(|(name, shape)| field(name, shape))
             .collect()
+    }
+
+    fn shape_at(&mut self, keys: &[&str], name: &str, schema: Schema) -> Shape {
+        self.keys.extend(keys.iter().map(|key| Arc::from(*key)));
+        let shape = self.shape(name, schema);
+        self.keys.truncate(self.keys.len() - keys.len());
+        shape
     }
 
     /// An object has no name of its own, and takes that of its field.
@@ -92,13 +106,21 @@ impl<'a> Builder<'a> {
             ("integer", _) => Shape::Int64,
             ("number", _) => Shape::Float,
             ("string", _) => Shape::String,
-            ("array", _) => Shape::List(Box::new(self.shape(name, schema.item()))),
-            ("object", Some(entry)) => Shape::Map(Box::new(self.shape(name, entry))),
+            ("array", _) => Shape::List(Box::new(self.shape_at(&["items"], name, schema.item()))),
+            ("object", Some(entry)) => {
+                let key = if schema.has("items") { "items" } else { "additionalProperties" };
+                Shape::Map(Box::new(self.shape_at(&[key], name, entry)))
+            }
             ("object", None)
                 if schema.has("properties") || schema.is_true(EMBEDDED) || !schema.is_true(PRESERVE) =>
             {
                 let fields = self.fields(schema, schema.is_true(EMBEDDED));
-                Shape::Named(self.add(name.into(), Body::Struct(fields), Some(outline(schema))))
+                let (root, keys) = (Arc::clone(&self.root), self.keys.clone());
+                let outline = SchemaPatch::derived(move || {
+                    let own = keys.iter().try_fold(&*root, |outer, key| outer.get(&**key));
+                    own.map(|own| outline(Schema(own))).unwrap_or_default()
+                });
+                Shape::Named(self.add(name.into(), Body::Struct(fields), Some(outline)))
             }
             _ => opaque("any", Opaque::Any),
         }

@@ -96,7 +96,7 @@ impl<'a> Layout<'a> {
     /// What the published schema says of a struct, beyond its Go type.
     fn published(self) -> Option<&'a Value> {
         match self.source {
-            Source::Struct(id) => self.config.types().get(id).schema_patch.as_ref(),
+            Source::Struct(id) => self.config.types().get(id).schema_patch(),
             _ => Some(self.marks),
         }
     }

@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use kubecompat_meta::{NameIndex, ParseError};
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,7 @@ pub struct Type {
     /// The name in OpenAPI, such as `io.k8s.api.apps.v1.Deployment`.
     pub name: String,
     pub body: Body,
-    pub schema_patch: Option<Value>,
+    schema_patch: Option<SchemaPatch>,
     /// Where the package and the short name start in `name`.
     starts: (usize, usize),
     /// For each form, the indices of the fields that show even when unset.
@@ -76,6 +76,19 @@ pub struct Type {
     field_index: OnceLock<NameIndex>,
     /// Where `kinds::defaults` keeps what it has looked up for this type.
     pub(crate) defaults: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+#[derive(Debug)]
+pub enum SchemaPatch {
+    Given(Value),
+    /// Made when it is first shown, since a CRD's are as large as its schema.
+    Derived(LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>),
+}
+
+impl SchemaPatch {
+    pub fn derived(make: impl FnOnce() -> Value + Send + 'static) -> Self {
+        Self::Derived(LazyLock::new(Box::new(make)))
+    }
 }
 
 #[derive(Debug)]
@@ -122,7 +135,14 @@ pub struct Field {
 }
 
 impl Type {
-    pub fn new(name: String, body: Body, schema_patch: Option<Value>) -> Self {
+    pub fn schema_patch(&self) -> Option<&Value> {
+        self.schema_patch.as_ref().map(|patch| match patch {
+            SchemaPatch::Given(value) => value,
+            SchemaPatch::Derived(value) => LazyLock::force(value),
+        })
+    }
+
+    pub fn new(name: String, body: Body, schema_patch: Option<SchemaPatch>) -> Self {
         let start = |from_last| name.rmatch_indices('.').nth(from_last).map_or(0, |(dot, _)| dot + 1);
         Self {
             starts: (start(2), start(0)),
@@ -208,7 +228,7 @@ impl TypeGraph {
                     Body::Struct(record.fields.into_iter().map(field).collect::<Result<_, ParseError>>()?)
                 }
             };
-            Ok(Type::new(name, body, record.schema))
+            Ok(Type::new(name, body, record.schema.map(SchemaPatch::Given)))
         });
         let graph = Self(vec![types.collect::<Result<_, ParseError>>()?]);
         let endless = graph.iter().find(|(id, _)| !graph.is_finite(&Shape::Named(*id), &mut { MAX_HELD }));

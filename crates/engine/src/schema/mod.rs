@@ -6,4 +6,6 @@ mod graph;
 pub mod publish;
 
 pub use form::{Form, conform, conform_after, go_json};
-pub use graph::{Body, Field, FieldRecord, Omit, Opaque, Shape, Type, TypeGraph, TypeId, TypeRecord};
+pub use graph::{
+    Body, Field, FieldRecord, Omit, Opaque, SchemaPatch, Shape, Type, TypeGraph, TypeId, TypeRecord,
+};

@@ -12,10 +12,10 @@ pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
 /// The schema that the server publishes, without descriptions.
 pub fn schema(graph: &TypeGraph, id: TypeId) -> Value {
     if id.is_custom() {
-        return graph.get(id).schema_patch.clone().unwrap_or_default();
+        return graph.get(id).schema_patch().cloned().unwrap_or_default();
     }
     let mut schema = implied_schema(graph, id);
-    graph.get(id).schema_patch.iter().for_each(|changes| patch::merge(&mut schema, changes));
+    graph.get(id).schema_patch().iter().for_each(|changes| patch::merge(&mut schema, changes));
     schema
 }
 

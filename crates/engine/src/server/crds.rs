@@ -50,10 +50,11 @@ impl Running {
     }
 
     /// Catches up with storage. A CRD that has not changed is not read again.
-    pub fn refresh(&mut self, store: &mut Store) {
+    /// With `sheds`, the versions of each leave storage as it is read.
+    pub fn refresh(&mut self, store: &mut Store, sheds: bool) {
         accept_names(store);
-        let stored =
-            || store.below(FOLDER).map(|(_, record)| record).filter(|record| is_established(&record.object));
+        let established = store.below(FOLDER).filter(|(_, record)| is_established(&record.object));
+        let stored: Vec<_> = established.map(|(key, record)| (key.clone(), Arc::clone(record))).collect();
         let is_same = |a: &Arc<Record>, b: &Arc<Record>| {
             Arc::ptr_eq(a, b) || a.object.at("spec") == b.object.at("spec")
         };
@@ -63,7 +64,7 @@ impl Running {
             let (source, crd) = known.get(record.object.text("metadata.name"))?;
             is_same(source, record).then(|| Arc::clone(crd))
         };
-        let kept: Vec<Option<Arc<Crd>>> = stored().map(kept).collect();
+        let kept: Vec<Option<Arc<Crd>>> = stored.iter().map(|(_, record)| kept(record)).collect();
         if kept.len() == self.crds.len() && kept.iter().all(Option::is_some) {
             return;
         }
@@ -75,12 +76,35 @@ impl Running {
             let hub = convert::read(&self.base, record.object.clone()).ok()?;
             Some(Arc::new(Crd::new(&self.base, hub, operator.cloned(), free_layers.next()?)))
         };
-        let served = stored().zip(&kept).filter_map(|(record, kept)| {
-            Some((Arc::clone(record), kept.clone().or_else(|| compile(record))?))
+        let served = stored.into_iter().zip(kept).filter_map(|((key, mut record), kept)| {
+            let crd = kept.or_else(|| compile(&record))?;
+            if sheds && record.object.has("spec.versions") {
+                store.put(&key, without_versions(&record));
+                record = Arc::clone(store.below(&key).next()?.1);
+            }
+            Some((record, crd))
         });
         (self.sources, self.crds) = served.unzip();
         self.extended = Arc::default();
     }
+}
+
+/// Enough to hold its names.
+fn without_versions(record: &Record) -> Record {
+    let mut object = json!({});
+    for path in [
+        "apiVersion",
+        "kind",
+        "metadata.name",
+        "metadata.uid",
+        "metadata.creationTimestamp",
+        "spec.group",
+        "spec.names",
+        "status",
+    ] {
+        object.set(path, record.object.at(path).clone());
+    }
+    Record { object, revision: 0, managers: Default::default(), allocations: Vec::new() }
 }
 
 fn is_established(crd: &Value) -> bool {
@@ -107,13 +131,15 @@ type ReservedName<'a> = (&'a str, bool, &'a str);
 
 /// A CRD whose names are taken is stored, and not served, until the one that has them goes.
 fn accept_names(store: &mut Store) {
-    let all: Vec<_> = store.below(FOLDER).map(|(key, record)| (key.clone(), Arc::clone(record))).collect();
+    // Not the records themselves, or each would be held twice until the end.
+    let outline = |(key, record): (&String, &Arc<Record>)| (key.clone(), without_versions(record));
     let is_waiting =
         |record: &Record| record.object.at("spec.names") != record.object.at("status.acceptedNames");
-    let mut waiting: Vec<_> = all.iter().filter(|(_, record)| is_waiting(record)).collect();
-    if waiting.is_empty() {
+    if !store.below(FOLDER).any(|(_, record)| is_waiting(record)) {
         return;
     }
+    let all: Vec<_> = store.below(FOLDER).map(outline).collect();
+    let mut waiting: Vec<_> = all.iter().filter(|(_, record)| is_waiting(record)).collect();
     // Identifiers count up, so the older CRD gets a name that two ask for.
     waiting.order_by_key(|(_, record)| record.object.text("metadata.uid"));
     let mut holders = BTreeMap::new();
@@ -130,7 +156,8 @@ fn accept_names(store: &mut Store) {
         let conflict = own("spec.names").filter(|(reserved, _)| is_taken(reserved)).last();
         let since = record.object.at("metadata.creationTimestamp");
         let condition = |kind: &str, holds: bool, reason: &str, message: &str| json!({"type": kind, "status": if holds { "True" } else { "False" }, "lastTransitionTime": since, "reason": reason, "message": message});
-        let mut object = record.object.clone();
+        let Some(whole) = store.get(key) else { continue };
+        let (mut object, managers) = (whole.object.clone(), whole.managers.clone());
         let names = match conflict {
             Some(((.., name), reason)) => {
                 condition("NamesAccepted", false, reason, &format!("{} is already in use", quote(name)))
@@ -148,9 +175,6 @@ fn accept_names(store: &mut Store) {
             condition("Established", false, "NotAccepted", "not all names are accepted")
         };
         object.set("status.conditions", vec![names, established]);
-        store.put(
-            key,
-            Record { object, revision: 0, managers: record.managers.clone(), allocations: Vec::new() },
-        );
+        store.put(key, Record { object, revision: 0, managers, allocations: Vec::new() });
     }
 }

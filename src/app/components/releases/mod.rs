@@ -14,7 +14,7 @@ use crate::model::{Action, PlanOptions, State};
 pub fn releases_view(state: &State, dispatch: &Dispatch) -> Html {
     let show = |shown| dispatch.on_click(Action::SetPlanOptions(PlanOptions { shown, ..state.plan.clone() }));
     let matrix = state.results.matrix.as_ref().filter(|_| !state.plan.shown);
-    let export = matrix.filter(|matrix| !matrix.rows.is_empty()).cloned().map(|matrix| {
+    let export = matrix.filter(|matrix| !matrix.rows.is_empty() && !matrix.markdown.is_empty()).cloned().map(|matrix| {
         let text = matrix.markdown.clone();
         let download = Callback::from(move |_| bindings::download("releases.md", &matrix.markdown));
         html! {

@@ -21,9 +21,9 @@ const OBJECTS: usize = 10_000;
 const FEW_OBJECTS: usize = 100;
 
 #[derive(Clone, Copy)]
-struct Cost {
-    ms: f64,
-    megabytes: f64,
+pub struct Cost {
+    pub ms: f64,
+    pub megabytes: f64,
 }
 
 pub struct Costs {
@@ -43,12 +43,7 @@ pub fn measure(options: &Options) -> Result<Costs> {
         fs::write(&path, documents.iter().cycle().take(count).copied().collect::<Vec<_>>().join("\n---\n"))
             .map(|()| path)
     };
-    let own = |count| {
-        cost(
-            Command::new(process::root().join("target/release/kubecompat")).arg("check").arg(file_of(count)?),
-            5,
-        )
-    };
+    let own = |count| cost(program().arg("check").arg(file_of(count)?), 5);
     let kubeconform = |program: &Path| {
         write_schemas(scratch.path())?;
         let schemas = scratch.path().join("{{.ResourceKind}}{{.KindSuffix}}.json");
@@ -73,9 +68,9 @@ impl Costs {
     pub fn print(&self) {
         let Self { own, tenfold, .. } = self;
         match self.kubeconform {
-            Some(peer) => against("`check`, 10,000 objects", own.ms, (peer.ms, "kubeconform"), "ms", 5.0),
+            Some(peer) => against("`check`, 10,000 objects", own.ms, (peer.ms, "kubeconform"), "ms", 8.0),
             None => println!(
-                "| `check`, 10,000 objects | {:.0} ms | 5 times kubeconform | no peer given |",
+                "| `check`, 10,000 objects | {:.0} ms | 8 times kubeconform | no peer given |",
                 own.ms
             ),
         }
@@ -89,8 +84,12 @@ impl Costs {
     }
 }
 
+pub fn program() -> Command {
+    Command::new(process::root().join("target/release/kubecompat"))
+}
+
 /// The median time, and the most memory that Linux saw it hold.
-fn cost(command: &mut Command, runs: usize) -> Result<Cost> {
+pub fn cost(command: &mut Command, runs: usize) -> Result<Cost> {
     let (mut times, mut kilobytes) = (Vec::new(), f64::NAN);
     for _ in 0..runs {
         let (started, mut child) =

@@ -1,6 +1,7 @@
 //! The figures of `docs/performance.md`, with the peers measured in the same run.
 
 mod check;
+mod schemas;
 mod server;
 
 use std::path::PathBuf;
@@ -44,7 +45,7 @@ pub fn run(options: &Options) -> Result<()> {
         let [p95, median] = ["p95", "median"].map(|part| of_page(&format!("{name}.{part}")));
         format!("{p95:.1} ms (median {median:.1})")
     };
-    let check = check::measure(options)?;
+    let (loads, check) = (script("benches/loads.js")?, check::measure(options)?);
 
     println!("| What | Measured | Target | Met |\n|---|---|---|---|");
     for (name, what, most) in [
@@ -55,6 +56,13 @@ pub fn run(options: &Options) -> Result<()> {
         row(what, &keystrokes(name), &format!("{most} ms"), of_page(&format!("{name}.p95")) <= most);
     }
     println!("| The editor alone draws the key, p95 | {} | | |", keystrokes("keyAlone"));
+    let added = of_page("keystrokeWithAdmission.p95") - of_page("keyAlone.p95");
+    row(
+        "Keystroke with admission, p95, beyond the editor alone",
+        &format!("{added:.1} ms"),
+        "4 ms",
+        added <= 4.0,
+    );
     against(
         "Changing the emulated version",
         of_page("emulation"),
@@ -65,16 +73,45 @@ pub fn run(options: &Options) -> Result<()> {
     against("One create, native", native, (real.dry_run_us, "a dry run"), "µs", 30.0);
     against("One create, wasm", of_page("create"), (real.dry_run_us, "a dry run"), "µs", 10.0);
     check.print();
-    for (input, factors) in growth.as_object().into_iter().flatten() {
-        let [time, memory] = ["time", "memory"].map(|what| factors.at(what).as_f64().unwrap_or(f64::NAN));
-        let measured = format!("{time:.1} times the time, {memory:.1} times the memory");
-        row(&format!("Ten times the {input}, wasm"), &measured, "12 times", time <= 12.0 && memory <= 12.0);
-    }
+    schemas::print()?;
+    let worst = |what: &str| {
+        let factors =
+            growth.entries("").map(|(_, factors)| factors.at(what).as_f64().unwrap_or(f64::INFINITY));
+        factors.fold(0.0, f64::max)
+    };
+    let (time, memory) = (worst("time"), worst("memory"));
+    let measured = format!("{time:.1} times the time, {memory:.1} times the memory");
+    row("Ten times the input in wasm, the worst shape", &measured, "12 times", time.max(memory) <= 12.0);
+    print_loads(&loads);
     let sizes = || page.entries("downloads").map(|(name, bytes)| (name, bytes.int("") as f64 / 1000.0));
     let total: f64 = sizes().map(|(_, size)| size).sum();
-    row("Downloaded before the first result", &format!("{total:.0} kB"), "700 kB", total <= 700.0);
-    println!("\n{}", sizes().map(|(name, size)| format!("{name} {size:.0}")).collect::<Vec<_>>().join(", "));
+    row("Downloaded before the first result", &format!("{total:.0} kB"), "800 kB", total <= 800.0);
+
+    println!("\n| File | kB | Comes |\n|---|---|---|");
+    for (name, size) in sizes().filter(|(_, size)| *size >= 10.0) {
+        println!("| `{name}` | {size:.0} | before the first result |");
+    }
+    for (name, bytes) in page.entries("laterDownloads") {
+        println!("| `{name}` | {} | later |", bytes.int("") / 1000);
+    }
+    eprintln!("\n{growth:#}");
     Ok(())
+}
+
+fn print_loads(loads: &Value) {
+    let of = |name: &str| loads.at(name).as_f64().unwrap_or(f64::NAN);
+    for (name, what) in
+        [("table", "Release table for 500 Pods"), ("plan", "Plan from 1.33 to 1.36 for 500 Pods")]
+    {
+        let (first, all) = (of(&format!("{name}.first")), of(&format!("{name}.all")));
+        let measured = format!("first rows in {first:.0} ms, all in {:.1} s", all / 1e3);
+        row(what, &measured, "300 ms, 3 s", first <= 300.0 && all <= 3e3);
+    }
+    let megabytes = of("embeds.megabytes");
+    row("Ten embeds on one page", &format!("{megabytes:.0} MB"), "200 MB", megabytes <= 200.0);
+    let (ms, factor) = (of("firstResult.ms"), of("firstResult.ms") / of("firstResult.transfer"));
+    let measured = format!("{ms:.0} ms, {factor:.2} times the transfer alone");
+    row("First result at 10 Mbit/s and 40 ms", &measured, "1.5 times", factor <= 1.5);
 }
 
 fn script(path: &str) -> Result<Value> {

@@ -22,6 +22,9 @@ use crate::run::submission::{self, Submission};
 use crate::run::{address, create_all};
 use crate::{Servers, convert, progress};
 
+/// A screenful, which a long table shows while the rest is worked out.
+pub const FIRST_ROWS: usize = 10;
+
 /// `None` if a release is not loaded.
 #[inline(never)]
 pub fn panel(

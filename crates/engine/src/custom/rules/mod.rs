@@ -9,8 +9,11 @@ mod evaluate;
 pub mod remote;
 mod tree;
 
+use std::sync::Arc;
+
 use behavior::RuleOptions;
 pub use cost::{Bound, RULE_BUDGET, RuleCost, SCHEMA_BUDGET};
+use kubecompat_document::Json;
 use kubecompat_meta::FieldError;
 use kubecompat_structural::RULES;
 use serde_json::Value;
@@ -50,7 +53,12 @@ pub struct Rules(Evaluator);
 impl Rules {
     /// `None` if the schema has no rules.
     pub fn of(schema: &Value) -> Option<Self> {
-        has_rules(schema).then(|| Self(Evaluator::new(schema)))
+        has_rules(schema).then(|| Self(Evaluator::new(Arc::new(schema.clone()))))
+    }
+
+    /// The same, without a copy of the schema.
+    pub fn sharing(schema: &Arc<Value>) -> Option<Self> {
+        has_rules(schema).then(|| Self(Evaluator::new(Arc::clone(schema))))
     }
 
     /// What the server says of the rules themselves when the CRD is written.
@@ -88,15 +96,17 @@ pub fn vocabulary(config: &Config) -> Vec<&'static str> {
 }
 
 fn has_rules(schema: &Value) -> bool {
+    any_part(schema, |part| !part.items(RULES).is_empty())
+}
+
+fn any_part(schema: &Value, holds: fn(&Value) -> bool) -> bool {
     let mut waiting = vec![schema];
     while let Some(schema) = waiting.pop() {
-        if schema.get(RULES).and_then(Value::as_array).is_some_and(|rules| !rules.is_empty()) {
+        if holds(schema) {
             return true;
         }
         waiting.extend(["items", "additionalProperties"].iter().filter_map(|key| schema.get(key)));
-        waiting.extend(
-            schema.get("properties").and_then(Value::as_object).into_iter().flat_map(|map| map.values()),
-        );
+        waiting.extend(schema.entries("properties").map(|(_, inner)| inner));
     }
     false
 }

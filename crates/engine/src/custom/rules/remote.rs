@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kubecompat_cel::Dialect;
@@ -32,7 +33,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub fn new(schema: &Value) -> Self {
+    pub fn new(schema: Arc<Value>) -> Self {
         Self {
             id: NEXT_ID.replace(NEXT_ID.get() + 1),
             schema: schema.to_string(),
@@ -115,7 +116,7 @@ impl Service {
             return None;
         };
         if !schema.is_null() {
-            self.0.insert(id, Ruleset::new(schema));
+            self.0.insert(id, Ruleset::new(Arc::new(schema.clone())));
         }
         let version = |index: usize| options.get(index)?.as_str()?.parse().ok();
         let dialect = Dialect { binary: version(0)?, compatibility: version(1)? };
@@ -158,14 +159,14 @@ mod tests {
             json!([{"rule": "self.n > 1"}, {"rule": "self == oldSelf", "reason": "FieldValueForbidden"}]);
         let schema = json!({"type": "object", "properties": {"n": {"type": "integer"}}, kubecompat_structural::RULES: rules});
         let (new, old) = (json!({"n": 1}), json!({"n": 2}));
-        let proxy = Proxy::new(&schema);
+        let proxy = Proxy::new(Arc::new(schema.clone()));
         assert_eq!(
             proxy.validate(options, &new, None).not_evaluated,
             ["the schema's CEL rules (the CEL library is not available)"]
         );
 
         hook::connect(|request| Some(SERVICE.with_borrow_mut(|service| service.serve(request))));
-        let direct = Ruleset::new(&schema);
+        let direct = Ruleset::new(Arc::new(schema.clone()));
         assert_eq!(direct.validate(options, &new, Some(&old)).errors.len(), 2);
         for old in [Some(&old), Some(&new), None] {
             assert_eq!(proxy.validate(options, &new, old), direct.validate(options, &new, old));

@@ -1,7 +1,7 @@
 //! The rules of a schema, where they stand in it, and how each compiles.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use kubecompat_cel::{Compiler, Dialect, Environment, Failure, Program, Type, TypedTree, Variable};
 use kubecompat_document::{Json, JsonMut};
@@ -9,7 +9,7 @@ use kubecompat_structural::{EMBEDDED, RULES, Schema, Shape};
 use serde_json::{Value, json};
 
 use super::behavior::{self, RuleOptions};
-use super::{MAX_DEPTH, RuleCost, RuleResults, compile, cost, evaluate, has_rules};
+use super::{MAX_DEPTH, RuleCost, RuleResults, any_part, compile, cost, evaluate, has_rules};
 use crate::schema::publish::edit_each;
 
 pub const SELF: &str = "self";
@@ -19,8 +19,8 @@ pub const IMPLIED: &str = "x-kubecompat-implied";
 
 #[derive(Debug)]
 pub struct Ruleset {
-    /// With the implied fields.
-    schema: Value,
+    /// With the implied fields, if a rule can see them.
+    schema: Arc<Value>,
     root: RuleNode,
     pub compiler: Compiler,
 }
@@ -59,14 +59,19 @@ pub struct Expression {
 }
 
 impl Ruleset {
-    pub fn new(schema: &Value) -> Self {
-        let mut schema = schema.clone();
-        imply_common_fields(&mut schema);
-        edit_each(&mut schema, &mut |inner| {
-            if inner.is_true(EMBEDDED) {
-                imply_common_fields(inner);
-            }
-        });
+    pub fn new(mut schema: Arc<Value>) -> Self {
+        if schema.has(RULES)
+            || has_rules(schema.at("properties.metadata"))
+            || any_part(&schema, |part| part.is_true(EMBEDDED))
+        {
+            let own = Arc::make_mut(&mut schema);
+            imply_common_fields(own);
+            edit_each(own, &mut |inner| {
+                if inner.is_true(EMBEDDED) {
+                    imply_common_fields(inner);
+                }
+            });
+        }
         Self {
             root: RuleNode::of(Schema(&schema), 0).unwrap_or_default(),
             schema,

@@ -111,8 +111,7 @@ impl<'a> Place<'a> {
             Some(Shape::Map(entry)) => plain(Some(entry)),
             Some(Shape::Named(id)) => {
                 let owner = self.config.types().get(*id);
-                let property =
-                    owner.schema_patch.as_ref().and_then(|schema| schema.at("properties").get(name));
+                let property = owner.schema_patch().and_then(|schema| schema.at("properties").get(name));
                 let extension = |name| property.map_or("", |property| property.text(name));
                 Self {
                     strategy: extension("x-kubernetes-patch-strategy"),

@@ -48,8 +48,7 @@ impl<'a> Samples<'a> {
         let written = self.written(owner, &format!(".{}", field.name)).into_iter().flatten();
         let mut values: Vec<Value> = written.map(|value| self.fitted(value, &field.shape)).collect();
         values.retain(|value| !value.is_null());
-        let schema =
-            owner.schema_patch.as_ref().map_or(&Value::Null, |patch| &patch["properties"][&field.name]);
+        let schema = owner.schema_patch().map_or(&Value::Null, |patch| &patch["properties"][&field.name]);
         let members = schema.items("enum").iter().chain(schema.items("items.enum"));
         for member in members.filter(|member| *member != "").take(MAX_MEMBERS) {
             self.add_member(&mut values, field, member.clone());
