@@ -12,6 +12,7 @@ import { deployment, median, times } from "./inputs.js";
 
 const BYTES_A_MS = 1250;
 const ROUND_TRIP_MS = 40;
+const SETTLED = "#view:not(.stale, [aria-busy])";
 const files = await readDist();
 
 async function withBrowser(use) {
@@ -55,12 +56,15 @@ async function serveSlowly() {
   };
 }
 
-/** In the page: when each selector first matches, after layout. */
+/** In the page: when each selector first matches an element with its text, after layout. */
 function watch(selectors) {
   window.seen = {};
   new MutationObserver(() => {
-    for (const [name, selector] of Object.entries(selectors))
-      if (document.querySelector(selector)?.getBoundingClientRect()) window.seen[name] ??= performance.now();
+    for (const [name, [selector, text = ""]] of Object.entries(selectors)) {
+      const found = name in window.seen ? null : document.querySelector(selector);
+      if (found?.textContent.includes(text) && found.getBoundingClientRect())
+        window.seen[name] = performance.now();
+    }
   }).observe(document, { subtree: true, childList: true, attributes: true });
   addEventListener("click", ({ timeStamp }) => Object.assign(window, { clickedAt: timeStamp }), true);
 }
@@ -72,7 +76,7 @@ async function firstResult(browser) {
   );
   const figures = await medianOf(7, async () => {
     const page = await browser.newPage({ serviceWorkers: "block" });
-    await page.addInitScript(watch, { ms: "[role=status] strong:is(.verdict:not(.tone-neutral) *)" });
+    await page.addInitScript(watch, { ms: ["[role=status]", "Created"] });
     await page.goto(site.url, { waitUntil: "commit" });
     await pause(2500);
     const seen = await page.evaluate(() => window.seen);
@@ -96,7 +100,7 @@ async function manyPods(browser, address, selectors) {
   const figures = await medianOf(3, async () => {
     const page = await browser.newPage({ serviceWorkers: "block" });
     await page.goto(`${site.url}#v=1&${address}`);
-    await page.locator(selectors.first).first().waitFor();
+    await page.locator(`${SETTLED} :is(.matrix, .plan-stages)`).waitFor();
     await page.getByRole("tab", { name: "Object" }).click();
     await page.getByRole("textbox", { name: "Manifest" }).fill(times(500, pod).join("\n"));
     await page.getByRole("status").filter({ hasText: "500" }).waitFor();
@@ -144,18 +148,17 @@ async function embeds(browser) {
   return { megabytes: added };
 }
 
-const SETTLED = "#view:not(.stale, [aria-busy])";
 const MEASURES = {
   firstResult,
   table: (browser) =>
     manyPods(browser, "view=releases", {
-      first: ".matrix tbody:nth-of-type(1)",
-      all: `${SETTLED} .matrix tbody:nth-of-type(2)`,
+      first: [".matrix", "shop-1"],
+      all: [`${SETTLED} .matrix tbody:nth-of-type(2)`],
     }),
   plan: (browser) =>
     manyPods(browser, "view=releases&plan=1.33,1.36", {
-      first: ".plan-stages li",
-      all: `${SETTLED} .plan-stages li`,
+      first: [".plan-summary", "Working"],
+      all: [`${SETTLED} .plan-stages`],
     }),
   embeds,
 };

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { pageTest, shows } from "./support/playground.js";
 import { DEFINITION } from "./support/widgets.js";
 
@@ -44,4 +45,21 @@ pageTest("long work shows its progress, and can be stopped", async (app) => {
   await app.paste(JSON.stringify(debugged("a")));
   await app.show("Object");
   await shows(app.status, "Stored");
+});
+
+pageTest("a long table shows its first rows before the rest, and offers no export of them", async (app) => {
+  const pods = Array.from({ length: 80 }, (_, index) => JSON.stringify(debugged(`p${index}`)));
+  await app.open();
+  await app.paste(pods.join("\n"));
+  await shows(app.status, "80 objects");
+  await app.page.evaluate(() => {
+    window.seen = new Set();
+    const count = (selector) => document.querySelectorAll(selector).length;
+    const note = () => window.seen.add(`${count(".matrix tbody")} rows, ${count("#view .export")} export`);
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true });
+  });
+  await app.show("Releases");
+  await shows(app.view, "Pod/p79");
+  const seen = await app.page.evaluate(() => [...window.seen]);
+  assert.deepEqual(seen.slice(-2), ["10 rows, 0 export", "80 rows, 1 export"]);
 });

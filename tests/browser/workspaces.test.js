@@ -83,18 +83,20 @@ pageTest("typing under a settings link or in a scenario file keeps the draft's o
   assert.deepEqual(await draftOf(app), ["# mine typed", PASTED]);
 });
 
-pageTest("a cell and a rehearsal give the command line back, and steps go together", async (app) => {
+pageTest("a cell gives the command line back, a rehearsal keeps it, and steps go together", async (app) => {
   await app.open();
   await app.commandLine.fill(PASTED);
   await app.show("Releases");
   await app.page.getByRole("button", { name: "on 1.30:" }).click();
+  await app.role("button", "Undo").waitFor();
   await app.page.reload();
   await app.click("Undo");
   assert.equal(await app.commandLine.inputValue(), PASTED);
-  await app.click("Plan an upgrade", "Rehearse as steps", "Undo");
-  assert.equal(await app.commandLine.inputValue(), PASTED);
-  await app.click("Plan an upgrade", "Rehearse as steps", "Remove all steps");
+  await app.click("Plan an upgrade", "Rehearse as steps");
+  await shows(app.role("region", "Steps"), "restart");
+  await app.click("Remove all steps");
   await lacks(app.role("region", "Steps"), "restart");
+  assert.ok((await app.commandLine.inputValue()).startsWith(PASTED));
 });
 
 pageTest("a reload and Back keep what is on screen", async (app) => {
@@ -117,13 +119,14 @@ pageTest("a reload and Back keep what is on screen", async (app) => {
   await app.role("searchbox", "Search fields").pressSequentially("immutable");
   await app.page.waitForURL(/search=immutable/);
   await app.click("Plan an upgrade");
-  await app.select("From", "1.30");
-  await app.page.waitForURL(/plan=1.30/);
+  await app.select("From", "1.29");
+  await app.page.waitForURL(/plan=1.29/);
   await app.page.reload();
-  assert.equal(await app.role("combobox", "From").inputValue(), "1.30");
+  assert.equal(await app.role("combobox", "From").inputValue(), "1.29");
   await app.page.goBack();
+  await app.page.waitForURL((url) => !url.hash.includes("plan=1.29"));
   await app.page.goBack();
-  assert.equal(await app.role("searchbox", "Search fields").inputValue(), "immutable");
+  await app.page.waitForFunction(() => document.querySelector("#view [type=search]")?.value === "immutable");
 });
 
 pageTest("a field's link inside a shared scenario keeps the scenario", async (app) => {

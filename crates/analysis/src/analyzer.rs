@@ -79,6 +79,22 @@ impl Analyzer {
         let syntax_error =
             parsed.as_ref().err().map(|error| positions.locate_diagnostic(diagnose::syntax_error(error)));
         let documents = parsed.unwrap_or_default();
+        self.cache.turn();
+        // These come first, since they show their first rows as they go.
+        let over_releases = match &question.panel {
+            PanelQuery::Matrix(query) => {
+                let mut table = |documents: &[Document]| {
+                    let engine = (&mut self.servers, &mut self.cache);
+                    matrix::panel(engine, scenario, query, documents, &positions).map(Panel::Matrix)
+                };
+                progress::show(documents.len(), || table(documents.get(..matrix::FIRST_ROWS)?));
+                Some(table(&documents)?)
+            }
+            PanelQuery::Plan(query) => {
+                Some(Panel::Plan(plan::panel(&mut self.servers, scenario, query, &documents)?))
+            }
+            _ => None,
+        };
         let (steps, mut state) = self.run(question, &documents, replies.is_some())?;
         if let Some(replies) = replies {
             replies.extend(state.submissions.iter().map(object::reply));
@@ -105,20 +121,7 @@ impl Analyzer {
             report.problems.extend(problems);
         }
         report.problems.order_by_key(|problem| problem.location.from);
-        report.panel = match &question.panel {
-            PanelQuery::Matrix(query) => {
-                let mut table = |documents: &[Document]| {
-                    let engine = (&mut self.servers, &mut self.cache);
-                    matrix::panel(engine, scenario, query, documents, &positions).map(Panel::Matrix)
-                };
-                progress::show(documents.len(), || table(documents.get(..matrix::FIRST_ROWS)?));
-                Some(table(&documents)?)
-            }
-            PanelQuery::Plan(query) => {
-                Some(Panel::Plan(plan::panel(&mut self.servers, scenario, query, &documents)?))
-            }
-            _ => self.panel_at(question, &mut state, &documents, &positions),
-        };
+        report.panel = over_releases.or_else(|| self.panel_at(question, &mut state, &documents, &positions));
         for check in &question.checks {
             report.checks.push(crate::lesson::claims::check(&mut self.servers, scenario, &documents, check)?);
         }
@@ -160,7 +163,6 @@ impl Analyzer {
         needs_replies: bool,
     ) -> Option<(Vec<StepSummary>, StepState<'a>)> {
         let scenario = &question.scenario;
-        self.cache.turn();
         let shown = match &question.panel {
             _ if !scenario.steps.is_empty() || scenario.kubectl.sends || scenario.pinned.is_some() => None,
             _ if needs_replies => None,

@@ -16,6 +16,7 @@ pub struct Cluster {
     store: Store,
     surroundings: Option<Arc<Store>>,
     mode: Mode,
+    tracks_owners: bool,
 }
 
 impl Cluster {
@@ -31,6 +32,7 @@ impl Cluster {
             store: Store::default(),
             surroundings: None,
             mode: Mode::Real,
+            tracks_owners: true,
         }
     }
 
@@ -126,6 +128,11 @@ impl Cluster {
         self.surroundings = Some(objects);
     }
 
+    /// Saves a quarter of each write, for a caller that shows no `managedFields` and makes no server-side apply.
+    pub fn ignore_owners(&mut self) {
+        self.tracks_owners = false;
+    }
+
     pub fn surroundings(&self) -> Option<&Arc<Store>> {
         self.surroundings.as_ref()
     }
@@ -138,6 +145,7 @@ impl Cluster {
             store: Store::default(),
             surroundings: None,
             mode: Mode::Preparing,
+            tracks_owners: self.tracks_owners,
         }
     }
 
@@ -154,6 +162,7 @@ impl Cluster {
             trace,
             warnings: Vec::new(),
             mode: self.mode,
+            tracks_owners: self.tracks_owners,
             surroundings: self.surroundings.as_deref(),
         }
     }

@@ -48,10 +48,16 @@ interface QueuedHint {
   resolve(hint: Hint | undefined): void;
 }
 
+// The engine is the largest download, so it waits neither for a question nor for the app. `ask` reports a failure.
+const engine = new Download("The engine", startHost);
+engine.start().catch(() => {});
+const index = new Download("The list of releases", () => fetchText("releases/index.json"));
+index.start().catch(() => {});
+
 export class EngineClient implements HintSource {
   readonly #notify: (event: EngineEvent) => void;
   readonly #receive: (serial: number, answer: unknown) => void;
-  readonly #host = new Download("The engine", startHost);
+  readonly #host = engine;
   readonly #rest = new Download("The rest of the engine", () => fetchBytes(REST));
   readonly #releases = new Map<string, Download<string>>();
   readonly #descriptions = new Download("The descriptions", () => fetchText("descriptions.json"));
@@ -71,8 +77,6 @@ export class EngineClient implements HintSource {
       if (typeof event === "object" && !("Index" in event || "Working" in event)) announceFirstResult();
     };
     this.#receive = receive;
-    // The engine is the largest download, so it does not wait for a question. `ask` reports a failure.
-    this.#host.start().catch(() => {});
     void firstResult.then(() => {
       this.#askAgainWith(this.#rest);
       this.#askAgainWith(this.#timeline);
@@ -97,10 +101,13 @@ export class EngineClient implements HintSource {
   }
 
   fetchIndex(): void {
-    fetchText("releases/index.json").then(
-      (text) => this.#notify({ Index: text }),
-      (error: unknown) =>
-        this.#notify({ DownloadFailed: `The list of releases could not be downloaded (${describe(error)})` }),
+    index.start().then(
+      () => {
+        this.#notify({ Index: index.value ?? "" });
+        // Only a damaged one is asked for again.
+        index.forget();
+      },
+      (error: unknown) => this.#notify({ DownloadFailed: describe(error) }),
     );
   }
 

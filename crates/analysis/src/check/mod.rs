@@ -106,7 +106,12 @@ impl Checker {
 
     /// Judges a CRD, and leaves it to `serve` to install.
     pub fn check_definition(&self, document: &Document, text: &str) -> (Checked, Option<Definition>) {
-        let (document, bench) = (&*as_kubectl_sends(document), || self.cluster.workbench());
+        let document = &*as_kubectl_sends(document);
+        let bench = || {
+            let mut bench = self.cluster.workbench();
+            bench.ignore_owners();
+            bench
+        };
         let submission = if self.is_stored {
             Submission::restore(&mut bench(), document, Trace::without_snapshots())
         } else {

@@ -285,6 +285,9 @@ impl<'a> Run<'a> {
         let Some(cluster) = self.cluster.as_mut().filter(|_| self.refusal.is_none()) else {
             return Some(Vec::new());
         };
+        if !sender.gives_reasons {
+            cluster.ignore_owners();
+        }
         if cluster.base().has_admission() {
             let is_applied = |(index, object): &(usize, &Tracked)| {
                 matches!(step, Step::Apply { .. }) && is_picked(cluster, step, *index, object)

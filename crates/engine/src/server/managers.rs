@@ -80,7 +80,7 @@ impl Server<'_> {
         old: Option<&Value>,
     ) -> Result<Managers, Status> {
         let (config, target, sent) = (self.config, &request.target, object.remove(MANAGED_FIELDS));
-        if request.options.skips_storage || !config.is_on("ServerSideApply") {
+        if request.options.skips_storage || !self.tracks_owners || !config.is_on("ServerSideApply") {
             return Ok(Managers::default());
         }
         let stored = || old.and_then(|_| self.managers_of(target).ok()).unwrap_or_default();

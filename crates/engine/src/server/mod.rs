@@ -59,6 +59,7 @@ pub(super) struct Server<'a> {
     pub trace: &'a Trace,
     pub warnings: Vec<String>,
     pub mode: Mode,
+    pub tracks_owners: bool,
     /// See `Cluster::surround`.
     pub surroundings: Option<&'a Store>,
 }
