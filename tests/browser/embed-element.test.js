@@ -96,6 +96,16 @@ test("the loader is at most 3 kB gzipped", () => {
   assert.ok(gzipSync(site.files["embed.js"]).length <= 3000);
 });
 
+test("a frame that the reader is not at stops its engine, and answers again when it is typed in", () =>
+  withHost(hostPage(element("idle")), async (page) => {
+    const frame = frameOf(page);
+    await verdict(frame, "201");
+    await page.waitForLoadState("networkidle");
+    await Promise.all(page.workers().map((worker) => worker.waitForEvent("close")));
+    await editor(frame).fill("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Bad}");
+    await verdict(frame, "422");
+  }));
+
 test("nothing but the loader is fetched until the element nears the viewport", () =>
   withHost(hostPage(`<div class="far"></div>${element("late")}`), async (page) => {
     await page.evaluate(() => customElements.whenDefined("kubecompat-playground").then(() => {}));

@@ -107,6 +107,28 @@ fn an_old_object_that_the_server_cannot_hold_leaves_the_update_unchecked() {
 }
 
 #[test]
+fn a_value_of_the_wrong_type_is_named_without_the_patch() {
+    let secret =
+        |data: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\ndata: {{{data}}}\n");
+    for (old, new, named) in [
+        (
+            WEB.into(),
+            WEB.replace("spec:\n  selector", "spec:\n  replicas: '2'\n  selector"),
+            "<stdin>:5:13: error",
+        ),
+        (secret("a: YQ=="), secret("a: aHVzaA==, b: 5"), "<stdin>:4:"),
+    ] {
+        let found = diff("mistyped", "", &old, &new);
+        assert_has(&found.stdout, named);
+        assert!(
+            found.exit == 1 && !found.stdout.contains("map[") && !found.stdout.contains("aHVzaA"),
+            "{}",
+            found.stdout
+        );
+    }
+}
+
+#[test]
 fn a_plan_names_the_last_safe_rollback() {
     let text = run("plan --from 1.32 --to v1.34.3 -", POD);
     assert_has(&text.stdout, "1. Start on 1.32\n   Dropped: Pod/till: a new object loses spec.hostUsers");

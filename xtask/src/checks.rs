@@ -27,7 +27,12 @@ pub fn run_all() -> Result<()> {
     )?;
     step("JavaScript and CSS lints", npm::command()?.args(["run", "--silent", "lint"]))?;
     step("TypeScript types", npm::command()?.args(["run", "--silent", "types"]))?;
-    step("native lints", cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
+    step(
+        "native lints",
+        cargo()
+            .args(["clippy", "--workspace", "--all-targets", "--features", "xtask/bindgen"])
+            .args(DENY_WARNINGS),
+    )?;
     step(
         "wasm lints",
         wasm.command("cargo-clippy")?

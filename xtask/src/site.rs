@@ -16,8 +16,11 @@ pub struct ServeOptions {
     /// The port on 127.0.0.1
     #[arg(long, default_value_t = 8080)]
     port: u16,
-    /// Do not optimise: quicker to rebuild, slower to run
+    /// Optimise as `dist` does: minutes more to build, and much faster on large input
     #[arg(long)]
+    release: bool,
+    /// This is the default
+    #[arg(long, hide = true, conflicts_with = "release")]
     debug: bool,
 }
 
@@ -32,10 +35,8 @@ pub fn serve(options: &ServeOptions) -> Result<()> {
     let mut trunk = trunk("serve")?;
     // dist/ stays free of the reload script that Trunk adds while it serves.
     trunk.args(["--dist", "target/serve", "--port", &options.port.to_string()]);
-    if !options.debug {
-        trunk.arg("--release");
-    }
-    process::run(&mut trunk)
+    eprintln!("xtask: building the page, which will then be at http://127.0.0.1:{}", options.port);
+    process::run(trunk.args(options.release.then_some("--release")))
 }
 
 pub fn dist(options: &DistOptions) -> Result<()> {

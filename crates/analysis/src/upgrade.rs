@@ -6,13 +6,13 @@ use kubecompat_document::{Content, Document, Json, Node};
 use kubecompat_engine::cluster::Cluster;
 use kubecompat_engine::server::{Body, JSON, MERGE_PATCH, Request, Trace};
 use kubecompat_meta::{Gather, Order, Path};
-use kubecompat_scenario::diagnostic::{Code, Diagnostic, Severity};
+use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
 use serde_json::Value;
 
 use crate::check::{Checked, holds_crd, judge, placeholders, surround};
 use crate::diagnose::{self, immutable};
 use crate::run::address::{Address, declared_kind};
-use crate::run::submission::{self, Submission};
+use crate::run::submission::{self, Post, Submission};
 use crate::run::{Applier, Effect};
 
 const HOOKS: [&str; 2] = ["helm.sh/hook", "argocd.argoproj.io/hook"];
@@ -94,7 +94,7 @@ pub fn compare(cluster: Cluster, old: &[Object], new: &[Object], server_side: bo
         let mut checked = placeholders::excuse(document, |document| {
             let submission;
             (submission, effect) = applier.apply(document, text);
-            judge_update(&submission, text)
+            mistyped(&applier.cluster, &submission, text).unwrap_or_else(|| judge_update(&submission, text))
         });
         let predecessor = earlier.get(&identity(document));
         if let Some(why) =
@@ -147,6 +147,14 @@ fn install(applier: &mut Applier, document: &Document, text: &str) -> Result<(),
         cluster.send(&Request { method: "PATCH", url: &url, body, accept: JSON });
     }
     Ok(())
+}
+
+/// For a value of the wrong type the server quotes the whole patch, with a Secret's data too. A create names the field.
+fn mistyped(cluster: &Cluster, patch: &Submission, text: &str) -> Option<Checked> {
+    let refusal = patch.result.as_ref().ok()?.log.refusal.as_ref()?;
+    refusal.causes.iter().find(|cause| cause.field == "patch")?;
+    let create = Submission::post(&mut cluster.workbench(), patch.manifest, patch.validation, Post::Validate);
+    Some(judge(&create, text)).filter(|checked| checked.outcome == Outcome::Refused)
 }
 
 fn judge_update(submission: &Submission, text: &str) -> Checked {

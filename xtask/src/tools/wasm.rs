@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::{announce_install, cache_directory, conda_create, find_conda, install_crate, trunk};
+use super::{announce_install, cache_directory, conda_create, find_conda, trunk};
 use crate::process::{self, root};
 
 const CONDA_PACKAGES: [&str; 4] =
@@ -39,16 +39,18 @@ impl WasmTools {
         Ok(tools)
     }
 
-    /// No registry has it built. The program and the library must be of the very same version.
+    /// No registry has it built. Cargo.lock keeps the program and the library at the same version, as they must be.
     fn provide_bindgen(&mut self) -> Result<()> {
-        let package = process::output(process::command("cargo").args(["pkgid", "wasm-bindgen"]));
-        let version = package
-            .as_deref()
-            .and_then(|id| id.rsplit('@').next())
-            .context("Cargo.lock has no wasm-bindgen")?;
-        if self.output("wasm-bindgen", &["--version"]) != Some(format!("wasm-bindgen {version}")) {
-            self.directories.insert(0, install_crate("wasm-bindgen-cli", "wasm-bindgen", version, &[])?);
-        }
+        eprintln!("xtask: building wasm-bindgen");
+        let mut build = process::command("cargo");
+        build.args(["build", "--package", "xtask", "--bin", "bindgen", "--features", "bindgen"]);
+        process::run(&mut build)?;
+        // rustc refuses the real name for a crate of our version.
+        let directory = root().join("target/wasm/bin");
+        fs::create_dir_all(&directory)?;
+        fs::remove_file(directory.join("wasm-bindgen")).ok();
+        fs::copy(env::current_exe()?.with_file_name("bindgen"), directory.join("wasm-bindgen"))?;
+        self.directories.insert(0, directory);
         Ok(())
     }
 
