@@ -42,6 +42,17 @@ pageTest("a Pod is mended until restricted accepts it", async (app) => {
   await shows(app.role("region", "Admitted object"), "the admission plugin DefaultTolerationSeconds");
 });
 
+pageTest("a workload whose Pods will be refused is not counted as refused itself", async (app) => {
+  const job = `apiVersion: batch/v1
+kind: Job
+metadata: {name: a, namespace: shop}
+spec: {template: {spec: {hostPID: true, restartPolicy: Never, containers: [{name: a, image: a}]}}}
+`;
+  await app.open("#v=1&release=1.36&admission=1");
+  await app.paste(job + namespace("baseline"));
+  await shows(app.status, "2 objects: 1 created, 1 with Pods that will be refused");
+});
+
 pageTest("a change to a namespace reaches an object that is off screen", async (app) => {
   await app.open("#v=1&release=1.36&admission=1&object=2");
   const manifest = (level) => pod("  hostPID: true\n") + namespace(level);

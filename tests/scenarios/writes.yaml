@@ -140,3 +140,38 @@ steps:
 - {method: POST, path: *services, body: *address, expect: {status: 422}}
 - {method: DELETE, path: *own, expect: {status: 200}}
 - {method: POST, path: *services, body: *address, expect: {status: 201}}
+---
+name: a trust bundle is named after its signer, and holds certificates
+release: '1.34'
+flags:
+- --feature-gates=ClusterTrustBundle=true
+- --runtime-config=certificates.k8s.io/v1beta1=true
+steps:
+- method: POST
+  path: /apis/certificates.k8s.io/v1beta1/clustertrustbundles?dryRun=All
+  body: {metadata: {name: a}, spec: {}}
+  expect: {status: 422, warnings: [], body: {message: 'ClusterTrustBundle.certificates.k8s.io "a" is invalid: spec.trustBundle: Invalid value: "<value omitted>": at least one trust anchor must be provided'}}
+- method: POST
+  path: /apis/certificates.k8s.io/v1beta1/clustertrustbundles?dryRun=All
+  body: {metadata: {name: 'a:b'}, spec: {trustBundle: '-----BEGIN PUBLIC KEY-----
+
+        YWJj
+
+        -----END PUBLIC KEY-----
+
+        '}}
+  expect: {status: 422, warnings: [], body: {message: 'ClusterTrustBundle.certificates.k8s.io "a:b" is invalid: [metadata.name: Invalid value: "a:b": ClusterTrustBundle without signer name must not have ":" in its name, spec.trustBundle: Invalid value: "<value omitted>": entry 0 has bad block type: PUBLIC KEY]'}}
+- method: POST
+  path: /apis/certificates.k8s.io/v1beta1/clustertrustbundles?dryRun=All
+  body: {metadata: {name: a}, spec: {signerName: example.com/own, trustBundle: '-----BEGIN PUBLIC KEY-----
+
+        YWJj
+
+        -----END PUBLIC KEY-----
+
+        '}}
+  expect: {status: 422, warnings: [], body: {message: 'ClusterTrustBundle.certificates.k8s.io "a" is invalid: [metadata.name: Invalid value: "a": ClusterTrustBundle for signerName example.com/own must be named with prefix example.com:own:, spec.trustBundle: Invalid value: "<value omitted>": entry 0 has bad block type: PUBLIC KEY]'}}
+- method: POST
+  path: /apis/certificates.k8s.io/v1beta1/clustertrustbundles?dryRun=All
+  body: {metadata: {name: 'example.com:own:A'}, spec: {signerName: example.com/own}}
+  expect: {status: 422, warnings: [], body: {message: 'ClusterTrustBundle.certificates.k8s.io "example.com:own:A" is invalid: [metadata.name: Invalid value: "example.com:own:A": a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, ''-'' or ''.'', and must start and end with an alphanumeric character (e.g. ''example.com'', regex used for validation is ''[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*''), spec.trustBundle: Invalid value: "<value omitted>": at least one trust anchor must be provided]'}}

@@ -99,7 +99,7 @@ steps:
       A pinned version keeps an upgrade from refusing Pods that ran before. Set `warn-version` to `latest` to hear of
       what the next one will refuse.
 
-- title: A policy never sees a dropped field
+- title: A policy about a gated field
   text: |
     This policy forbids `hostnameOverride`, and the Pod sets it. The server emulates 1.34, where the field's gate is
     off. Below the verdict is the value of the policy's expression.

@@ -406,6 +406,9 @@ pub struct RawPanel {
     pub documents: Vec<String>,
 }
 
+/// What follows the verdict of a workload that the server accepts in vain.
+pub const PODS_REFUSED: &str = ", and its Pods will be refused";
+
 /// Such as "1 field" or "2 fields".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,7 +1,7 @@
 //! The one line that sums up a report.
 
 use kubecompat_scenario::diagnostic::Outcome;
-use kubecompat_scenario::report::{ObjectSummary, Report, counted};
+use kubecompat_scenario::report::{ObjectSummary, PODS_REFUSED, Report, counted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Headline {
@@ -48,15 +48,15 @@ impl Headline {
     }
 
     fn of_objects(objects: &[&ObjectSummary], accepted: &str) -> Self {
-        let kind =
-            |object| Some(outcome(object)).filter(|own| !own.is_accepted()).unwrap_or(Outcome::Accepted);
-        let kinds = [
-            (Outcome::Accepted, accepted),
-            (Outcome::Refused, "refused"),
-            (Outcome::NotChecked, "not checked"),
-        ];
-        let counts = kinds.into_iter().filter_map(|(wanted, word)| {
-            let count = objects.iter().filter(|object| kind(object) == wanted).count();
+        let [refused, in_vain, unchecked] = ["refused", "with Pods that will be refused", "not checked"];
+        let word_of = |object: &ObjectSummary| match outcome(object) {
+            Outcome::Refused if object.verdict.ends_with(PODS_REFUSED) => in_vain,
+            Outcome::Refused => refused,
+            Outcome::NotChecked => unchecked,
+            _ => accepted,
+        };
+        let counts = [accepted, refused, in_vain, unchecked].into_iter().filter_map(|word| {
+            let count = objects.iter().filter(|object| word_of(object) == word).count();
             (count > 0).then(|| format!("{count} {word}"))
         });
         Self {
