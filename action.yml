@@ -41,5 +41,5 @@ runs:
       env:
         ARGS: ${{ inputs.args }}
       run: |
-        read -r -d '' -a args <<< "$ARGS" || true
-        kubecompat "${args[@]}"
+        read -r -d '' -a words <<< "$ARGS" || true
+        kubecompat "${words[@]}"

@@ -25,7 +25,9 @@ const ruled = (schema, ...rules) => ({
 const rule = (text, spec = [1]) => custom(ruled({ type: "array", items: { type: "integer" } }, text), spec);
 const pattern = (text) => custom({ type: "string", pattern: text }, "a");
 const anything = (manifest) => ({ ...custom({ "x-kubernetes-preserve-unknown-fields": true }, 0), manifest });
-const SQUARE = "self.all(a, self.all(b, a + b >= 0))";
+/** The server refuses a CRD whose rules may cost much more than the largest of these. */
+const squared = (maxItems) =>
+  ruled({ type: "array", maxItems, items: { type: "integer" } }, "self.all(a, self.all(b, a + b >= 0))");
 
 /** A name, what a refusal says, a size inside, just past and far past the limit, the input, and any one target. */
 const LIMITS = [
@@ -168,20 +170,20 @@ const LIMITS = [
   [
     "Rule cost",
     /costs about/,
-    [200, 600, 50_000],
+    [200, 600, 1000],
     (count) =>
-      rule(
-        SQUARE,
+      custom(
+        squared(count),
         times(count, () => 1),
       ),
   ],
   [
     "Object cost",
     /cost too much/,
-    [2, 6, 1900],
+    [2, 6, 30],
     (count) =>
       custom(
-        { type: "array", items: ruled({ type: "array", items: { type: "integer" } }, SQUARE) },
+        { type: "array", maxItems: count, items: squared(200) },
         times(count, () => times(200, () => 1)),
       ),
   ],
@@ -217,6 +219,8 @@ function measure(command) {
   return { said: stdout + stderr, crashed, seconds, megabytes: (kilobytes - held) / 1000 };
 }
 
+const refusals = [];
+
 function report(name, index, target, isRefused, { crashed, seconds, megabytes }) {
   const isPast = index > 0;
   const faults = {
@@ -228,7 +232,20 @@ function report(name, index, target, isRefused, { crashed, seconds, megabytes })
   const fault = Object.keys(faults).filter((key) => faults[key]);
   if (fault.length > 0) process.exitCode = 1;
   const where = ["inside", "just past", "far past"][index];
-  console.log(`| ${[name, where, target, seconds.toFixed(2), megabytes.toFixed(0), fault].join(" | ")} |`);
+  console.error(`${name}, ${where}, ${target}: ${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB ${fault}`);
+  if (isPast) refusals.push({ name, isNative: target === "native", seconds, megabytes });
+}
+
+function printWorst() {
+  console.log("| Limit | Native | Wasm |\n|---|---|---|");
+  for (const name of new Set(refusals.map((refusal) => refusal.name))) {
+    const cells = [true, false].map((isNative) => {
+      const own = refusals.filter((refusal) => refusal.name === name && refusal.isNative === isNative);
+      const worst = (key) => Math.max(...own.map((refusal) => refusal[key]));
+      return own.length === 0 ? "" : `${worst("seconds").toFixed(1)} s, ${worst("megabytes").toFixed(0)} MB`;
+    });
+    console.log(`| ${name} | ${cells.join(" | ")} |`);
+  }
 }
 
 /** Only the page opens links. The time is the clock's, and the memory that of the page's wasm. */
@@ -276,7 +293,6 @@ async function runAll(native, only = "") {
     writeFileSync(join(directory, `${index}.yaml`), text);
     return join(directory, `${index}.yaml`);
   };
-  console.log("| Limit | Input | Target | Seconds | MB | Fault |\n|---|---|---|---|---|---|");
   for (const [name, refusal, sizes, make, target] of LIMITS.filter(([name]) => name.includes(only))) {
     for (const [index, size] of sizes.entries()) {
       const input = make(size);
@@ -293,6 +309,7 @@ async function runAll(native, only = "") {
   }
   rmSync(directory, { recursive: true });
   if ("Link".includes(only)) await runLinks();
+  printWorst();
 }
 
 const [first, ...rest] = process.argv.slice(2);

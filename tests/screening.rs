@@ -52,3 +52,25 @@ fn the_findings_are_those_of_a_full_trace() {
         }
     }
 }
+
+/// The page's cache rests on this. If it fails, every answer is still right, and each keystroke sends every object.
+#[test]
+fn a_create_stands_for_the_same_create_on_the_same_storage() {
+    use kubecompat_engine::server::{Body, JSON, Request, Trace};
+    use kubecompat_engine::{cluster::Cluster, config::Config, release::Release};
+
+    let release = Release::parse(include_str!("../crates/releases/data/1.36.json")).unwrap();
+    let flags = ["--enable-admission-plugins=PodSecurity".to_string()];
+    let mut empty = Cluster::new(Config::start(release.into(), &flags).unwrap().into());
+    empty.surround(Default::default());
+    let service = r#"{"metadata": {"name": "a"}, "spec": {"ports": [{"port": 80}]}}"#;
+    for (url, text) in [
+        ("/apis/apps/v1/namespaces/default/deployments", include_str!("../benches/deployment.json")),
+        ("/api/v1/namespaces/default/services", service),
+    ] {
+        let (trace, body) = (Trace::without_snapshots(), Body::Text { content_type: JSON, text });
+        let reply = empty.clone().send_traced(&Request { method: "POST", url, body, accept: JSON }, &trace);
+        let (footprint, mut later) = (trace.into_log().footprint, empty.clone());
+        assert_eq!((reply.status, later.redo(&footprint), later.redo(&footprint)), (201, true, false));
+    }
+}

@@ -143,7 +143,9 @@ impl Checker {
 
     /// The page's way, with a snapshot after every rule.
     pub fn check_in_full(&self, document: &Document, text: &str) -> Checked {
-        self.judge(&Submission::create(&mut self.cluster.clone(), document, self.validation), text)
+        let mut cluster = self.cluster.clone();
+        cluster.ignore_owners();
+        self.judge(&Submission::create(&mut cluster, document, self.validation), text)
     }
 
     fn judge(&self, submission: &Submission, text: &str) -> Checked {

@@ -7,7 +7,7 @@ use kubecompat_structural::RULES;
 use serde_json::Value;
 
 use super::repair::Repair;
-use super::trial::Trial;
+use super::trial::{Failure, Trial};
 use super::variety::Variety;
 
 const MOST_TRIES: usize = 300;
@@ -27,9 +27,12 @@ pub fn accepted(trial: &Trial, version: &CrdVersion) -> Value {
             .schema()
             .walk(&mut |inner| rules.extend(inner.0.items(RULES).iter().map(|rule| rule.text("rule"))));
         let (mut variety, schema) = (Variety::new(trial.sampler(), rules), schema?);
-        let mut objects =
-            (0..MOST_TRIES).map(|_| sampler.object(version, &field.0, Some(variety.next(schema))));
-        objects.find(|object| trial.create(object).is_ok())
+        let objects = (0..MOST_TRIES).map(|_| sampler.object(version, &field.0, Some(variety.next(schema))));
+        // A rule or a pattern that is past its limits decides no other object either.
+        let (reply, object) = objects
+            .map(|object| (trial.create(&object), object))
+            .find(|(reply, _)| matches!(reply, Ok(_) | Err(Failure::Undecided)))?;
+        reply.is_ok().then_some(object)
     };
     repair.run(plainest.clone()).or_else(vary).unwrap_or(plainest)
 }

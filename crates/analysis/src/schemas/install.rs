@@ -107,7 +107,10 @@ impl Installation {
     fn sample(&self, crd: &Arc<Crd>) -> Option<String> {
         let served = crd.versions.iter().filter(|version| version.unserved.is_none());
         let version = served.min_by_key(|version| version.name != crd.storage)?;
-        Some(emit::yaml(&lint::sample::accepted(&Trial::on(self.cluster.clone(), Arc::clone(crd)), version)))
+        Some(emit::yaml(&lint::sample::accepted(
+            &Trial::on(self.cluster.workbench(), Arc::clone(crd)),
+            version,
+        )))
     }
 }
 

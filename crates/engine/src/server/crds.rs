@@ -24,16 +24,16 @@ pub struct Running {
     /// With the custom resources. Each is a copy of the release, so a run of CRDs makes only the last.
     extended: Arc<OnceLock<Arc<Config>>>,
     operators: Vec<Arc<Operator>>,
-    pub crds: Vec<Arc<Crd>>,
+    pub crds: Arc<[Arc<Crd>]>,
     /// What each of them was made from.
-    sources: Vec<Arc<Record>>,
+    sources: Arc<[Arc<Record>]>,
 }
 
 impl Running {
     /// It serves no custom resources until it is refreshed.
     pub fn new(base: Arc<Config>, operators: Vec<Arc<Operator>>) -> Self {
         let extended = Arc::new(Arc::clone(&base).into());
-        Self { base, extended, operators, crds: Vec::new(), sources: Vec::new() }
+        Self { base, extended, operators, crds: Arc::default(), sources: Arc::default() }
     }
 
     pub fn config(&self) -> &Arc<Config> {
@@ -58,7 +58,7 @@ impl Running {
         let is_same = |a: &Arc<Record>, b: &Arc<Record>| {
             Arc::ptr_eq(a, b) || a.object.at("spec") == b.object.at("spec")
         };
-        let known = self.sources.iter().zip(&self.crds);
+        let known = self.sources.iter().zip(&*self.crds);
         let known: BTreeMap<_, _> = known.map(|pair| (pair.1.name.as_str(), pair)).gather();
         let kept = |record: &Arc<Record>| {
             let (source, crd) = known.get(record.object.text("metadata.name"))?;
@@ -84,7 +84,8 @@ impl Running {
             }
             Some((record, crd))
         });
-        (self.sources, self.crds) = served.unzip();
+        let (sources, crds): (Vec<_>, Vec<_>) = served.unzip();
+        (self.sources, self.crds) = (sources.into(), crds.into());
         self.extended = Arc::default();
     }
 }

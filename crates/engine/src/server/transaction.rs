@@ -77,7 +77,12 @@ impl<'a> Transaction<'a> {
 
     pub(super) fn get(&self, key: &str) -> Option<&Record> {
         let found = self.store.shared(key);
-        self.trace.record(|log| log.footprint.reads.push(Read::Key(key.into(), found.cloned())));
+        self.trace.record(|log| {
+            // What the request has written itself does not depend on the store.
+            if log.footprint.writes.iter().all(|change| change.key != key) {
+                log.footprint.reads.push(Read::Key(key.into(), found.cloned()));
+            }
+        });
         found.map(Arc::as_ref)
     }
 

@@ -179,7 +179,7 @@ impl<'a> Translator<'a> {
 
     /// What was read after `start` was all that remained.
     fn since(&self, start: &'a str) -> &'a str {
-        start.strip_suffix(self.rest).unwrap_or(start)
+        start.get(..start.len().saturating_sub(self.rest.len())).unwrap_or(start)
     }
 
     /// Returns about how many states the pattern compiles to.
