@@ -102,7 +102,9 @@ test("a frame that the reader is not at stops its engine, and answers again when
     await verdict(frame, "201");
     await page.waitForLoadState("networkidle");
     await Promise.all(page.workers().map((worker) => worker.waitForEvent("close")));
-    await editor(frame).fill("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Bad}");
+    await editor(frame).press("ControlOrMeta+End");
+    await editor(frame).press("ArrowLeft");
+    await editor(frame).press("_");
     await verdict(frame, "422");
   }));
 
