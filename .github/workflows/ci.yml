@@ -47,4 +47,4 @@ jobs:
           done
       - uses: ./
         with:
-          args: check tests/fixtures/shop.yaml
+          args: check benches/deployment.json
