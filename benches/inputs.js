@@ -1,4 +1,4 @@
-// What the benchmarks build their input from.
+// What the benchmarks build their input from, and sum their times up with.
 
 import { readFileSync } from "node:fs";
 
@@ -26,4 +26,6 @@ export function loomDefinition(spec) {
 export const loom = (spec) =>
   `{"apiVersion":"example.com/v1","kind":"Loom","metadata":{"name":"a"},"spec":${spec}}`;
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export function percentile(times, share) {
+  return times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1];
+}

@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { launchBrowser } from "../tests/browser/support/browser.js";
 import { firstResultDownloads } from "../tests/browser/support/downloads.js";
 import { readDist, serveFiles, typeOf } from "../tests/browser/support/files.js";
-import { deployment, median, times } from "./inputs.js";
+import { deployment, percentile, times } from "./inputs.js";
 
 const BYTES_A_MS = 1250;
 const ROUND_TRIP_MS = 40;
@@ -27,7 +27,15 @@ async function withBrowser(use) {
 async function medianOf(runs, measure) {
   const all = [];
   for (let run = 0; run < runs; run++) all.push(await measure());
-  return Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((one) => one[key]))]));
+  return Object.fromEntries(
+    Object.keys(all[0]).map((key) => [
+      key,
+      percentile(
+        all.map((one) => one[key]),
+        0.5,
+      ),
+    ]),
+  );
 }
 
 /** All replies share one line. Chromium's own throttling would leave out the worker. */

@@ -6,7 +6,7 @@ import { launchBrowser } from "../tests/browser/support/browser.js";
 import { firstResultDownloads } from "../tests/browser/support/downloads.js";
 import { serveSite } from "../tests/browser/support/site.js";
 import { importTypeScript } from "../www/import.js";
-import { deployment, loomDefinition } from "./inputs.js";
+import { deployment, loomDefinition, percentile } from "./inputs.js";
 
 const KEYSTROKES = 100;
 const WARM_UP = 10;
@@ -37,10 +37,6 @@ function largeDefinition() {
     type: "object",
     properties: many(50, { type: "object", properties: many(40, leaf) }),
   });
-}
-
-function percentile(times, share) {
-  return times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1];
 }
 
 /** In the page: from the next event of a type until the view shows a text, and its layout is done. */
