@@ -18,8 +18,9 @@
 //! # Ok::<(), kubecompat::Error>(())
 //! ```
 //!
-//! The server runs no controllers, admission plugins or webhooks, and has no authorization. Its clock and its UIDs
-//! depend only on the requests so far, so a test gives the same result on every run.
+//! The server runs no controllers or webhooks, and has no authorization. Admission plugins run only with the flag
+//! `--enable-admission-plugins`. Its clock and its UIDs depend only on the requests so far, so a test gives the same
+//! result on every run.
 //!
 //! Depend on this crate with `default-features = false`, which leaves out the command line.
 //! The `kubecompat-*` crates below it have no stable API.
@@ -28,9 +29,7 @@
 
 mod api;
 
-pub use api::check::{CheckedObject, Diagnostic};
+pub use api::check::{CheckedObject, Diagnostic, FieldValidation, Outcome, Severity};
 pub use api::error::Error;
 pub use api::http::{Request, Response};
 pub use api::server::{Server, ServerBuilder, releases};
-pub use kubecompat_scenario::Validation as FieldValidation;
-pub use kubecompat_scenario::diagnostic::{Outcome, Severity};

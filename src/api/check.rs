@@ -1,8 +1,83 @@
 use std::fmt;
 
+use kubecompat_scenario::Validation;
 use kubecompat_scenario::diagnostic::{self, Remedy};
 
-use crate::{Outcome, Severity};
+/// What a server does about unknown and duplicate fields: the `fieldValidation` parameter of a write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldValidation {
+    /// It drops them without a word.
+    Ignore,
+    /// It drops them with a warning.
+    #[default]
+    Warn,
+    /// It refuses the object, as kubectl asks it to.
+    Strict,
+}
+
+impl FieldValidation {
+    pub(crate) fn for_engine(self) -> Validation {
+        match self {
+            Self::Ignore => Validation::Ignore,
+            Self::Warn => Validation::Warn,
+            Self::Strict => Validation::Strict,
+        }
+    }
+}
+
+/// How an object fares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It is stored whole, with no warning.
+    Accepted,
+    /// The answer depends on something that is not modelled.
+    NotChecked,
+    /// It is stored whole, with a warning.
+    Warned,
+    /// It is stored, and loses a field.
+    Dropped,
+    /// The server does not serve its kind in its API version.
+    NotServed,
+    /// The server refuses it, or the Pods that it would make.
+    Refused,
+}
+
+impl Outcome {
+    pub(crate) fn of(outcome: diagnostic::Outcome) -> Self {
+        match outcome {
+            diagnostic::Outcome::Accepted => Self::Accepted,
+            diagnostic::Outcome::NotChecked => Self::NotChecked,
+            diagnostic::Outcome::Warned => Self::Warned,
+            diagnostic::Outcome::Dropped => Self::Dropped,
+            diagnostic::Outcome::NotServed => Self::NotServed,
+            diagnostic::Outcome::Refused => Self::Refused,
+        }
+    }
+}
+
+/// What a finding means for its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// It does not keep the server from accepting the object.
+    Warning,
+    /// The server accepts the object, and loses the field without a word.
+    Dropped,
+    /// The server refuses the object.
+    Error,
+}
+
+impl Severity {
+    fn of(severity: diagnostic::Severity) -> Self {
+        match severity {
+            diagnostic::Severity::Warning => Self::Warning,
+            diagnostic::Severity::Dropped => Self::Dropped,
+            diagnostic::Severity::Error => Self::Error,
+        }
+    }
+}
 
 /// What a server does with one object of a manifest.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +117,7 @@ impl Diagnostic {
     pub(crate) fn of(found: diagnostic::Diagnostic) -> Self {
         Self {
             code: found.code.name(),
-            severity: found.severity,
+            severity: Severity::of(found.severity),
             path: found.path,
             line: found.location.line,
             message: found.message,

@@ -9,7 +9,7 @@ use kubecompat_scenario::positions::Positions;
 use kubecompat_scenario::schemas::SchemaFile;
 use kubecompat_scenario::{Flags, Setup, manifest, offered};
 
-use crate::{CheckedObject, Diagnostic, Error, FieldValidation, Request, Response, Severity};
+use crate::{CheckedObject, Diagnostic, Error, FieldValidation, Outcome, Request, Response, Severity};
 
 /// The minor versions that were recorded from real servers, newest first.
 ///
@@ -60,8 +60,8 @@ impl ServerBuilder {
         let cluster =
             servers.start(&setup).ok_or_else(unknown)?.map_err(|refusal| Error::Flags(refusal.message))?;
         for (index, file) in servers.schemas_findings(&setup).files.into_iter().enumerate() {
-            let errors = file.problems.into_iter().filter(|problem| problem.severity == Severity::Error);
-            let diagnostics: Vec<_> = errors.map(Diagnostic::of).collect();
+            let all = file.problems.into_iter().map(Diagnostic::of);
+            let diagnostics: Vec<_> = all.filter(|problem| problem.severity == Severity::Error).collect();
             if !diagnostics.is_empty() {
                 return Err(Error::Crds { index, diagnostics });
             }
@@ -111,14 +111,14 @@ impl Server {
         let located = |found| Diagnostic::of(positions.locate_diagnostic(found));
         let documents = manifest::objects(manifest)
             .map_err(|error| Error::Syntax(Box::new(located(check::syntax_error(&error)))))?;
-        let mut checker = Checker::new(self.cluster.clone(), validation);
+        let mut checker = Checker::new(self.cluster.clone(), validation.for_engine());
         checker.foresee(&Vec::from_iter(&documents));
         let object = |document: &Document| {
             let (checked, [_, kind, name]) = (checker.check(document, manifest), check::identity(document));
             CheckedObject {
                 kind: kind.into(),
                 name: name.into(),
-                outcome: checked.outcome,
+                outcome: Outcome::of(checked.outcome),
                 diagnostics: checked.findings.into_iter().map(located).collect(),
                 not_modelled: checked.not_modelled,
             }
