@@ -1,15 +1,20 @@
 //! Building and serving the page.
 
-use std::fs::{self, File};
-use std::process::Command;
+use std::net::{Ipv4Addr, TcpStream};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::process;
 use crate::tools::{WasmTools, npm};
 
 /// A workspace of its own, so that nothing else has to compile k8s-openapi.
 pub const DESCRIPTIONS_TOOL: &str = "xtask/descriptions/Cargo.toml";
+/// index.html copies its directory into the site.
+const DESCRIPTIONS: &str = "target/descriptions/site/descriptions.json";
+const SERVED: &str = "target/serve";
 
 #[derive(clap::Args)]
 pub struct ServeOptions {
@@ -32,15 +37,33 @@ pub struct DistOptions {
 }
 
 pub fn serve(options: &ServeOptions) -> Result<()> {
-    let mut trunk = trunk("serve")?;
+    let (mut trunk, port) = (trunk("serve")?, options.port);
     // dist/ stays free of the reload script that Trunk adds while it serves.
-    trunk.args(["--dist", "target/serve", "--port", &options.port.to_string()]);
-    eprintln!("xtask: building the page, which will then be at http://127.0.0.1:{}", options.port);
+    trunk.args(["--dist", SERVED, "--port", &port.to_string()]);
+    if process::root().join(DESCRIPTIONS).exists() {
+        write_descriptions()?;
+    } else {
+        thread::spawn(move || add_descriptions(port).inspect_err(|error| eprintln!("xtask: {error:#}")));
+    }
+    eprintln!("xtask: building the page, which will then be at http://127.0.0.1:{port}");
     process::run(trunk.args(options.release.then_some("--release")))
 }
 
+/// The page works without them, so the first build does not wait for their tool.
+fn add_descriptions(port: u16) -> Result<()> {
+    while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err() {
+        thread::sleep(Duration::from_secs(1));
+    }
+    write_descriptions()?;
+    fs::copy(process::root().join(DESCRIPTIONS), process::root().join(SERVED).join("descriptions.json"))?;
+    eprintln!("xtask: the page now has the descriptions of fields");
+    Ok(())
+}
+
 pub fn dist(options: &DistOptions) -> Result<()> {
-    process::run(trunk("build")?.args((!options.debug).then_some("--release")))?;
+    let mut trunk = trunk("build")?;
+    write_descriptions()?;
+    process::run(trunk.args((!options.debug).then_some("--release")))?;
     process::run(process::command("node").args(["www/notices.js", "dist"]))?;
     // `serve` leaves this out, since a service worker would hold on to old builds.
     process::run(process::command("node").args(["www/seal.js", "dist"]))?;
@@ -50,23 +73,20 @@ pub fn dist(options: &DistOptions) -> Result<()> {
 
 fn trunk(subcommand: &str) -> Result<Command> {
     npm::install()?;
-    write_descriptions()?;
+    fs::create_dir_all(process::root().join(DESCRIPTIONS).with_file_name(""))?;
     let mut trunk = WasmTools::find_or_install()?.trunk()?;
     trunk.args([subcommand, "--skip-version-check"]);
     Ok(trunk)
 }
 
-/// The tool compiles once, and then runs in a moment. `index.html` copies its output.
+/// The tool compiles once, and then runs in a moment.
 fn write_descriptions() -> Result<()> {
-    let directory = process::root().join("target/descriptions");
-    if !directory.exists() {
+    let file = process::root().join(DESCRIPTIONS);
+    if !file.exists() {
         eprintln!("xtask: compiling k8s-openapi for its descriptions, once");
-        fs::create_dir_all(&directory)?;
     }
-    process::run(
-        process::command("cargo")
-            .args(["run", "--quiet", "--locked", "--manifest-path", DESCRIPTIONS_TOOL, "--target-dir"])
-            .arg(&directory)
-            .stdout(File::create(directory.join("descriptions.json"))?),
-    )
+    let mut tool = process::command("cargo");
+    tool.args(["run", "--quiet", "--locked", "--manifest-path", DESCRIPTIONS_TOOL]);
+    tool.args(["--target-dir", "target/descriptions"]).stderr(Stdio::inherit());
+    Ok(fs::write(file, process::output(&mut tool).context("the descriptions could not be made")?)?)
 }
