@@ -12,6 +12,7 @@ import { deployment, percentile, times } from "./inputs.js";
 
 const BYTES_A_MS = 1250;
 const ROUND_TRIP_MS = 40;
+const SETTLING_MS = 10_000;
 const SETTLED = "#view:not(.stale, [aria-busy])";
 const files = await readDist();
 
@@ -143,6 +144,8 @@ async function embeds(browser) {
   const site = await serveFiles({ ...files, "docs.html": `<!doctype html>${elements}` });
   const page = await browser.newPage();
   await page.goto(`${site.url}docs.html`);
+  // Chromium's own pages go on growing for some seconds after its start.
+  await pause(SETTLING_MS);
   const before = await megabytes(browser);
   await page.addScriptTag({ url: "embed.js" });
   for (const element of await page.locator("kubecompat-playground").all()) {
@@ -150,7 +153,7 @@ async function embeds(browser) {
     await element.frameLocator("iframe").getByRole("status").filter({ hasText: "201" }).waitFor();
     await pause(1000);
   }
-  await pause(10_000);
+  await pause(SETTLING_MS);
   const added = (await megabytes(browser)) - before;
   site.close();
   return { megabytes: added };

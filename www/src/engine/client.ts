@@ -70,6 +70,8 @@ export class EngineClient implements HintSource {
   /** The first part has met a question that it cannot answer. */
   #needsRest = false;
   #idleTimer: number | undefined;
+  /** What an idle frame has let go of. The browser's cache has it for the next engine. */
+  #setAside: Download<unknown>[] = [];
 
   constructor(notify: (event: EngineEvent) => void, receive: (serial: number, answer: unknown) => void) {
     this.#notify = (event) => {
@@ -85,7 +87,7 @@ export class EngineClient implements HintSource {
   }
 
   #wake(): void {
-    this.#host.start().catch(() => {});
+    for (const download of [this.#host, ...this.#setAside]) download.start().catch(() => {});
     this.#stopWhenIdle();
   }
 
@@ -96,7 +98,9 @@ export class EngineClient implements HintSource {
       const isWanted = this.#busy || this.#queued !== undefined || this.#host.value === undefined;
       if (isWanted || document.hasFocus() || document.body.matches(":hover")) return this.#stopWhenIdle();
       this.#host.value?.stop();
-      this.#host.forget();
+      const files = [this.#rest, this.#timeline, this.#descriptions, ...this.#releases.values()];
+      this.#setAside = files.filter(({ value }) => value !== undefined);
+      for (const download of [this.#host, ...this.#setAside]) download.forget();
     }, FRAME_IDLE_MS);
   }
 
@@ -130,7 +134,9 @@ export class EngineClient implements HintSource {
 
   /** The server and the schemas are those of the newest question. */
   async hint(wanted: HintQuestion["wanted"], manifest: string, offset: number): Promise<Hint | undefined> {
-    await Promise.all([this.#rest.start(), this.#host.start()]).catch(() => {});
+    await Promise.all([this.#rest, this.#host, ...this.#setAside].map((file) => file.start())).catch(
+      () => {},
+    );
     if (this.#newest === undefined || this.#rest.value === undefined) return undefined;
     const {
       question: { scenario },
@@ -168,7 +174,7 @@ export class EngineClient implements HintSource {
       void this.#sendHint();
       return;
     }
-    const needed = [...asked.releases, ...(this.#needsRest ? [this.#rest] : [])];
+    const needed = [...asked.releases, ...this.#setAside, ...(this.#needsRest ? [this.#rest] : [])];
     if (this.#host.value !== undefined && areDownloaded(needed)) {
       this.#queued = undefined;
       void this.#send(this.#host.value, asked);
@@ -262,6 +268,7 @@ export class EngineClient implements HintSource {
     const rest = host.isWhole ? undefined : this.#rest.value;
     // The first part of the engine cannot read it.
     const timeline = host.hasTimeline || this.#rest.value === undefined ? undefined : this.#timeline.value;
+    this.#setAside = [];
     this.#busy = true;
     const reply = await host.send({ question, releases, descriptions, timeline, rest }, onProgress);
     this.#busy = false;
