@@ -43,23 +43,25 @@ pub fn measure(options: &Options) -> Result<Costs> {
         fs::write(&path, documents.iter().cycle().take(count).copied().collect::<Vec<_>>().join("\n---\n"))
             .map(|()| path)
     };
-    let own = |count| cost(program().arg("check").arg(file_of(count)?), 5);
-    let kubeconform = |program: &Path| {
+    let check = |count| {
+        let mut check = program();
+        check.arg("check").arg(file_of(count)?);
+        anyhow::Ok(check)
+    };
+    let mut rivals = vec![check(OBJECTS)?];
+    if let Some(program) = &options.kubeconform {
         write_schemas(scratch.path())?;
         let schemas = scratch.path().join("{{.ResourceKind}}{{.KindSuffix}}.json");
-        cost(
-            Command::new(program)
-                .args(["-ignore-missing-schemas", "-schema-location"])
-                .arg(schemas)
-                .arg(file_of(OBJECTS)?),
-            5,
-        )
-    };
+        let mut peer = Command::new(program);
+        peer.args(["-ignore-missing-schemas", "-schema-location"]).arg(schemas).arg(file_of(OBJECTS)?);
+        rivals.push(peer);
+    }
+    let costs = costs_in_turn(&mut rivals, 9)?;
     let kubernetes_validate = |program: &Path| cost(Command::new(program).arg(file_of(FEW_OBJECTS)?), 1);
     Ok(Costs {
-        own: own(OBJECTS)?,
-        tenfold: own(OBJECTS * 10)?,
-        kubeconform: options.kubeconform.as_deref().map(kubeconform).transpose()?,
+        own: costs[0],
+        tenfold: cost(&mut check(OBJECTS * 10)?, 5)?,
+        kubeconform: costs.get(1).copied(),
         kubernetes_validate: options.kubernetes_validate.as_deref().map(kubernetes_validate).transpose()?,
     })
 }
@@ -88,25 +90,40 @@ pub fn program() -> Command {
     Command::new(process::root().join("target/release/kubecompat"))
 }
 
-/// The median time, and the most memory that Linux saw it hold.
 pub fn cost(command: &mut Command, runs: usize) -> Result<Cost> {
-    let (mut times, mut kilobytes) = (Vec::new(), f64::NAN);
+    Ok(costs_in_turn(std::slice::from_mut(command), runs)?[0])
+}
+
+/// Of each, the median time and the most memory. In turn, they meet the same changes in the machine's speed.
+fn costs_in_turn(commands: &mut [Command], runs: usize) -> Result<Vec<Cost>> {
+    let mut costs = vec![Vec::new(); commands.len()];
     for _ in 0..runs {
-        let (started, mut child) =
-            (Instant::now(), command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
-        while child.try_wait()?.is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let peak = status
-                .lines()
-                .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
-            kilobytes = kilobytes.max(peak.unwrap_or(f64::NAN));
-            std::thread::sleep(Duration::from_millis(4));
+        for (command, own) in commands.iter_mut().zip(&mut costs) {
+            own.push(cost_once(command)?);
         }
-        times.push(started.elapsed().as_secs_f64() * 1e3);
-        // 1 is a finding, which real manifests have.
-        ensure!(matches!(child.wait()?.code(), Some(0 | 1)), "{command:?} failed");
     }
-    Ok(Cost { ms: median(times), megabytes: kilobytes / 1000.0 })
+    let sum_up = |own: Vec<Cost>| Cost {
+        ms: median(own.iter().map(|run| run.ms).collect()),
+        megabytes: own.iter().map(|run| run.megabytes).fold(f64::NAN, f64::max),
+    };
+    Ok(costs.into_iter().map(sum_up).collect())
+}
+
+fn cost_once(command: &mut Command) -> Result<Cost> {
+    let (started, mut kilobytes) = (Instant::now(), f64::NAN);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    while child.try_wait()?.is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+        kilobytes = kilobytes.max(peak.unwrap_or(f64::NAN));
+        std::thread::sleep(Duration::from_millis(4));
+    }
+    let ms = started.elapsed().as_secs_f64() * 1e3;
+    // 1 is a finding, which real manifests have.
+    ensure!(matches!(child.wait()?.code(), Some(0 | 1)), "{command:?} failed");
+    Ok(Cost { ms, megabytes: kilobytes / 1000.0 })
 }
 
 /// One file for each kind, named as kubeconform looks for it. By default it would download them.
