@@ -92,12 +92,19 @@ impl<'a> Submission<'a> {
             let lead = format!("the manager {} can no longer write as it did:", entry.text_at(&["manager"]));
             tell(path, &lead, entry.text_at(&["apiVersion"]), root.text_at(&["kind"]));
         }
-        for Document { root: object, .. } in objects_of_helm_release(root).unwrap_or_default() {
+        let of_helm =
+            if is_deployed_helm_release(root) { objects_of_helm_release(root) } else { Some(Vec::new()) };
+        for Document { root: object, .. } in of_helm.iter().flatten() {
             let [api_version, kind] = ["apiVersion", "kind"].map(|key| object.text_at(&[key]));
             let (release, name) =
                 (root.text_at(&["metadata", "labels", "name"]), object.text_at(&["metadata", "name"]));
             let lead = format!("Helm cannot upgrade the release {release}, which holds {kind}/{name}:");
             tell(Path::parse("data.release"), &lead, api_version, kind);
+        }
+        if of_helm.is_none() {
+            let message =
+                "Not checked: the API versions in this Helm release, which cannot be unpacked".into();
+            self.complain(Code::NotModelled, Severity::Warning, &Path::parse("data.release"), message);
         }
     }
 }
@@ -107,12 +114,14 @@ fn removal(config: &Config, api_version: &str, kind: &str) -> Option<String> {
     (unsent.code == Code::NotServed).then_some(unsent.message)
 }
 
-/// Of the revision that is deployed. Helm packs it with gzip and base64, and the Secret adds its own base64.
+fn is_deployed_helm_release(secret: &Node) -> bool {
+    secret.text_at(&["type"]) == "helm.sh/release.v1"
+        && secret.text_at(&["metadata", "labels", "status"]) == "deployed"
+}
+
+/// Helm packs a release with gzip and base64, and the Secret adds its own base64.
 fn objects_of_helm_release(secret: &Node) -> Option<Vec<Document>> {
-    let is_deployed = secret.text_at(&["type"]) == "helm.sh/release.v1"
-        && secret.text_at(&["metadata", "labels", "status"]) == "deployed";
-    let packed =
-        BASE64_STANDARD.decode(Some(secret.text_at(&["data", "release"])).filter(|_| is_deployed)?).ok()?;
+    let packed = BASE64_STANDARD.decode(secret.text_at(&["data", "release"])).ok()?;
     let packed = BASE64_STANDARD.decode(packed).ok()?;
     let release = decompress_to_vec_with_limit(packed.get(GZIP_HEADER_BYTES..)?, MOST_RELEASE_BYTES).ok()?;
     manifest::objects(json::parse(std::str::from_utf8(&release).ok()?).ok()?.root.text_at(&["manifest"])).ok()
