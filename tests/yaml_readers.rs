@@ -37,7 +37,7 @@ impl Writer {
             self.any(&["", " ", &line_break]);
             if is_map {
                 self.any(SCALARS);
-                self.text += ": ";
+                self.any(&[": ", ": ", ": ", ":"]);
             }
             self.inline(indent, depth - 1);
             self.any(if left > 0 { &[",", " ,"] } else { &["", "", " ", ","] });
@@ -133,6 +133,7 @@ fn the_fast_reader_takes_an_everyday_manifest() {
     assert!(assert_agree(
         "---\n# A comment\nkind: Pod\nmetadata:\n  labels: {app: \"shop\"}\nspec:\n  containers:\n  - name: web\n    args:\n      - --port=80\n      - |\n        echo hello\n    command: [sh, -c]\n    resources:\n---\n"
     ));
+    assert!(assert_agree("spec: {\"replicas\":2,\"selector\":{\"matchLabels\":{\"app\":\"shop\"}}}\n"));
 }
 
 #[test]

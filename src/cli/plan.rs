@@ -109,8 +109,7 @@ pub fn run(options: &Options) -> CommandResult {
             counted(unfilled, "object")
         );
     }
-    let is_fatal = |finding: &PlanFinding| finding.outcome >= Outcome::Dropped && finding.topic != "Rollback";
-    let survives = !plan.stages.iter().flat_map(|stage| &stage.findings).any(is_fatal);
+    let survives = !plan.stages.iter().flat_map(|stage| &stage.findings).any(PlanFinding::is_fatal);
     let text = match options.output {
         Format::Json => format!("{:#}\n", to_json(&plan, &query, survives)),
         Format::Text => {
@@ -143,8 +142,7 @@ fn to_text(plan: &PlanPanel, strong: Print, item: Print, plain: Print) -> String
         let mut sorted: Vec<&PlanFinding> = findings.iter().collect();
         sorted.sort_by_key(|finding| (std::cmp::Reverse(finding.outcome), &finding.topic));
         for alike in sorted.chunk_by(|a, b| a.topic == b.topic) {
-            let is_routine =
-                alike.iter().all(|own| ["Storage version", "Now served"].contains(&own.topic.as_str()));
+            let is_routine = alike.iter().all(|own| own.is_routine());
             let most = if is_routine { MOST_OF_A_ROUTINE_TOPIC } else { MOST_OF_A_TOPIC };
             lines.extend(alike.iter().take(most).map(|own| item(&format!("{}: {}", own.topic, own.message))));
             let more = alike

@@ -67,7 +67,7 @@ impl Quantity {
             quantity.exponent = quantity.exponent.saturating_add(power);
         }
         quantity.round_up(-9);
-        if notation == Notation::Binary && quantity > Self::from(i64::MAX) {
+        if notation == Notation::Binary && !short && quantity > Self::from(i64::MAX) {
             quantity = Self { notation, ..Self::from(i64::MAX) };
         }
         if text.starts_with('-') {
@@ -80,7 +80,9 @@ impl Quantity {
     fn from_digits(digits: &str, exponent: i32, notation: Notation) -> Self {
         let digits = digits.trim_start_matches('0');
         let (kept, cut) = digits.split_at(digits.len().min(MAX_DIGITS));
-        let mantissa = kept.parse::<i128>().unwrap_or(0) + i128::from(cut.bytes().any(|digit| digit != b'0'));
+        // wasm has no arithmetic of 128 bits, and nearly every amount fits 64.
+        let kept = kept.parse::<u64>().map_or_else(|_| kept.parse().unwrap_or(0), i128::from);
+        let mantissa = kept + i128::from(cut.bytes().any(|digit| digit != b'0'));
         let exponent = exponent.saturating_add(i32::try_from(cut.len()).unwrap_or(i32::MAX));
         Self { mantissa, exponent, notation, spelling: None }
     }
@@ -111,8 +113,8 @@ impl Quantity {
 
     /// The value in units of 10^`exponent`, if that is a whole number that fits.
     pub fn in_units(&self, exponent: i32) -> Option<i128> {
-        if self.mantissa == 0 {
-            return Some(0);
+        if self.mantissa == 0 || self.exponent == exponent {
+            return Some(self.mantissa);
         }
         let factor = 10_i128.checked_pow(exponent.abs_diff(self.exponent))?;
         if self.exponent >= exponent {
@@ -154,7 +156,8 @@ fn split_digits(text: &str) -> (&str, &str) {
 
 /// The notation, and the power of 10 or of 1024.
 fn read_suffix(suffix: &str) -> Result<(Notation, i32), &'static str> {
-    let after_letters = suffix.trim_start_matches(|c| "eEinumkKMGTP".contains(c));
+    let after_letters =
+        suffix.trim_start_matches(['e', 'E', 'i', 'n', 'u', 'm', 'k', 'K', 'M', 'G', 'T', 'P']);
     if !split_digits(after_letters.strip_prefix(['+', '-']).unwrap_or(after_letters)).1.is_empty() {
         return Err(MALFORMED);
     }
@@ -211,6 +214,9 @@ impl fmt::Display for Quantity {
 
 impl Ord for Quantity {
     fn cmp(&self, other: &Self) -> Ordering {
+        if self.mantissa.signum() != other.mantissa.signum() {
+            return self.mantissa.cmp(&other.mantissa);
+        }
         let exponent = self.exponent.min(other.exponent);
         match (self.in_units(exponent), other.in_units(exponent)) {
             (Some(a), Some(b)) => a.cmp(&b),

@@ -154,6 +154,22 @@ pub struct PlanFinding {
     pub message: String,
 }
 
+impl PlanFinding {
+    pub const ROLLBACK: &str = "Rollback";
+    pub const NOW_SERVED: &str = "Now served";
+    pub const STORAGE_VERSION: &str = "Storage version";
+
+    /// It comes with every upgrade, and asks for nothing.
+    pub fn is_routine(&self) -> bool {
+        [Self::NOW_SERVED, Self::STORAGE_VERSION].contains(&self.topic.as_str())
+    }
+
+    /// An object does not get through the stage whole. What a rollback from there would lose does not count.
+    pub fn is_fatal(&self) -> bool {
+        self.outcome >= Outcome::Dropped && self.topic != Self::ROLLBACK
+    }
+}
+
 /// The minor of `1.34` or `v1.35.0`.
 pub fn minor(release: &str) -> Option<u32> {
     release.trim().trim_start_matches('v').strip_prefix("1.")?.split('.').next()?.parse().ok()

@@ -89,6 +89,8 @@ pub struct ObjectSummary {
     pub warnings: usize,
     /// Fields lost without a word from the server.
     pub dropped: usize,
+    /// It is a workload that the server accepts in vain.
+    pub has_refused_pods: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -405,9 +407,6 @@ pub struct RawPanel {
     /// The paths of this server's discovery documents.
     pub documents: Vec<String>,
 }
-
-/// What follows the verdict of a workload that the server accepts in vain.
-pub const PODS_REFUSED: &str = ", and its Pods will be refused";
 
 /// Such as "1 field" or "2 fields".
 pub fn counted(count: usize, noun: &str) -> String {

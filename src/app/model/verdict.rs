@@ -1,7 +1,7 @@
 //! The one line that sums up a report.
 
 use kubecompat_scenario::diagnostic::Outcome;
-use kubecompat_scenario::report::{ObjectSummary, PODS_REFUSED, Report, counted};
+use kubecompat_scenario::report::{ObjectSummary, Report, counted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Headline {
@@ -50,7 +50,7 @@ impl Headline {
     fn of_objects(objects: &[&ObjectSummary], accepted: &str) -> Self {
         let [refused, in_vain, unchecked] = ["refused", "with Pods that will be refused", "not checked"];
         let word_of = |object: &ObjectSummary| match outcome(object) {
-            Outcome::Refused if object.verdict.ends_with(PODS_REFUSED) => in_vain,
+            Outcome::Refused if object.has_refused_pods => in_vain,
             Outcome::Refused => refused,
             Outcome::NotChecked => unchecked,
             _ => accepted,

@@ -61,10 +61,9 @@ impl Place {
     }
 
     pub fn after(mut self, passed: &[u8]) -> Self {
-        let is_break = |byte: &u8| *byte == b'\n';
-        let last_line = passed.rsplit(is_break).next().unwrap_or_default();
+        let last_line = memchr::memrchr(b'\n', passed).map_or(passed, |last| &passed[last + 1..]);
         if last_line.len() < passed.len() {
-            (self.line, self.column) = (self.line + passed.iter().filter(|byte| is_break(byte)).count(), 1);
+            (self.line, self.column) = (self.line + memchr::memchr_iter(b'\n', passed).count(), 1);
         }
         self.column += String::from_utf8_lossy(last_line).chars().count();
         self

@@ -134,6 +134,7 @@ fn in_value(node: &Node, span: Span, text: &str) -> Option<Slip> {
         Content::Bool(truth) if is_old_boolean(written) => {
             (format!("YAML reads {written} as {truth}, unless it is in quotes"), true)
         }
+        Content::String(value) if value.bytes().all(|byte| byte < b'{') => return None,
         // Alerting rules and other programs' templates have braces on purpose.
         Content::String(value) if value.contains("{{") && !value.contains('\n') => {
             ("This looks like a template that was not rendered".into(), true)

@@ -21,7 +21,7 @@ use kubecompat_meta::text::in_reading_order;
 use kubecompat_meta::{Fault, FieldError, Gather, Gvk, Path, Status};
 use kubecompat_scenario::diagnostic::{Code, Diagnostic, Outcome, Severity};
 use kubecompat_scenario::positions::Positions;
-use kubecompat_scenario::report::{ObjectSummary, PODS_REFUSED};
+use kubecompat_scenario::report::ObjectSummary;
 
 use crate::run::submission::{self, Exchange, Remark, Submission};
 use crate::timeline;
@@ -34,7 +34,7 @@ impl Submission<'_> {
         let root = &self.manifest.root;
         let dropped = problems.iter().filter(|problem| problem.severity == Severity::Dropped).count();
         let sequel = problems.iter().find_map(|problem| match problem.code {
-            Code::PodsRefused => Some(PODS_REFUSED),
+            Code::PodsRefused => Some(", and its Pods will be refused"),
             Code::NotWritable => Some(", and cannot be updated"),
             _ => None,
         });
@@ -66,6 +66,7 @@ impl Submission<'_> {
             outcome,
             warnings,
             dropped,
+            has_refused_pods: problems.iter().any(|problem| problem.code == Code::PodsRefused),
         }
     }
 

@@ -173,12 +173,17 @@ impl<'a> Mistake<'a> {
 
     fn search(&self, level: &Level<'a>, here: Home, homes: &mut Vec<Home>) {
         let declared = self.graph.get(level.id);
-        for field in declared.fields().iter().filter(|field| field.name != "status") {
+        let is_in_reach = |field: &&Field| here.distance < FURTHEST || field.name == self.owner.name();
+        for field in declared.fields().iter().filter(|field| field.name != "status").filter(is_in_reach) {
             let Some(below) = self.enter(level, field) else { continue };
             let distance = here.distance + if below.node.is_some() { 1 } else { 2 };
             // Going back down the way that led up finds nothing new.
-            let is_way_back =
-                here.up > 0 && format!("{}.", self.owner.path).starts_with(&format!("{}.", below.path));
+            let is_way_back = here.up > 0
+                && self
+                    .owner
+                    .path
+                    .strip_prefix(&below.path)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             let is_plausible =
                 below.node.is_some() || !matches!(self.graph.resolve(&field.shape), Shape::List(_));
             if distance <= FURTHEST + usize::from(self.is_namesake(&below)) && !is_way_back && is_plausible {

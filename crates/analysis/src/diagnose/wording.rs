@@ -148,11 +148,15 @@ fn near_miss(config: &Config, gvk: &Gvk) -> Option<String> {
 
 /// The API versions that serve the same objects as a kind.
 pub fn served_versions<'a>(config: &'a Config, gvk: &Gvk) -> Vec<(&'a GroupVersion, &'a Resource)> {
-    let serving = |api: &'a Api| {
-        let is_it = |resource: &&Resource| {
-            resource.subresource().is_none() && kinds::share_hub(gvk, &api.kind_of(resource))
-        };
-        Some((&api.group_version, config.served(&api.group_version).find(is_it)?))
-    };
-    config.served_apis().filter_map(serving).collect()
+    let mut found = Vec::new();
+    for (api, mut resources) in config.apis() {
+        let own = resources.find(|(resource, unserved)| {
+            resource.listing.kind == gvk.kind
+                && unserved.is_none()
+                && resource.subresource().is_none()
+                && kinds::share_hub(gvk, &api.kind_of(resource))
+        });
+        found.extend(own.map(|(resource, _)| (&api.group_version, resource)));
+    }
+    found
 }

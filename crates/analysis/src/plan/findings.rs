@@ -106,7 +106,7 @@ impl Standing {
             (_, Some((Outcome::NotChecked, why))) => add(["Not checked"; 2], Outcome::NotChecked, why),
             (_, Some((outcome, why))) => add(["Refused", "Now refused"], *outcome, why),
             ([Some(Outcome::NotServed), _], None) => {
-                add(["Now served"; 2], Outcome::Accepted, "its API version is served.")
+                add([PlanFinding::NOW_SERVED; 2], Outcome::Accepted, "its API version is served.")
             }
             (_, None) => add(["Now accepted"; 2], Outcome::Accepted, "the server accepts it."),
         }
@@ -144,13 +144,17 @@ impl Standing {
             !is_first && **version != self.api_version && !before.versions.contains(version)
         };
         for version in self.versions.iter().filter(is_new) {
-            add(["Now served"; 2], Outcome::Accepted, &format!("it can be read and written as {version}."));
+            add(
+                [PlanFinding::NOW_SERVED; 2],
+                Outcome::Accepted,
+                &format!("it can be read and written as {version}."),
+            );
         }
         if let (Some(old), Some(new)) = (&before.stored_as, &self.stored_as)
             && old != new
         {
             add(
-                ["Storage version"; 2],
+                [PlanFinding::STORAGE_VERSION; 2],
                 Outcome::Warned,
                 &format!("a write now stores it as {new}, and no longer as {old}."),
             );

@@ -185,6 +185,7 @@ fn examine(
     let mut gaps = Gaps::of(documents.len());
     let (mut before, mut is_safe): (Option<Vec<Standing>>, bool) = (None, is_upgrade);
     let (mut failing, stages) = (BTreeSet::new(), panel.stages.len());
+    let mut revision_rolled_back = None;
     for index in 0..stages {
         progress::report(index, stages);
         progress::show(documents.len(), || {
@@ -234,19 +235,26 @@ fn examine(
             &run.perform(servers, &migrate(), None)?,
             &mut gaps.unwritable,
         ));
-        if is_safe {
-            let mut rolled_back = run.clone();
-            let mut lost =
-                losses("Rollback", &rolled_back.perform(servers, &Step::Restart(first.clone()), None)?);
-            lost.extend(unwritable(
-                "Rollback",
-                &rolled_back.perform(servers, &migrate(), None)?,
-                &mut gaps.unwritable_after_rollback,
-            ));
+        // The first server makes the same of the same storage.
+        let revision = run.running().ok().map(|cluster| cluster.store().revision());
+        if is_safe && std::mem::replace(&mut revision_rolled_back, revision) != revision {
+            let lost = lost_by_rollback(servers, run.clone(), first, &mut gaps)?;
             is_safe = lost.is_empty();
-            panel.last_safe = if is_safe { Some(index) } else { panel.last_safe };
             stage.findings.extend(lost);
         }
+        panel.last_safe = if is_safe { Some(index) } else { panel.last_safe };
     }
     Some(gaps)
+}
+
+fn lost_by_rollback(
+    servers: &mut Servers,
+    mut run: Run,
+    first: &Setup,
+    gaps: &mut Gaps,
+) -> Option<Vec<PlanFinding>> {
+    let mut lost = losses(PlanFinding::ROLLBACK, &run.perform(servers, &Step::Restart(first.clone()), None)?);
+    let migrated = run.perform(servers, &migrate(), None)?;
+    lost.extend(unwritable(PlanFinding::ROLLBACK, &migrated, &mut gaps.unwritable_after_rollback));
+    Some(lost)
 }

@@ -287,12 +287,17 @@ impl<'a: 'b, 'b> Action<'a, 'b> {
         let (mode, manager) = (self.sender.validation.as_str(), manager_option(self.step.manager()));
         let url = format!("{}?fieldValidation={mode}{manager}", path.trim_end_matches('/'));
         let trace = if self.sender.gives_reasons { Trace::recording() } else { Trace::without_snapshots() };
-        let response = self.cluster.send_traced(&Request { method, url: &url, body, accept: JSON }, &trace);
-        Exchange::new(address.gvk.clone(), method, &url, response, trace.into_log())
+        Exchange::send(
+            self.cluster,
+            address.gvk.clone(),
+            &Request { method, url: &url, body, accept: JSON },
+            trace,
+        )
     }
 
     pub(super) fn read(&mut self, address: &Address) -> Exchange {
-        Exchange::send(self.cluster, address.gvk.clone(), &Request::get(&address.url(&self.object.name)))
+        let url = address.url(&self.object.name);
+        Exchange::send(self.cluster, address.gvk.clone(), &Request::get(&url), Trace::recording())
     }
 
     /// The object in etcd, and its revision.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use kubecompat_document::{Document, json};
 use kubecompat_document::{JsonMut, shell};
 use kubecompat_engine::kubectl;
-use kubecompat_engine::server::MANAGED_FIELDS;
-use kubecompat_engine::server::{Body, Request};
+use kubecompat_engine::server::{Body, MANAGED_FIELDS, Request, Trace};
 use kubecompat_meta::Version;
 use kubecompat_scenario::diagnostic::Code;
 use kubecompat_scenario::{Validation, manifest};
@@ -44,7 +43,7 @@ impl<'a> Action<'a, '_> {
                 }
                 return response;
             }
-            let exchange = Exchange::send(self.cluster, address.gvk.clone(), request);
+            let exchange = Exchange::send(self.cluster, address.gvk.clone(), request, Trace::recording());
             let response = exchange.whole_response();
             write = Some((exchange, body_of(request)));
             response

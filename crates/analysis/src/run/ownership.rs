@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kubecompat_document::Json;
 use kubecompat_engine::ownership::Conflict;
-use kubecompat_engine::server::{Body, JSON, Request};
+use kubecompat_engine::server::{Body, JSON, Request, Trace};
 use kubecompat_meta::Path;
 use kubecompat_scenario::diagnostic::{Code, Severity};
 
@@ -36,7 +36,7 @@ impl<'a> Action<'a, '_> {
         let url = format!("{path}?fieldValidation={mode}{}&force={force}", manager_option(manager));
         let document = without_resource_version(self.object.document);
         let request = Request { method: "PATCH", url: &url, body: Body::Parsed(&document), accept: JSON };
-        let exchange = Exchange::send(self.cluster, address.gvk.clone(), &request);
+        let exchange = Exchange::send(self.cluster, address.gvk.clone(), &request, Trace::recording());
         let problems: Vec<_> =
             exchange.log.conflicts.iter().map(|conflict| self.describe(conflict, &exchange)).collect();
         let mut submission = Submission { document, ..self.submission(Ok(exchange)) };

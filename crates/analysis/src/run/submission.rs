@@ -112,8 +112,7 @@ impl Exchange {
         }
     }
 
-    pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request) -> Self {
-        let trace = Trace::recording();
+    pub fn send(cluster: &mut Cluster, gvk: Gvk, request: &Request, trace: Trace) -> Self {
         let response = cluster.send_traced(request, &trace);
         Self::new(gvk, request.method, request.url, response, trace.into_log())
     }

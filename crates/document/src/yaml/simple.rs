@@ -235,7 +235,9 @@ impl Reader<'_> {
                 self.items.push(node);
             } else {
                 self.count.note_key(depth, node.as_str());
-                self.at += self.is_at(b':').then_some(1)?;
+                // As in JSON, no space need follow the colon of a quoted key.
+                let is_quoted = self.text.as_bytes().get(node.span.start) == Some(&b'"');
+                self.at += (self.is_at(b':') || (is_quoted && self.peek(0) == b':')).then_some(1)?;
                 self.token_in_brackets(outer)?;
                 let value = self.inline(outer, depth + 1, true)?;
                 self.count(&value, depth)?;

@@ -80,7 +80,7 @@ impl Running {
             let crd = kept.or_else(|| compile(&record))?;
             if sheds && record.object.has("spec.versions") {
                 store.put(&key, without_versions(&record));
-                record = Arc::clone(store.below(&key).next()?.1);
+                record = Arc::clone(store.shared(&key)?);
             }
             Some((record, crd))
         });

@@ -103,15 +103,18 @@ pub fn validates_fields(config: &Config) -> bool {
 impl Options {
     /// `kind` names the options in an error, such as `CreateOptions`.
     fn read(config: &Config, request: &Request, kind: &str) -> Result<Self, Status> {
-        let mut errors = manager_errors(config, request);
-        let (mut dry_run, mut mode) = (Vec::new(), None);
+        let (mut dry_run, mut mode, mut manager, mut force) = (Vec::new(), None, None, None);
         for (key, value) in request.parameters() {
             match &*key {
                 "dryRun" => dry_run.push(value),
                 "fieldValidation" => mode = mode.or(Some(value)),
+                "fieldManager" => manager = manager.or(Some(value)),
+                "force" => force = force.or(Some(value)),
                 _ => {}
             }
         }
+        let force = force.as_deref().filter(|force| !force.is_empty());
+        let mut errors = manager_errors(config, request, manager.as_deref().unwrap_or_default(), force);
         if dry_run.iter().any(|value| value != "All") {
             let listed = dry_run.iter().map(|value| quote(value)).collect::<Vec<_>>();
             let printed = if config.has(behavior::VALUES_AS_JSON) {
@@ -140,9 +143,7 @@ impl Options {
         }
         Ok(Self {
             dry_run: !dry_run.is_empty(),
-            force: request
-                .parameter("force")
-                .is_some_and(|force| !["false", "0"].contains(&force.to_ascii_lowercase().as_str())),
+            force: force.is_some_and(|force| !["false", "0"].contains(&force.to_ascii_lowercase().as_str())),
             skips_storage: false,
             skips_admission: false,
             field_validation: if validates_fields(config) {
@@ -154,13 +155,14 @@ impl Options {
     }
 }
 
-fn manager_errors(config: &Config, request: &Request) -> Vec<FieldError> {
+fn manager_errors(config: &Config, request: &Request, manager: &str, force: Option<&str>) -> Vec<FieldError> {
     const LONGEST: usize = 128;
-    let (manager, is_patch) =
-        (request.parameter("fieldManager").unwrap_or_default(), request.method == "PATCH");
+    let is_patch = request.method == "PATCH";
+    if manager.is_empty() && !is_patch {
+        return Vec::new();
+    }
     let is_apply = is_patch && patch::is_apply(request.body);
-    let (options, findings) =
-        (json!({"fieldManager": manager, "force": request.parameter("force")}), Findings::new(config));
+    let (options, findings) = (json!({"fieldManager": manager, "force": force}), Findings::new(config));
     let options = At::root(&options, &findings).when(request.method != "DELETE");
     options
         .get("force")

@@ -95,7 +95,7 @@ pub struct Log {
     pub contested: Value,
     /// What admission refuses or warns of, field by field.
     pub objections: Vec<Objection>,
-    /// Only in a trace with snapshots.
+    /// Only in a `Trace::recording`.
     pub policies: Vec<PolicyRun>,
     /// The object uses a field whose gate is off.
     pub meets_gated_field: bool,
@@ -108,11 +108,12 @@ pub struct Log {
 pub struct Trace {
     log: Option<RefCell<Log>>,
     takes_snapshots: bool,
+    keeps_policy_runs: bool,
 }
 
 impl Trace {
     pub fn recording() -> Self {
-        Self { takes_snapshots: true, ..Self::without_snapshots() }
+        Self { takes_snapshots: true, keeps_policy_runs: true, ..Self::without_snapshots() }
     }
 
     /// Everything but the steps, each of which costs a copy of the object.
@@ -130,12 +131,13 @@ impl Trace {
         }
     }
 
-    pub(super) fn of_same_detail(&self) -> Self {
-        Self { takes_snapshots: self.takes_snapshots, ..Self::without_snapshots() }
+    /// For a request that the server makes of itself, whose stages nobody sees.
+    pub(super) fn aside(&self) -> Self {
+        Self { keeps_policy_runs: self.keeps_policy_runs, ..Self::without_snapshots() }
     }
 
-    pub(super) fn is_detailed(&self) -> bool {
-        self.takes_snapshots
+    pub(super) fn keeps_policy_runs(&self) -> bool {
+        self.keeps_policy_runs
     }
 
     pub(super) fn step(&self, stage: Stage, describe: impl FnOnce() -> (Reason, Value)) {

@@ -27,13 +27,19 @@ pub fn is_list(field: &Field, config: &Config) -> bool {
 pub fn round_lists(owner: &Type, value: &mut Value, config: &Config) {
     for (name, list) in value.as_object_mut().into_iter().flatten().filter(|(_, list)| list.is_object()) {
         if owner.field(name).is_some_and(|field| is_list(field, config)) {
-            for amount in list.as_object_mut().into_iter().flat_map(|list| list.values_mut()) {
+            let amounts = list.as_object_mut().into_iter().flat_map(|list| list.values_mut());
+            for amount in amounts.filter(|amount| may_be_finer(amount.text(""))) {
                 let mut rounded = quantity(amount);
                 rounded.round_up(-3);
                 *amount = rounded.to_string().into();
             }
         }
     }
+}
+
+/// Than a thousandth. The decoder has made the text canonical.
+fn may_be_finer(amount: &str) -> bool {
+    amount.is_empty() || amount.bytes().any(|byte| matches!(byte, b'.' | b'n' | b'u' | b'-'))
 }
 
 /// Gives one list the entries of another that it lacks.

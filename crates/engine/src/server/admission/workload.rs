@@ -45,7 +45,7 @@ impl Server<'_> {
         let has_controller = |path: &&str| *path != "template" && hub.has(path);
         let Some(template) = template_path(target).filter(has_controller) else { return };
         let url = format!("/api/v1/namespaces/{}/pods?dryRun=All", target.namespace.unwrap_or_default());
-        let (text, trace) = (&pod_of(hub, hub.at(template)).to_string(), self.trace.of_same_detail());
+        let (text, trace) = (&pod_of(hub, hub.at(template)).to_string(), self.trace.aside());
         let store = self.store.traced_by(&trace);
         let server = Server { store, trace: &trace, warnings: Vec::new(), mode: Mode::Validating, ..*self };
         server.respond(&Request {

@@ -307,7 +307,7 @@ impl Invocation<'_> {
     }
 
     fn record(&self, attempt: &Attempt, expressions: Vec<Shown>) {
-        if attempt.world.trace.is_detailed() {
+        if attempt.world.trace.keeps_policy_runs() {
             let ([policy, binding], params) =
                 (self.names(), self.params.as_ref().ok().filter(|params| !params.is_null()));
             let with =
