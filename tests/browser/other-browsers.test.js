@@ -59,6 +59,13 @@ for (const browser of [firefox, webkit]) {
       await tab.visit(url);
     };
 
+    await t.test("the app uses the program that the page has preloaded", async () => {
+      // A frame starts no service worker, which would download it too.
+      await visit(`${site.url}#v=1&embed=1&release=1.25`);
+      await app.verdict(/\b[24]\d\d\b/);
+      assert.equal(site.requested.filter((name) => name === "app_bg.wasm").length, 1);
+    });
+
     await t.test("a first visit keeps the release that it used, and downloads no other", async () => {
       await visit(`${site.url}#v=1&release=1.25`);
       await app.verdict(/\b[24]\d\d\b/);
@@ -115,9 +122,12 @@ for (const browser of [firefox, webkit]) {
           .join("")}`,
       );
       await eventually(async () => assert.ok((await lines()) > 1));
-      // As the page sets it: with no event, and no change to the document.
-      await commandLine((field, text) => void Object.assign(field, { value: text }), "--v=1");
-      await eventually(async () => assert.equal(await lines(), 1));
+      await eventually(async () => {
+        // As the page sets it: with no event, and no change to the document. A late answer may set it back.
+        await commandLine((field, text) => void Object.assign(field, { value: text }), "--v=1");
+        await tab.evaluate(() => new Promise((done) => setTimeout(done, 200)));
+        assert.equal(await lines(), 1);
+      });
       await commandLine((field) => field.focus());
       await tab.type(` ${long}`);
       await eventually(async () => assert.ok((await lines()) > 1));

@@ -2,7 +2,7 @@ import { importAfresh } from "./modules";
 
 /** What wasm-bindgen generates for each program, apart from its own exports. */
 interface Generated {
-  default(options?: { module_or_path: BufferSource }): Promise<unknown>;
+  default(options?: { module_or_path: BufferSource | Response }): Promise<unknown>;
 }
 
 /** Where the programs are, and how to read one where `fetch` cannot. */
@@ -17,7 +17,7 @@ const OWN_SITE: Site = { locate: (name) => new URL(name, import.meta.url) };
 export async function startWasm<Exports>(
   name: string,
   site = OWN_SITE,
-  code?: Promise<BufferSource> | BufferSource,
+  code?: Promise<BufferSource | Response> | BufferSource,
 ): Promise<Exports> {
   const [program, bytes] = await Promise.all([
     importAfresh<Generated & Exports>(site.locate(`${name}.js`)),

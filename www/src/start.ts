@@ -7,7 +7,8 @@ import { startWasm } from "./site";
 
 try {
   await (isEmbedded ? prepareFrame() : adoptNewDeployment());
-  await startWasm("app");
+  // Safari takes the preloaded file only for such a request.
+  await startWasm("app", undefined, fetch("app_bg.wasm", { mode: "no-cors", credentials: "include" }));
   if (!CSS.supports("field-sizing:content")) import("./field-sizing.js").catch(() => {});
   if (isEmbedded) reportHeights();
   else void firstResult.then(keepSite);
