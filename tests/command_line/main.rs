@@ -221,6 +221,21 @@ fn a_crd_serves_all_objects_until_a_later_revision() {
     assert_eq!((refused.exit, refused.stdout.as_str()), (2, ""));
 }
 
+/// Plain CRDs take a shorter way to the server than those beside which `--crd` finds anything else.
+#[test]
+fn a_crd_serves_alike_whatever_stands_beside_it() {
+    let schema = "{type: integer, default: 3, x-kubernetes-validations: [{rule: self < 9}]}";
+    let deprecated = "  - {name: v1beta1, served: true, storage: false, deprecated: true, schema: {openAPIV3Schema: {type: object}}}\n";
+    write("alike/till.yaml", &(DEFINITION.replace("{type: integer}", schema) + deprecated));
+    write("alike/pod.yaml", POD);
+    let [accepted, costly] = ["2", "10"].map(|drawers| TILL.replace("two", drawers));
+    let objects = [TILL, &accepted, &costly, &accepted.replace("v1", "v1beta1"), &TILL.replace("v1", "v2")];
+    let [plain, mixed] =
+        ["alike/till.yaml", "alike"].map(|path| report(&format!("--crd {path} -"), objects.join("---\n")));
+    assert_eq!(each(&plain, "verdict"), json!(["refused", "accepted", "refused", "losesFields", "refused"]));
+    assert_eq!(plain, mixed);
+}
+
 #[test]
 fn a_long_input_keeps_its_order_and_its_crds() {
     let padded = format!("# {}\n{TILL}---\n", "padding ".repeat(1000));

@@ -8,7 +8,7 @@ use kubecompat_document::Document;
 use kubecompat_engine::server::admission::READ_KINDS;
 
 use super::definitions::{self, Crd, Position};
-use crate::input::{self, Input, Part};
+use crate::input::{self, Input};
 use crate::policy::Policy;
 use crate::pool::Item;
 
@@ -83,13 +83,11 @@ fn serve(checkers: &mut [Checker], crds: &mut [&mut Crd]) {
     }
 }
 
-/// The second pass tells of what cannot be read, and of what is passed over.
-fn documents(part: &Part, checkers: &[Checker], policy: &Policy) -> Vec<Document> {
-    input::read(part, checkers[0].cluster.base(), policy, &mut Vec::new()).unwrap_or_default()
-}
-
 fn find_kinds(input: &mut Input, checkers: &[Checker], policy: &Policy, kinds: &[&str]) -> Vec<Document> {
     let parts = (!kinds.is_empty()).then(|| mentioning(input, kinds)).into_iter().flatten();
-    let all = parts.filter_map(|(_, part)| part.ok()).flat_map(|part| documents(&part, checkers, policy));
+    // The second pass tells of what cannot be read, and of what is passed over.
+    let read =
+        |(_, part): Item| input::read(&part.ok()?, checkers[0].cluster.base(), policy, &mut Vec::new()).ok();
+    let all = parts.filter_map(read).flatten();
     all.filter(|document| kinds.contains(&document.root.text_at(&["kind"]))).collect()
 }

@@ -20,6 +20,7 @@ pub struct Crd {
     pub name: String,
     pub group: String,
     pub kind: String,
+    plural: String,
     /// `spec.names`.
     pub names: Value,
     pub namespaced: bool,
@@ -112,6 +113,7 @@ impl Crd {
             name: stored.text("metadata.name").into(),
             group: group.into(),
             kind: kind.into(),
+            plural: stored.text("spec.names.plural").into(),
             names: stored.at("spec.names").clone(),
             namespaced: stored.text("spec.scope") == "Namespaced",
             storage: storage.map(|version| version.name.clone()).unwrap_or_default(),
@@ -130,7 +132,7 @@ impl Crd {
     }
 
     pub fn plural(&self) -> &str {
-        self.names.text("plural")
+        &self.plural
     }
 
     pub fn version(&self, name: &str) -> Option<&CrdVersion> {

@@ -201,7 +201,7 @@ fn target<'a>(
         if main.listing.namespaced { namespace.is_some() || name.is_none() } else { namespace.is_none() };
     let stored_as = config.storage_version(main).map(|version| version.with_kind(&main.listing.kind));
     let GroupVersion { group, version } = &api.group_version;
-    let crd = crds.iter().find(|crd| crd.group == *group && crd.plural() == plural);
+    let crd = crds.iter().find(|crd| crd.plural() == plural && crd.group == *group);
     let gvk = api.kind_of(resource);
     let scaled = segments.strip_suffix(&["scale"]).filter(|_| subresource.is_some());
     let scaled = scaled.and_then(|parent| target(config, crds, api, namespace, parent)).map(Box::new);
