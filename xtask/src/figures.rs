@@ -1,7 +1,7 @@
 //! Puts the tables that a measuring task prints into the docs.
 
 use std::fs;
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Write};
 
 use anyhow::{Result, ensure};
 
@@ -9,8 +9,9 @@ use crate::process::root;
 
 /// Passes standard input on. Each table in it updates the one with the same heading in `docs/`.
 pub fn write() -> Result<()> {
-    let lines = io::stdin().lock().lines().inspect(|line| line.iter().for_each(|line| println!("{line}")));
-    let lines: Vec<String> = lines.collect::<io::Result<_>>()?;
+    let pass_on = |line: String| writeln!(io::stdout(), "{line}").map(|()| line);
+    let lines: Vec<String> =
+        io::stdin().lock().lines().map(|line| pass_on(line?)).collect::<io::Result<_>>()?;
     let rows: Vec<&str> = lines.iter().map(String::as_str).collect();
     let mut is_used = false;
     for entry in fs::read_dir(root().join("docs"))? {
