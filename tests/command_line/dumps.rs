@@ -67,7 +67,7 @@ fn removed_versions_are_found_where_tools_keep_them() {
 #[test]
 fn a_helm_release_that_cannot_be_unpacked_gets_no_all_clear() {
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "type": "helm.sh/release.v1", "data": {"release": "UkVEQUNURUQ="}, "metadata": {"name": "a", "labels": {"status": "deployed"}}});
-    let found = run("check --stored -", &secret.to_string());
+    let found = run("check --stored -", secret.to_string());
     assert_has(&found.stdout, "the API versions in this Helm release, which cannot be unpacked");
     assert_has(&found.stdout, "1 not checked");
 }
