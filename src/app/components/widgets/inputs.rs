@@ -72,7 +72,7 @@ pub fn Select(props: &SelectProps) -> Html {
             <label for={&props.id}>{props.label}</label>
             <select ref={select} id={&props.id} aria-label={&props.name} disabled={props.disabled} aria-describedby={&props.described_by} {onchange}>
                 for choice in props.choices.iter().chain(&unlisted) {
-                    <option value={choice.value.clone()}>{&choice.label}</option>
+                    <option value={choice.value.clone()} selected={choice.value == *props.value}>{&choice.label}</option>
                 }
             </select>
         </div>
