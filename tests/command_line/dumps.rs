@@ -70,6 +70,9 @@ fn a_helm_release_that_cannot_be_unpacked_gets_no_all_clear() {
     let found = run("check --stored -", secret.to_string());
     assert_has(&found.stdout, "the API versions in this Helm release, which cannot be unpacked");
     assert_has(&found.stdout, "1 not checked");
+    let plan = run("plan --stored --from 1.33 --to 1.36 -", secret.to_string());
+    assert_has(&plan.stdout, "which cannot be unpacked");
+    assert!(!plan.stdout.contains("loses nothing"), "{}", plan.stdout);
 }
 
 #[test]

@@ -74,6 +74,9 @@ impl Standing {
                 exchange.response.warnings.iter().filter(|warning| !is_strict_error(warning)).cloned(),
             );
             let remarks = submission.remarks.iter().filter_map(Remark::problem);
+            let doubt = remarks.clone().find(|own| own.code == Code::NotModelled);
+            standing.failure =
+                standing.failure.or_else(|| doubt.map(|own| (Outcome::NotChecked, own.message.clone())));
             standing.warnings.extend(
                 remarks.filter(|own| own.code == Code::RemovedApiInUse).map(|own| own.message.clone()),
             );
